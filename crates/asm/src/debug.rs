@@ -1,0 +1,226 @@
+//! What each ROM word means in the source. The map costs the ROM nothing.
+
+use hack_source::Span;
+
+use crate::HEAP;
+
+/// An index into [`DebugMap::functions`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FunctionId(pub u32);
+
+/// An index into [`DebugMap::sites`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SiteId(pub u32);
+
+/// A place in a function, with the chain of calls that were inlined to bring it here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub function: FunctionId,
+    /// Absent in code that the compiler made up.
+    pub span: Option<Span>,
+    /// The inlined call that this site is inside of.
+    pub caller: Option<SiteId>,
+}
+
+/// What a word's jump does to the call stack, when it is taken.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Flow {
+    #[default]
+    Plain,
+    /// Opens a frame below this word's site. A later `Return` closes it.
+    Call,
+    Return,
+}
+
+/// How to find the caller of the code at a word. It need only hold where a fault or a probe can
+/// stop the program, and at calls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Unwind {
+    /// There is no caller.
+    #[default]
+    Root,
+    /// The book's frame: the return address is at LCL-5, the caller's LCL at LCL-4.
+    Standard,
+    /// The return address is in this RAM word.
+    Cell(u16),
+    /// RAM[0] points at the stack's top word, and the return address is this many words under it.
+    Stack(u16),
+}
+
+/// What is known of one ROM word. The word before a return address has the call's site.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Word {
+    pub site: SiteId,
+    pub flow: Flow,
+    pub unwind: Unwind,
+}
+
+/// Which executions of a word count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum When {
+    Executed,
+    Taken,
+    NotTaken,
+}
+
+/// One call of `function` in the source happens each time that `address` runs as `when` says.
+/// Marks give every call count, of inlined functions and of those that left no code too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CallMark {
+    pub address: u16,
+    pub when: When,
+    pub function: FunctionId,
+}
+
+/// The OS functions that a runner watches. They are never inlined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hook {
+    PrintChar,
+    Println,
+    BackSpace,
+    MoveCursor,
+    ReadChar,
+    Error,
+    Halt,
+}
+
+impl Hook {
+    pub fn of(function: &str) -> Option<Hook> {
+        Some(match function {
+            "Output.printChar" => Hook::PrintChar,
+            "Output.println" => Hook::Println,
+            "Output.backSpace" => Hook::BackSpace,
+            "Output.moveCursor" => Hook::MoveCursor,
+            "Keyboard.readChar" => Hook::ReadChar,
+            "Sys.error" => Hook::Error,
+            "Sys.halt" => Hook::Halt,
+            _ => return None,
+        })
+    }
+}
+
+/// Where an argument is when a probe is reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    Cell(u16),
+    /// At this offset from ARG.
+    Argument(u16),
+}
+
+impl Location {
+    pub fn read(self, ram: &[u16]) -> u16 {
+        match self {
+            Location::Cell(address) => peek(ram, address),
+            Location::Argument(index) => peek(ram, peek(ram, 2).wrapping_add(index)),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Event {
+    /// A watched function has been called; reached once a call.
+    Enter { hook: Hook, arguments: Vec<Location> },
+    /// The stack is full. The ROM goes no further.
+    StackOverflow,
+    /// This function was called and does not exist. The ROM goes no further.
+    Missing(String),
+}
+
+/// `event` happens when the word at `address` is about to run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Probe {
+    pub address: u16,
+    pub event: Event,
+}
+
+/// Like statements that became one loop over a table. The loop has the first statement's span.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RolledRun {
+    /// From the start of the first statement to the end of the last.
+    pub span: Span,
+    /// The RAM word that tells how far the loop has read.
+    pub cursor: u16,
+    /// Each statement, with the cursor's value while it runs; in rising order.
+    pub statements: Vec<(u16, Span)>,
+}
+
+/// One line of a backtrace.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub function: FunctionId,
+    pub span: Option<Span>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct DebugMap {
+    /// `Main.main` and the like. Code that the compiler made up has a name in parentheses, such
+    /// as `(start-up)`. In hand-written assembly, each label stands for a function.
+    pub functions: Vec<String>,
+    pub sites: Vec<Site>,
+    /// One entry a ROM word.
+    pub words: Vec<Word>,
+    pub calls: Vec<CallMark>,
+    pub probes: Vec<Probe>,
+    pub rolled: Vec<RolledRun>,
+}
+
+fn peek(ram: &[u16], address: u16) -> u16 {
+    ram.get(usize::from(address)).copied().unwrap_or(0)
+}
+
+impl DebugMap {
+    pub fn function_name(&self, function: FunctionId) -> &str {
+        &self.functions[function.0 as usize]
+    }
+
+    pub fn site(&self, site: SiteId) -> &Site {
+        &self.sites[site.0 as usize]
+    }
+
+    /// `site` and the inlined calls round it, innermost first.
+    pub fn chain(&self, site: SiteId) -> impl Iterator<Item = &Site> {
+        std::iter::successors(Some(self.site(site)), |site| site.caller.map(|id| self.site(id)))
+    }
+
+    /// The calls under way when the word at `pc` is about to run, innermost first.
+    pub fn backtrace(&self, pc: u16, ram: &[u16]) -> Vec<Frame> {
+        let mut frames = Vec::new();
+        let (mut address, mut top, mut locals) = (pc, peek(ram, 0), peek(ram, 1));
+        // A program may have overwritten its frames, so the walk is bounded.
+        for _ in 0..HEAP {
+            let Some(word) = self.words.get(usize::from(address)) else { break };
+            frames.extend(self.chain(word.site).map(|site| Frame {
+                function: site.function,
+                span: site.span.map(|span| self.running_statement(span, ram)),
+            }));
+            let holder = match word.unwind {
+                Unwind::Root => break,
+                Unwind::Cell(cell) => cell,
+                Unwind::Standard => {
+                    let frame = locals;
+                    locals = peek(ram, frame.wrapping_sub(4));
+                    frame.wrapping_sub(5)
+                }
+                Unwind::Stack(depth) => {
+                    let slot = top.wrapping_sub(depth);
+                    top = slot.wrapping_sub(1);
+                    slot
+                }
+            };
+            address = peek(ram, holder).wrapping_sub(1);
+        }
+        frames
+    }
+
+    /// The statement that a rolled loop stands for just now; any other span as it is.
+    fn running_statement(&self, span: Span, ram: &[u16]) -> Span {
+        let covers = |run: &&RolledRun| {
+            run.span.file == span.file && (run.span.start..run.span.end).contains(&span.start)
+        };
+        let statement = self.rolled.iter().filter(covers).find_map(|run| {
+            let cursor = peek(ram, run.cursor);
+            run.statements.iter().find(|(position, _)| *position == cursor)
+        });
+        statement.map_or(span, |&(_, span)| span)
+    }
+}

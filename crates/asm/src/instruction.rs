@@ -1,0 +1,152 @@
+//! The documented C-instructions.
+
+use std::fmt;
+
+macro_rules! comps {
+    ($($name:ident $text:literal $bits:literal,)*) => {
+        /// What the ALU computes. The discriminant is the `a` bit and the six control bits.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Comp { $($name = $bits,)* }
+
+        impl Comp {
+            pub const ALL: [Comp; 28] = [$(Comp::$name,)*];
+
+            /// The book's spelling.
+            pub const fn text(self) -> &'static str {
+                match self { $(Comp::$name => $text,)* }
+            }
+        }
+    };
+}
+
+comps! {
+    Zero "0" 0x2A, One "1" 0x3F, MinusOne "-1" 0x3A,
+    D "D" 0x0C, NotD "!D" 0x0D, NegD "-D" 0x0F, DPlusOne "D+1" 0x1F, DMinusOne "D-1" 0x0E,
+    A "A" 0x30, NotA "!A" 0x31, NegA "-A" 0x33, APlusOne "A+1" 0x37, AMinusOne "A-1" 0x32,
+    DPlusA "D+A" 0x02, DMinusA "D-A" 0x13, AMinusD "A-D" 0x07, DAndA "D&A" 0x00, DOrA "D|A" 0x15,
+    M "M" 0x70, NotM "!M" 0x71, NegM "-M" 0x73, MPlusOne "M+1" 0x77, MMinusOne "M-1" 0x72,
+    DPlusM "D+M" 0x42, DMinusM "D-M" 0x53, MMinusD "M-D" 0x47, DAndM "D&M" 0x40, DOrM "D|M" 0x55,
+}
+
+impl Comp {
+    pub const fn reads_d(self) -> bool {
+        self as u8 & 0x20 == 0
+    }
+
+    pub const fn reads_a(self) -> bool {
+        self as u8 & 0x48 == 0
+    }
+
+    pub const fn reads_m(self) -> bool {
+        self as u8 & 0x40 != 0
+    }
+}
+
+/// Where the result goes. The discriminant is the three destination bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[allow(clippy::upper_case_acronyms, reason = "these are the book's spellings")]
+pub enum Dest {
+    None,
+    M,
+    D,
+    MD,
+    A,
+    AM,
+    AD,
+    AMD,
+}
+
+impl Dest {
+    pub const ALL: [Dest; 8] =
+        [Dest::None, Dest::M, Dest::D, Dest::MD, Dest::A, Dest::AM, Dest::AD, Dest::AMD];
+
+    pub const fn text(self) -> &'static str {
+        ["", "M", "D", "MD", "A", "AM", "AD", "AMD"][self as usize]
+    }
+
+    /// Whether any register of `other` is written.
+    pub const fn writes(self, other: Dest) -> bool {
+        self as u8 & other as u8 != 0
+    }
+
+    pub const fn with(self, other: Dest) -> Dest {
+        Self::ALL[self as usize | other as usize]
+    }
+
+    pub const fn without(self, other: Dest) -> Dest {
+        Self::ALL[self as usize & !(other as usize)]
+    }
+}
+
+/// For which results the jump is taken. The discriminant is the three jump bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Jump {
+    Never,
+    Gt,
+    Eq,
+    Ge,
+    Lt,
+    Ne,
+    Le,
+    Always,
+}
+
+impl Jump {
+    pub const ALL: [Jump; 8] =
+        [Jump::Never, Jump::Gt, Jump::Eq, Jump::Ge, Jump::Lt, Jump::Ne, Jump::Le, Jump::Always];
+
+    pub const fn text(self) -> &'static str {
+        ["", "JGT", "JEQ", "JGE", "JLT", "JNE", "JLE", "JMP"][self as usize]
+    }
+
+    /// Taken exactly when `self` is not.
+    pub const fn negated(self) -> Jump {
+        Self::ALL[7 - self as usize]
+    }
+}
+
+/// `dest=comp;jump`
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Compute {
+    pub dest: Dest,
+    pub comp: Comp,
+    pub jump: Jump,
+}
+
+impl Compute {
+    pub const fn assign(dest: Dest, comp: Comp) -> Self {
+        Self { dest, comp, jump: Jump::Never }
+    }
+
+    pub const fn branch(comp: Comp, jump: Jump) -> Self {
+        Self { dest: Dest::None, comp, jump }
+    }
+
+    pub const fn word(self) -> u16 {
+        0xE000 | (self.comp as u16) << 6 | (self.dest as u16) << 3 | self.jump as u16
+    }
+
+    /// Reads the book's exact spelling, for instructions written in a back end's source.
+    pub fn from_text(text: &str) -> Option<Self> {
+        let (dest, rest) = text.split_once('=').unwrap_or(("", text));
+        let (comp, jump) = rest.split_once(';').unwrap_or((rest, ""));
+        Some(Self {
+            dest: Dest::ALL.into_iter().find(|known| known.text() == dest)?,
+            comp: Comp::ALL.into_iter().find(|known| known.text() == comp)?,
+            jump: Jump::ALL.into_iter().find(|known| known.text() == jump)?,
+        })
+    }
+}
+
+impl fmt::Display for Compute {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.dest != Dest::None {
+            write!(out, "{}=", self.dest.text())?;
+        }
+        out.write_str(self.comp.text())?;
+        if self.jump != Jump::Never {
+            write!(out, ";{}", self.jump.text())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,1 @@
+//! Tables, pictures and levels turned into Jack classes.

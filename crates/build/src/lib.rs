@@ -1,0 +1,1 @@
+//! From sources in memory to a ROM with its debug map.

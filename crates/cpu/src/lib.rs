@@ -1,0 +1,1 @@
+//! A cycle-exact Hack computer: interpreter and JIT.

@@ -1,0 +1,1 @@
+//! The Jack compiler's front end.

@@ -1,0 +1,1 @@
+//! The whole-program optimiser and code generator.

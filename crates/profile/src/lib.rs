@@ -1,0 +1,1 @@
+//! Exact cycle profiles and their reports.

@@ -1,0 +1,1 @@
+//! A running program: keys, console, faults and recordings.

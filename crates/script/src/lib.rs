@@ -1,0 +1,1 @@
+//! The course's test scripts.

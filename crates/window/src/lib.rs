@@ -1,0 +1,1 @@
+//! The window that shows the screen and takes the keys.
