@@ -1,7 +1,10 @@
 //! Source files, positions and diagnostics.
 
 mod diagnostic;
+mod render;
 mod sources;
+mod spelling;
 
 pub use diagnostic::{Diagnostic, Severity};
-pub use sources::{FileId, Position, Sources, Span};
+pub use sources::{FileId, MAX_FILE_BYTES, Position, Sources, Span};
+pub use spelling::did_you_mean;
