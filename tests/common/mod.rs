@@ -1,0 +1,146 @@
+//! What the end-to-end tests share. Each test binary links the whole product, so a new topic is
+//! best added as a module of `tests/e2e/main.rs`.
+
+#![allow(dead_code, reason = "each test binary uses a part")]
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// Every optimisation level.
+pub const LEVELS: [&str; 3] = ["-O0", "-O2", "-Os"];
+
+/// The binary under test.
+pub const HACK: &str = env!("CARGO_BIN_EXE_hack");
+
+/// Only a hang takes this long.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// A path in this repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A path in `../shared`, such as `course/11/Pong`.
+pub fn shared(path: &str) -> PathBuf {
+    repository("../shared").join(path)
+}
+
+/// A class `Main` whose `main` has these declarations and statements, from line 3 on.
+pub fn main_class(body: &str) -> String {
+    format!("class Main {{\n  function void main() {{\n{body}\n    return;\n  }}\n}}\n")
+}
+
+/// A temporary folder that `hack` runs in.
+pub struct Scratch(tempfile::TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// A folder with one file, `Main.jack`, made by [`main_class`].
+    pub fn with_main(body: &str) -> Self {
+        let scratch = Self::new();
+        scratch.write("Main.jack", main_class(body));
+        scratch
+    }
+
+    /// A copy of `folder` and all below it.
+    pub fn copy_of(folder: &Path) -> Self {
+        let scratch = Self::new();
+        for entry in walkdir::WalkDir::new(folder) {
+            let entry = entry.unwrap();
+            if entry.file_type().is_file() {
+                let name = entry.path().strip_prefix(folder).unwrap();
+                scratch.write(name, fs::read(entry.path()).unwrap());
+            }
+        }
+        scratch
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Writes a file, and the folders above it.
+    pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, bytes).unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Runs `hack` here with the words of `line`, no display and nothing on stdin.
+    pub fn hack(&self, line: &str) -> Outcome {
+        self.hack_with(line.split_whitespace(), "")
+    }
+
+    pub fn hack_with(
+        &self,
+        arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+        stdin: &str,
+    ) -> Outcome {
+        let output = assert_cmd::Command::new(HACK)
+            .current_dir(self.0.path())
+            .args(arguments)
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY")
+            .write_stdin(stdin)
+            .timeout(PATIENCE)
+            .output()
+            .unwrap();
+        Outcome {
+            status: output.status.code(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+}
+
+/// How a command ended.
+#[derive(Debug)]
+pub struct Outcome {
+    /// Absent if a signal ended it.
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn succeeds(self) -> Self {
+        self.exits(0)
+    }
+
+    /// Asserts that stderr holds `text`.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "no {text:?} in:\n{}", self.stderr);
+        self
+    }
+
+    /// The values of the `--dump` lines that end stdout.
+    pub fn dumped(&self) -> Vec<i16> {
+        let value = |line: &str| {
+            let (address, value) = line.split_once(' ')?;
+            address.parse::<u16>().ok()?;
+            value.parse().ok()
+        };
+        let mut values: Vec<i16> = self.stdout.lines().rev().map_while(value).collect();
+        values.reverse();
+        values
+    }
+}
