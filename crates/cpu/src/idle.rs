@@ -1,0 +1,70 @@
+//! Proves that the machine goes round the same states, by running ahead on a copy.
+
+use crate::machine::{Ram, Registers};
+use crate::word::Word;
+use crate::{ADDRESS_MASK, SCREEN};
+
+/// One turn of a loop that ends in the state it began in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Period {
+    pub cycles: u64,
+    pub key_reads: u64,
+}
+
+/// A look ahead for a loop of up to `reach` cycles, due when `cycle` have run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Search {
+    pub cycle: u64,
+    pub reach: u64,
+}
+
+impl Search {
+    /// The first search due after `cycle`. The plan depends on nothing but the count, so that a
+    /// halt is found at the same cycle however the run is cut up, and on either engine.
+    pub fn after(cycle: u64) -> Search {
+        let gap = ((cycle / 2).max(1 << 10) + 1).min(1 << 23).next_power_of_two();
+        let cycle = (cycle / gap).saturating_add(1).saturating_mul(gap);
+        // Long loops, such as one that repaints the screen, are sought seldom.
+        let long = cycle.is_power_of_two() && cycle.trailing_zeros() % 3 == 1;
+        let reach = if long { (cycle >> 10).clamp(1 << 9, 1 << 20) } else { 1 << 9 };
+        Search { cycle, reach }
+    }
+}
+
+/// The loop that starts here, if it is within `reach`, leaves the screen as it is, and meets
+/// nothing that `interrupts`. `ram` is left as it was.
+pub(crate) fn find_period(
+    rom: &[u16],
+    start: Registers,
+    ram: &mut Ram,
+    key: u16,
+    reach: u64,
+    interrupts: impl Fn(Registers, Word) -> bool,
+) -> Option<Period> {
+    let before = ram[..usize::from(SCREEN)].to_vec();
+    let (mut registers, mut changed_cells, mut key_reads) = (start, 0, 0);
+    let mut period = None;
+    for cycles in 1..=reach {
+        let word = Word(rom[usize::from(registers.pc)]);
+        if interrupts(registers, word) {
+            break;
+        }
+        key_reads += u64::from(registers.would_read_key(word));
+        let address = usize::from(registers.a & ADDRESS_MASK);
+        let old = ram.get(address).copied();
+        registers.step(word, ram, key);
+        if let Some(old) = old.filter(|&old| old != ram[address]) {
+            let Some(&first) = before.get(address) else {
+                ram[address] = old;
+                break;
+            };
+            changed_cells += i32::from(old == first) - i32::from(ram[address] == first);
+        }
+        if registers == start && changed_cells == 0 {
+            period = Some(Period { cycles, key_reads });
+            break;
+        }
+    }
+    ram[..before.len()].copy_from_slice(&before);
+    period
+}
