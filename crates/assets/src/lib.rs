@@ -1,1 +1,101 @@
-//! Tables, pictures and levels turned into Jack classes.
+//! Tables, pictures and levels turned into Jack classes, as a `hack.toml` declares them.
+//! `docs/assets.md` describes the format.
+
+mod class;
+mod formula;
+mod level;
+mod levels;
+mod manifest;
+mod pack;
+mod picture;
+mod table;
+
+use hack_source::{Diagnostic, FileId, Sources, Span};
+use toml::Spanned;
+
+use class::Classes;
+use manifest::Manifest;
+
+/// The name of the manifest, which lies beside a program's sources.
+pub const MANIFEST: &str = "hack.toml";
+
+/// A Jack class made from assets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Class {
+    pub name: String,
+    /// Standard Jack.
+    pub text: String,
+    /// Where the manifest first names the class.
+    pub declared: Span,
+}
+
+/// A file that the manifest names.
+#[derive(Clone, Debug)]
+pub struct File {
+    /// What messages call it.
+    pub name: String,
+    pub bytes: Vec<u8>,
+}
+
+/// Gives the file at a path from the manifest's folder, or the reason why not. Paths have `/`
+/// between their parts and never leave that folder.
+pub type Read<'a> = &'a mut dyn FnMut(&str) -> Result<File, String>;
+
+/// The classes that `manifest` declares, in order of name, or every error found.
+///
+/// `level`, if given, takes the place of all the declared levels.
+pub fn generate(
+    sources: &mut Sources,
+    manifest: FileId,
+    read: Read<'_>,
+    level: Option<FileId>,
+) -> Result<Vec<Class>, Vec<Diagnostic>> {
+    let declared = Manifest::parse(sources, manifest).map_err(|error| vec![error])?;
+    let mut build = Build { sources, manifest, read, classes: Classes::default() };
+    let mut errors = Vec::new();
+    for table in &declared.tables {
+        errors.extend(table::add(&mut build, table).err());
+    }
+    for picture in &declared.pictures {
+        errors.extend(picture::add(&mut build, picture).err());
+    }
+    match (&declared.levels, level) {
+        (Some(levels), _) => errors.extend(levels::add(&mut build, levels, level)),
+        (None, Some(_)) => errors.push(Diagnostic::error(format!(
+            "`{}` has no `[levels]` for the level to take the place of",
+            build.sources.name(manifest)
+        ))),
+        (None, None) => {}
+    }
+    if errors.is_empty() { Ok(build.classes.finish()) } else { Err(errors) }
+}
+
+/// What every kind of asset is built with.
+struct Build<'a, 'b> {
+    sources: &'a mut Sources,
+    manifest: FileId,
+    read: Read<'b>,
+    classes: Classes,
+}
+
+impl Build<'_, '_> {
+    fn span<T>(&self, value: &Spanned<T>) -> Span {
+        Span::new(self.manifest, value.span())
+    }
+
+    fn error<T>(&self, value: &Spanned<T>, headline: impl Into<String>) -> Diagnostic {
+        Diagnostic::error(headline).at(self.span(value), "")
+    }
+
+    fn read(&mut self, path: &Spanned<String>) -> Result<File, Diagnostic> {
+        let written = path.get_ref();
+        let parts: Vec<&str> = written.split(['/', '\\']).filter(|part| *part != ".").collect();
+        if parts.iter().any(|part| part.is_empty() || *part == ".." || part.contains(':')) {
+            return Err(self
+                .error(path, format!("`{written}` is not a file inside the program's folder"))
+                .with_help("write a path from the manifest's folder, such as `art/ship.png`"));
+        }
+        (self.read)(&parts.join("/"))
+            .map_err(|reason| self.error(path, format!("cannot read `{written}`: {reason}")))
+    }
+}

@@ -1,0 +1,153 @@
+//! Writes the Jack classes.
+
+use std::collections::{BTreeMap, HashMap};
+
+use hack_source::{Diagnostic, Span};
+
+use crate::Class;
+use crate::pack::{self, Packed};
+
+/// The most words in one table or picture.
+pub const MAX_WORDS: usize = 16384;
+
+const KEYWORDS: &str = "boolean char class constructor do else false field function if int let \
+                        method null return static this true var void while";
+
+#[derive(Default)]
+pub struct Classes(BTreeMap<String, Draft>);
+
+/// A class that is being written.
+pub struct Draft {
+    name: String,
+    declared: Span,
+    functions: String,
+    names: HashMap<String, Span>,
+    unpacks: bool,
+}
+
+/// A table or picture, whose functions all begin with its name.
+pub struct Asset<'a> {
+    class: &'a mut Draft,
+    name: &'a str,
+    span: Span,
+}
+
+impl Classes {
+    pub fn class(&mut self, name: &str, span: Span) -> Result<&mut Draft, Diagnostic> {
+        check_name(name, span)?;
+        Ok(self.0.entry(name.into()).or_insert_with(|| Draft {
+            name: name.into(),
+            declared: span,
+            functions: String::new(),
+            names: HashMap::new(),
+            unpacks: false,
+        }))
+    }
+
+    pub fn asset<'a>(
+        &'a mut self,
+        full_name: &'a str,
+        span: Span,
+    ) -> Result<Asset<'a>, Diagnostic> {
+        let Some((class, name)) = full_name.split_once('.') else {
+            return Err(Diagnostic::error("an asset is named by a class and a function")
+                .at(span, "")
+                .with_help("write a name such as `Tables.sine`"));
+        };
+        check_name(name, span)?;
+        Ok(Asset { class: self.class(class, span)?, name, span })
+    }
+
+    pub fn finish(self) -> Vec<Class> {
+        let finish = |Draft { name, declared, functions, unpacks, .. }| {
+            let unpacker = if unpacks { pack::unpacker(&name) } else { String::new() };
+            let text =
+                format!("/** Made from hack.toml. */\nclass {name} {{\n{unpacker}{functions}}}\n");
+            Class { name, text, declared }
+        };
+        self.0.into_values().map(finish).collect()
+    }
+}
+
+/// Names that begin with `_` are kept for the classes' own use.
+fn check_name(name: &str, span: Span) -> Result<(), Diagnostic> {
+    let well_formed = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if well_formed && !KEYWORDS.split(' ').any(|keyword| keyword == name) {
+        return Ok(());
+    }
+    Err(Diagnostic::error(format!("`{name}` cannot be a name in Jack"))
+        .at(span, "")
+        .with_help("use a letter, then letters, digits and `_`, and no keyword"))
+}
+
+impl Draft {
+    /// Adds a function. `head` is its type, name and parameters.
+    pub fn function(
+        &mut self,
+        span: Span,
+        doc: &str,
+        head: &str,
+        body: &[String],
+    ) -> Result<(), Diagnostic> {
+        let name = head.split([' ', '(']).nth(1).unwrap_or_default();
+        if let Some(earlier) = self.names.insert(name.into(), span) {
+            return Err(Diagnostic::error(format!("two assets make `{}.{name}`", self.name))
+                .at(span, "this one")
+                .at(earlier, "and this one"));
+        }
+        self.functions += &format!("\n    /** {doc} */\n    function {head} {{\n");
+        for line in body {
+            self.functions += &format!("        {line}\n");
+        }
+        self.functions += "    }\n";
+        Ok(())
+    }
+
+    /// Adds the function `name(to, stride)`, which stores `data`.
+    pub fn filler(&mut self, span: Span, name: &str, data: &Packed) -> Result<(), Diagnostic> {
+        self.unpacks |= data.needs_unpacker();
+        let mut body = data.statements(&self.name);
+        body.push("return;".into());
+        let doc = "Private: stores the words from `to` on, with rows `stride` words apart.";
+        self.function(span, doc, &format!("void {name}(Array to, int stride)"), &body)
+    }
+}
+
+impl Asset<'_> {
+    /// Adds `name()`, `nameInto(to)` and `nameLength()`.
+    pub fn array(&mut self, data: &Packed) -> Result<(), Diagnostic> {
+        let (class, name, span) = (self.class.name.clone(), self.name, self.span);
+        let body = [
+            "var Array words;".into(),
+            format!("let words = Array.new({});", data.length),
+            format!("do {class}.{name}Into(words);"),
+            "return words;".into(),
+        ];
+        self.class.function(
+            span,
+            "A new array of the words.",
+            &format!("Array {name}()"),
+            &body,
+        )?;
+        let body = [format!("do {class}._fill_{name}(to, {});", data.width), "return;".into()];
+        let doc = "Stores the words from `to` on.";
+        self.class.function(span, doc, &format!("void {name}Into(Array to)"), &body)?;
+        self.constant("Length", "The number of words.", data.length)?;
+        self.class.filler(span, &format!("_fill_{name}"), data)
+    }
+
+    /// Adds `nameDraw(column, y)`.
+    pub fn draw(&mut self) -> Result<(), Diagnostic> {
+        let (class, name) = (&self.class.name, self.name);
+        let body =
+            [format!("do {class}._fill_{name}(16384 + (y * 32) + column, 32);"), "return;".into()];
+        let doc = "Draws the picture with its top left corner at pixel (16 * column, y).";
+        self.class.function(self.span, doc, &format!("void {name}Draw(int column, int y)"), &body)
+    }
+
+    pub fn constant(&mut self, suffix: &str, doc: &str, value: usize) -> Result<(), Diagnostic> {
+        let head = format!("int {}{suffix}()", self.name);
+        self.class.function(self.span, doc, &head, &[format!("return {value};")])
+    }
+}

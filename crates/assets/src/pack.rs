@@ -1,0 +1,166 @@
+//! Packs data into Jack statements. The CPU cannot read its ROM, so each word of data costs about
+//! two instructions, and long data is worth a decoder. `Unpacker.jack` holds the decoders.
+
+/// Data this short is stored word by word, which is easier to read and to debug.
+const MAX_PLAIN: usize = 64;
+
+/// Where a bitmap's words can be copied from, as rows up and words left; as in `Unpacker.jack`.
+const SOURCES: [(usize, usize); 8] =
+    [(0, 1), (0, 2), (1, 0), (2, 0), (3, 0), (4, 0), (8, 0), (16, 0)];
+const MAX_COPIED: usize = 255;
+const MAX_LITERALS: usize = 15;
+
+/// Rows of words, encoded.
+pub struct Packed {
+    pub length: usize,
+    pub width: usize,
+    code: Code,
+    words: Vec<i16>,
+}
+
+enum Code {
+    Plain,
+    /// Exponential Golomb codes of `order`, each `base` less than a word or, if `sums`, than its
+    /// difference from the word before.
+    Golomb {
+        order: u32,
+        base: i16,
+        sums: bool,
+    },
+    /// Headers that each copy earlier words and announce some literal ones.
+    Copies,
+}
+
+impl Packed {
+    /// For small or slowly changing numbers.
+    pub fn numbers(words: &[i16], width: usize) -> Self {
+        let before = std::iter::once(&0).chain(words);
+        let differences: Vec<i16> =
+            words.iter().zip(before).map(|(a, b)| a.wrapping_sub(*b)).collect();
+        let codes =
+            [(words, false), (&differences, true)].into_iter().flat_map(|(values, sums)| {
+                let base = values.iter().copied().min().unwrap_or(0);
+                (0..12).map(move |order| {
+                    (Code::Golomb { order, base, sums }, golomb(values, order, base))
+                })
+            });
+        Self::shortest(words, width, codes)
+    }
+
+    /// For screen words, which repeat across and down.
+    pub fn bitmap(words: &[i16], width: usize) -> Self {
+        Self::shortest(words, width, [(Code::Copies, copies(words, width))])
+    }
+
+    fn shortest(
+        plain: &[i16],
+        width: usize,
+        codes: impl IntoIterator<Item = (Code, Vec<i16>)>,
+    ) -> Self {
+        let (code, words) = codes
+            .into_iter()
+            .filter(|(_, words)| plain.len() > MAX_PLAIN && words.len() < plain.len())
+            .min_by_key(|(_, words)| words.len())
+            .unwrap_or_else(|| (Code::Plain, plain.to_vec()));
+        Self { length: plain.len(), width, code, words }
+    }
+
+    pub fn needs_unpacker(&self) -> bool {
+        !matches!(self.code, Code::Plain)
+    }
+
+    /// Statements of `class` that store the rows at `to`, `stride` words apart.
+    pub fn statements(&self, class: &str) -> Vec<String> {
+        let mut lines = Vec::new();
+        let decoder = match self.code {
+            Code::Plain => {
+                for row in self.words.chunks(self.width) {
+                    let store = |(at, &word)| format!("let to[{at}] = {};", literal(word));
+                    lines.extend(row.iter().enumerate().map(store));
+                    lines.push("let to = to + stride;".into());
+                }
+                return lines;
+            }
+            Code::Golomb { order, base, sums } => {
+                let base = literal(base.wrapping_sub(1 << order));
+                lines.push(format!("do {class}._golomb({order}, {base}, {sums});"));
+                "_bits"
+            }
+            Code::Copies => "_copies",
+        };
+        lines.push(format!("do {class}._begin(to, {}, stride);", self.width));
+        lines.extend(
+            self.words.iter().map(|&word| format!("do {class}.{decoder}({});", literal(word))),
+        );
+        lines
+    }
+}
+
+/// The statics and functions that `class` needs to run [`Packed::statements`].
+pub fn unpacker(class: &str) -> String {
+    let members = include_str!("Unpacker.jack")
+        .lines()
+        .filter(|line| line.is_empty() || line.starts_with(' '));
+    members.map(|line| line.replace("Unpacker.", &format!("{class}.")) + "\n").collect()
+}
+
+/// Standard Jack has no literal for -32768.
+fn literal(word: i16) -> String {
+    if word == i16::MIN { "~32767".into() } else { word.to_string() }
+}
+
+/// The codes' bits, highest first. The zeros that fill the last word begin a code that never ends.
+fn golomb(values: &[i16], order: u32, base: i16) -> Vec<i16> {
+    let mut bits = Vec::new();
+    for value in values {
+        let number = u32::from(value.wrapping_sub(base) as u16) + (1 << order);
+        bits.extend((order..number.ilog2()).map(|_| 0));
+        bits.extend((0..=number.ilog2()).rev().map(|bit| (number >> bit & 1) as i16));
+    }
+    bits.resize(bits.len().next_multiple_of(16), 0);
+    bits.chunks(16).map(|bits| bits.iter().fold(0, |word, bit| word << 1 | bit)).collect()
+}
+
+/// A header is `copied + 256 * source + 2048 * literals`. The fewest are found from the end back.
+fn copies(words: &[i16], width: usize) -> Vec<i16> {
+    #[derive(Clone, Copy, Default)]
+    struct Plan {
+        cost: usize,
+        header: usize,
+    }
+    // The cheapest way on from each place: with a header next, and with literals next.
+    let mut from_header = vec![Plan::default(); words.len() + 1];
+    let mut from_literals = from_header.clone();
+    let mut matching = [0; SOURCES.len()];
+    for at in (0..words.len()).rev() {
+        let literals =
+            |count: usize| Plan { cost: count + from_header[at + count].cost, header: count << 11 };
+        let mut plans: Vec<Plan> = (1..=MAX_LITERALS.min(words.len() - at)).map(literals).collect();
+        let only_literals = plans.iter().copied().min_by_key(|plan| plan.cost).unwrap_or_default();
+        for (source, (up, left)) in SOURCES.into_iter().enumerate() {
+            let same = at / width >= up
+                && at % width >= left
+                && words[at - up * width - left] == words[at];
+            matching[source] = if same { (matching[source] + 1).min(MAX_COPIED) } else { 0 };
+            let rest = from_literals[at + matching[source]];
+            if same {
+                plans.push(Plan { header: rest.header + (source << 8) + matching[source], ..rest });
+            }
+        }
+        let best = plans.into_iter().min_by_key(|plan| plan.cost).unwrap_or_default();
+        from_header[at] = Plan { cost: best.cost + 1, ..best };
+        let no_literals = Plan { header: 0, ..from_header[at] };
+        from_literals[at] =
+            if only_literals.cost < no_literals.cost { only_literals } else { no_literals };
+    }
+    let mut stream = Vec::new();
+    let mut at = 0;
+    while at < words.len() {
+        let header = from_header[at].header;
+        let literals = at + (header & MAX_COPIED);
+        at = literals + (header >> 11);
+        stream.push(header as i16);
+        stream.extend(&words[literals..at]);
+    }
+    stream
+}

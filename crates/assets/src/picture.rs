@@ -1,0 +1,185 @@
+//! PNG files as screen words, masked sprites or runs.
+
+use std::collections::HashMap;
+use std::io::Cursor;
+
+use hack_source::Diagnostic;
+
+use crate::Build;
+use crate::class::MAX_WORDS;
+use crate::manifest::{self, Form};
+use crate::pack::Packed;
+
+/// The greatest width and height, in pixels.
+const MAX_SIDE: u32 = 2048;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Pixel {
+    Black,
+    White,
+    Clear,
+}
+
+struct Image {
+    width: usize,
+    height: usize,
+    pixels: Vec<Pixel>,
+}
+
+pub fn add(build: &mut Build, picture: &manifest::Picture) -> Result<(), Diagnostic> {
+    let file = build.read(&picture.file)?;
+    let image = Image::decode(&file.bytes).map_err(|reason| {
+        build.error(&picture.file, format!("cannot use `{}` as a PNG picture: {reason}", file.name))
+    })?;
+    let [width, height] = tile_size(build, picture, &image)?;
+    let tiles = image.pixels.len() / (width * height);
+    let too_large =
+        || build.error(&picture.file, format!("the picture takes more than {MAX_WORDS} words"));
+    if tiles > MAX_WORDS {
+        return Err(too_large());
+    }
+    let fold = match &picture.fold {
+        None => None,
+        Some(fold) if picture.form != Form::Runs => {
+            return Err(build.error(fold, "`fold` goes with `form = \"runs\"`"));
+        }
+        Some(fold) if usize::from(*fold.get_ref()) > height => {
+            return Err(build.error(fold, format!("the fold lies below all {height} rows")));
+        }
+        Some(fold) => Some(usize::from(*fold.get_ref())),
+    };
+    let images = image.tiles(width, height);
+    let words: Vec<i16> = match picture.form {
+        Form::Runs => runs(images, tiles * width, fold),
+        form => images.flat_map(|tile| tile.words(form)).collect(),
+    };
+    if words.len() > MAX_WORDS {
+        return Err(too_large());
+    }
+    let packed = match picture.form {
+        Form::Runs => Packed::numbers(&words, words.len()),
+        _ => Packed::bitmap(&words, words.len() / (tiles * height)),
+    };
+
+    let span = build.span(&picture.name);
+    let mut asset = build.classes.asset(picture.name.get_ref(), span)?;
+    asset.array(&packed)?;
+    asset.constant("Width", "A tile's width in pixels.", width)?;
+    asset.constant("Height", "A tile's height in pixels.", height)?;
+    asset.constant("Tiles", "The number of tiles.", tiles)?;
+    if picture.form == Form::Bitmap { asset.draw() } else { Ok(()) }
+}
+
+fn tile_size(
+    build: &Build,
+    picture: &manifest::Picture,
+    image: &Image,
+) -> Result<[usize; 2], Diagnostic> {
+    let Some(tile) = &picture.tile else { return Ok([image.width, image.height]) };
+    let [width, height] = tile.get_ref().map(usize::from);
+    if image.width.is_multiple_of(width) && image.height.is_multiple_of(height) {
+        return Ok([width, height]);
+    }
+    let whole = format!("{}x{}", image.width, image.height);
+    Err(build
+        .error(tile, format!("a picture of {whole} cannot be cut into tiles of {width}x{height}")))
+}
+
+impl Image {
+    fn decode(bytes: &[u8]) -> Result<Self, String> {
+        let describe = |error: png::DecodingError| error.to_string();
+        let mut decoder = png::Decoder::new(Cursor::new(bytes));
+        decoder.set_transformations(png::Transformations::normalize_to_color8());
+        let (width, height) = decoder.read_header_info().map_err(describe)?.size();
+        if width.max(height) > MAX_SIDE {
+            return Err(format!("it is {width}x{height}, and the limit is {MAX_SIDE}x{MAX_SIDE}"));
+        }
+        let mut reader = decoder.read_info().map_err(describe)?;
+        let mut samples = vec![0; reader.output_buffer_size().unwrap_or_default()];
+        let frame = reader.next_frame(&mut samples).map_err(describe)?;
+        let pixels = samples[..frame.buffer_size()].chunks(frame.color_type.samples());
+        Ok(Self {
+            width: frame.width as usize,
+            height: frame.height as usize,
+            pixels: pixels.map(Pixel::from_samples).collect(),
+        })
+    }
+
+    /// The tiles, in reading order.
+    fn tiles(&self, width: usize, height: usize) -> impl Iterator<Item = Self> {
+        self.pixels.chunks(self.width * height).flat_map(move |band| {
+            (0..self.width).step_by(width).map(move |left| {
+                let rows = band.chunks(self.width).flat_map(|row| &row[left..left + width]);
+                Self { width, height, pixels: rows.copied().collect() }
+            })
+        })
+    }
+
+    /// Row by row, 16 pixels a word. A sprite has before each word a mask of what shows through.
+    fn words(&self, form: Form) -> Vec<i16> {
+        let mut words = Vec::new();
+        for pixels in self.pixels.chunks(self.width).flat_map(|row| row.chunks(16)) {
+            let bits = |wanted: fn(&Pixel) -> bool| {
+                pixels.iter().rev().fold(0, |word, pixel| word << 1 | i16::from(wanted(pixel)))
+            };
+            if form == Form::Sprite {
+                words.push(!bits(|pixel| *pixel != Pixel::Clear));
+            }
+            words.push(bits(|pixel| *pixel == Pixel::Black));
+        }
+        words
+    }
+}
+
+impl Pixel {
+    fn from_samples(samples: &[u8]) -> Self {
+        let brightness = match *samples {
+            [_, alpha] | [_, _, _, alpha] if alpha < 128 => return Self::Clear,
+            [red, green, blue, ..] => {
+                (299 * u32::from(red) + 587 * u32::from(green) + 114 * u32::from(blue)) / 1000
+            }
+            _ => u32::from(samples[0]),
+        };
+        if brightness < 128 { Self::Black } else { Self::White }
+    }
+}
+
+/// An index of the columns, then each different column's black runs.
+fn runs(tiles: impl Iterator<Item = Image>, columns: usize, fold: Option<usize>) -> Vec<i16> {
+    let mut index = Vec::new();
+    let mut lists: Vec<i16> = Vec::new();
+    let mut known = HashMap::new();
+    for tile in tiles {
+        for x in 0..tile.width {
+            let column: Vec<Pixel> = tile.pixels[x..].iter().step_by(tile.width).copied().collect();
+            let (above, below) = column.split_at(fold.unwrap_or(0));
+            let mut list = Vec::new();
+            if fold.is_some() {
+                list.extend(black_runs(&above.iter().rev().copied().collect::<Vec<_>>()));
+            }
+            list.extend(black_runs(below));
+            let place = known.entry(list).or_insert_with_key(|list| {
+                lists.extend(list);
+                columns + lists.len() - list.len()
+            });
+            index.push(*place as i16);
+        }
+    }
+    index.extend(lists);
+    index
+}
+
+/// The number of runs, then where each starts and where it has ended.
+fn black_runs(pixels: &[Pixel]) -> Vec<i16> {
+    let mut list = vec![0];
+    let mut at = 0;
+    for run in pixels.chunk_by(|a, b| a == b) {
+        let end = at + run.len() as i16;
+        if run[0] == Pixel::Black {
+            list[0] += 1;
+            list.extend([at, end]);
+        }
+        at = end;
+    }
+    list
+}
