@@ -126,6 +126,16 @@ impl Compute {
         0xE000 | (self.comp as u16) << 6 | (self.dest as u16) << 3 | self.jump as u16
     }
 
+    /// The documented instruction that `word` encodes, if it is one.
+    pub fn from_word(word: u16) -> Option<Self> {
+        let compute = Self {
+            dest: Dest::ALL[usize::from(word >> 3 & 7)],
+            comp: Comp::ALL.into_iter().find(|&comp| comp as u16 == word >> 6 & 0x7F)?,
+            jump: Jump::ALL[usize::from(word & 7)],
+        };
+        (compute.word() == word).then_some(compute)
+    }
+
     /// Reads the book's exact spelling, for instructions written in a back end's source.
     pub fn from_text(text: &str) -> Option<Self> {
         let (dest, rest) = text.split_once('=').unwrap_or(("", text));

@@ -1,11 +1,17 @@
 //! The Hack instruction set, assembler and debug map.
 
+mod assembler;
+mod binary;
 pub mod debug;
 mod instruction;
 mod listing;
+mod spelling;
+mod symbols;
 
+pub use assembler::{Assembly, assemble};
+pub use binary::{disassemble, read_hack, write_hack};
 pub use instruction::{Comp, Compute, Dest, Jump};
-pub use listing::{Line, Listing};
+pub use listing::{Line, Listing, ListingError, predefined};
 
 /// The size of the ROM.
 pub const ROM_WORDS: usize = 32768;

@@ -1,6 +1,11 @@
 //! Assembly as data: what back ends produce and the assembler turns into words.
 
-use crate::Compute;
+use std::collections::HashMap;
+use std::fmt;
+
+use crate::{Compute, KEYBOARD, ROM_WORDS, SCREEN};
+
+const FIRST_VARIABLE: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Line {
@@ -12,7 +17,9 @@ pub enum Line {
     Symbol(String),
     /// `dest=comp;jump`
     Compute(Compute),
-    /// `// text`
+    /// `.word bits`: an instruction that the book has no spelling for. No back end emits one.
+    Raw(u16),
+    /// `// text`, or a blank line when empty.
     Comment(String),
 }
 
@@ -23,6 +30,71 @@ impl Line {
     }
 }
 
+impl fmt::Display for Line {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Line::Label(name) => write!(out, "({name})"),
+            Line::Number(number) => write!(out, "    @{number}"),
+            Line::Symbol(name) => write!(out, "    @{name}"),
+            Line::Compute(compute) => write!(out, "    {compute}"),
+            Line::Raw(word) => write!(out, "    .word {word:016b}"),
+            Line::Comment(text) if text.is_empty() => Ok(()),
+            Line::Comment(text) => write!(out, "// {}", text.replace(['\n', '\r'], " ")),
+        }
+    }
+}
+
+/// The address that `name` stands for in every program, if any.
+pub fn predefined(name: &str) -> Option<u16> {
+    const REGISTERS: [&str; 16] = [
+        "R0", "R1", "R2", "R3", "R4", "R5", "R6", "R7", "R8", "R9", "R10", "R11", "R12", "R13",
+        "R14", "R15",
+    ];
+    const POINTERS: [&str; 5] = ["SP", "LCL", "ARG", "THIS", "THAT"];
+    let place = |names: &[&str]| names.iter().position(|&known| known == name).map(|at| at as u16);
+    match name {
+        "SCREEN" => Some(SCREEN),
+        "KBD" => Some(KEYBOARD),
+        _ => place(&REGISTERS).or_else(|| place(&POINTERS)),
+    }
+}
+
+/// Why a listing makes no ROM. `line` is an index into [`Listing::lines`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ListingError {
+    TooLarge {
+        words: usize,
+    },
+    /// A label has the name of an earlier one, or a predefined name.
+    Redefined {
+        line: usize,
+        name: String,
+    },
+    /// An `@` stands for a value that needs more than 15 bits.
+    OutOfRange {
+        line: usize,
+        value: usize,
+    },
+}
+
+impl fmt::Display for ListingError {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TooLarge { words } => write!(
+                out,
+                "the program takes {words} words, {} more than the ROM's {ROM_WORDS}",
+                words - ROM_WORDS
+            ),
+            Self::Redefined { name, .. } => write!(out, "`{name}` is defined twice"),
+            Self::OutOfRange { value, .. } => {
+                write!(out, "`@` takes 0 to 32767, and this stands for {value}")
+            }
+        }
+    }
+}
+
+impl std::error::Error for ListingError {}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listing {
     pub lines: Vec<Line>,
@@ -32,5 +104,51 @@ impl Listing {
     /// How many ROM words the listing takes.
     pub fn word_count(&self) -> usize {
         self.lines.iter().filter(|line| line.is_instruction()).count()
+    }
+
+    /// The ROM. Symbols that are no label become variables from 16, in order of first use.
+    pub fn words(&self) -> Result<Vec<u16>, ListingError> {
+        let mut symbols = HashMap::new();
+        let mut size = 0;
+        for (line, content) in self.lines.iter().enumerate() {
+            if let Line::Label(name) = content
+                && (predefined(name).is_some() || symbols.insert(name.as_str(), size).is_some())
+            {
+                return Err(ListingError::Redefined { line, name: name.clone() });
+            }
+            size += usize::from(content.is_instruction());
+        }
+        if size > ROM_WORDS {
+            return Err(ListingError::TooLarge { words: size });
+        }
+
+        let labels = symbols.len();
+        let mut words = Vec::with_capacity(size);
+        for (line, content) in self.lines.iter().enumerate() {
+            let load = |value: usize| match value {
+                0..0x8000 => Ok(value as u16),
+                _ => Err(ListingError::OutOfRange { line, value }),
+            };
+            words.push(match content {
+                Line::Label(_) | Line::Comment(_) => continue,
+                Line::Compute(compute) => compute.word(),
+                Line::Raw(word) => *word,
+                Line::Number(number) => load(usize::from(*number))?,
+                Line::Symbol(name) => match predefined(name) {
+                    Some(address) => address,
+                    None => {
+                        let next_variable = FIRST_VARIABLE + symbols.len() - labels;
+                        load(*symbols.entry(name).or_insert(next_variable))?
+                    }
+                },
+            });
+        }
+        Ok(words)
+    }
+}
+
+impl fmt::Display for Listing {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.lines.iter().try_for_each(|line| writeln!(out, "{line}"))
     }
 }
