@@ -1,1 +1,23 @@
-//! A running program: keys, console, faults and recordings.
+//! A running program: its keys, console text, faults, recording and animation.
+//!
+//! The window, headless runs and the profiler all drive one [`Session`], a slice of cycles at a
+//! time.
+
+mod console;
+mod fault;
+mod keys;
+mod machine;
+mod on_cpu;
+mod picture;
+mod recording;
+mod repeat;
+mod session;
+mod typist;
+
+pub use console::Console;
+pub use fault::{Call, Fault};
+pub use keys::{Keys, Press};
+pub use machine::Tracer;
+pub use picture::png;
+pub use recording::{Recording, Setting};
+pub use session::{End, Input, Options, Session, Status};

@@ -1,0 +1,114 @@
+//! A ROM on the CPU, watched through the probes of its debug map.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use hack_asm::debug::{DebugMap, Event};
+use hack_cpu::{Cpu, KeyRun, Stop, StopAt};
+use rustc_hash::FxBuildHasher;
+
+use crate::fault::{Call, Cause};
+use crate::keys::{Keys, Press};
+use crate::machine::{Machine, Pause, Tracer, Watch};
+
+pub(crate) struct OnCpu {
+    cpu: Cpu,
+    map: Arc<DebugMap>,
+}
+
+impl OnCpu {
+    pub fn new(rom: &[u16], map: Arc<DebugMap>) -> Self {
+        let mut cpu = Cpu::new(rom);
+        cpu.set_breakpoints(map.probes.iter().map(|probe| probe.address));
+        Self { cpu, map }
+    }
+
+    fn probe(&self, address: u16) -> Pause {
+        let probe = self.map.probes.iter().find(|probe| probe.address == address);
+        match probe.map(|probe| &probe.event) {
+            Some(Event::Enter { hook, arguments }) => {
+                let read =
+                    |index: usize| arguments.get(index).map_or(0, |at| at.read(self.cpu.ram()));
+                Pause::Called(*hook, [read(0), read(1)])
+            }
+            Some(Event::StackOverflow) => Pause::Fault(Cause::StackOverflow),
+            Some(Event::Missing(name)) => Pause::Fault(Cause::Missing(name.clone())),
+            None => Pause::Limit,
+        }
+    }
+}
+
+impl Machine for OnCpu {
+    fn run(&mut self, cycles: u64, watch: Watch, tracer: &mut dyn Tracer) -> Pause {
+        self.cpu.stop_at = StopAt {
+            key_read: watch.key_reads,
+            wild_address: watch.wild_addresses,
+            past_end: true,
+            idle: watch.idle_loops,
+        };
+        match tracer.run(&mut self.cpu, cycles) {
+            Stop::Limit => Pause::Limit,
+            Stop::Breakpoint(address) => self.probe(address),
+            Stop::WildAddress { address, .. } => Pause::Wild(address),
+            Stop::KeyRead => Pause::KeyRead,
+            Stop::KeysUsedUp => Pause::KeysUsedUp,
+            Stop::PastEnd => Pause::PastEnd,
+            Stop::Halted => Pause::Halted,
+            Stop::WaitingForKey => Pause::WaitingForKey,
+        }
+    }
+
+    fn reset(&mut self) {
+        self.cpu.reset();
+    }
+
+    fn cycles(&self) -> u64 {
+        self.cpu.cycles()
+    }
+
+    fn ram(&self) -> &[u16] {
+        self.cpu.ram()
+    }
+
+    fn set_ram(&mut self, address: u16, value: u16) {
+        self.cpu.ram_mut()[usize::from(address)] = value;
+    }
+
+    fn registers(&self) -> u64 {
+        u64::from(self.cpu.pc()) << 32 | u64::from(self.cpu.a()) << 16 | u64::from(self.cpu.d())
+    }
+
+    fn hold_key(&mut self, code: u16) {
+        self.cpu.set_key(code);
+    }
+
+    fn play_keys(&mut self, keys: &Keys) {
+        self.cpu.set_key_script(keys.presses().map(|Press { code, reads }| KeyRun { code, reads }));
+    }
+
+    fn key_reads(&self) -> u64 {
+        self.cpu.key_reads()
+    }
+
+    fn backtrace(&self) -> Vec<Call> {
+        let pc = self.cpu.pc();
+        if self.map.words.is_empty() {
+            return vec![Call { function: format!("ROM[{pc}]"), span: None }];
+        }
+        let frames = self.map.backtrace(pc, self.cpu.ram()).into_iter();
+        let call = |frame: hack_asm::debug::Frame| Call {
+            function: self.map.function_name(frame.function).to_owned(),
+            span: frame.span,
+        };
+        frames.map(call).collect()
+    }
+
+    fn is_called_from(&self, matches: &dyn Fn(&str) -> bool) -> bool {
+        let frames = self.map.backtrace(self.cpu.pc(), self.cpu.ram());
+        frames.iter().skip(1).any(|frame| matches(self.map.function_name(frame.function)))
+    }
+
+    fn fingerprint(&self) -> u64 {
+        FxBuildHasher.hash_one(self.cpu.rom())
+    }
+}

@@ -1,0 +1,137 @@
+//! The screen as a PNG, and a run as a GIF.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+const WIDTH: usize = 512;
+const HEIGHT: usize = 256;
+const ROW_WORDS: usize = WIDTH / 16;
+/// Browsers slow down any GIF frame that is shorter than two hundredths of a second.
+const SHORTEST_FRAME: u64 = 2;
+/// How long the last picture stays before the animation starts again.
+const FINAL_PAUSE: u64 = 100;
+/// At a slow clock, the cycles between two looks at the screen.
+const SHORTEST_INTERVAL: u64 = 10_000;
+const IN_MEMORY: &str = "a picture of the screen's size can always be encoded in memory";
+
+/// The screen's 8,192 words as a black-and-white PNG file.
+pub fn png(screen: &[u16]) -> Vec<u8> {
+    let rows: Vec<u8> =
+        screen.iter().flat_map(|word| (!word.reverse_bits()).to_be_bytes()).collect();
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, WIDTH as u32, HEIGHT as u32);
+    encoder.set_color(png::ColorType::Grayscale);
+    encoder.set_depth(png::BitDepth::One);
+    let mut writer = encoder.write_header().expect(IN_MEMORY);
+    writer.write_image_data(&rows).and_then(|()| writer.finish()).expect(IN_MEMORY);
+    file
+}
+
+/// Films a run at 25 frames a second of the Hack clock. A frame that is due waits for the next
+/// keyboard read, where a game has a whole picture on the screen, but not past the next frame's turn.
+pub(crate) struct Camera {
+    animation: Animation,
+    clock_hz: u64,
+    interval: u64,
+    due: u64,
+}
+
+impl Camera {
+    pub fn new(screen: &[u16], clock_hz: u64) -> Self {
+        let interval = (clock_hz / 25).max(SHORTEST_INTERVAL);
+        Self { animation: Animation::new(screen), clock_hz, interval, due: interval }
+    }
+
+    pub fn is_due(&self, cycle: u64) -> bool {
+        cycle >= self.due
+    }
+
+    /// The next cycle at which the camera must look.
+    pub fn deadline(&self, cycle: u64) -> u64 {
+        if self.is_due(cycle) { self.due.saturating_add(self.interval) } else { self.due }
+    }
+
+    pub fn look(&mut self, screen: &[u16], cycle: u64, at_key_read: bool) {
+        if self.is_due(cycle) && (at_key_read || cycle >= self.deadline(cycle)) {
+            self.animation.show(screen, self.time(self.due));
+            self.due = self.due.saturating_add(self.interval).max(cycle - cycle % self.interval);
+        }
+    }
+
+    pub fn finish(self, screen: &[u16], cycle: u64) -> Vec<u8> {
+        let time = self.time(cycle);
+        self.animation.finish(screen, time)
+    }
+
+    fn time(&self, cycle: u64) -> u64 {
+        (u128::from(cycle) * 100 / u128::from(self.clock_hz.max(1))) as u64
+    }
+}
+
+/// A GIF in the making. Times are in hundredths of a second.
+struct Animation {
+    encoder: gif::Encoder<Vec<u8>>,
+    /// What the frames written so far leave on the canvas.
+    written: Option<Vec<u16>>,
+    /// The newest picture, whose length is not known yet.
+    pending: Vec<u16>,
+    pending_since: u64,
+}
+
+impl Animation {
+    fn new(screen: &[u16]) -> Self {
+        let palette = [255, 255, 255, 0, 0, 0];
+        let mut encoder =
+            gif::Encoder::new(Vec::new(), WIDTH as u16, HEIGHT as u16, &palette).expect(IN_MEMORY);
+        encoder.set_repeat(gif::Repeat::Infinite).expect(IN_MEMORY);
+        Self { encoder, written: None, pending: screen.to_vec(), pending_since: 0 }
+    }
+
+    fn show(&mut self, screen: &[u16], time: u64) {
+        if screen == self.pending {
+            return;
+        }
+        let length = time.saturating_sub(self.pending_since);
+        if length >= SHORTEST_FRAME {
+            self.write_pending(length);
+            self.pending_since = time;
+        }
+        self.pending.copy_from_slice(screen);
+    }
+
+    fn finish(mut self, screen: &[u16], time: u64) -> Vec<u8> {
+        self.show(screen, time);
+        self.write_pending(time.saturating_sub(self.pending_since).max(FINAL_PAUSE));
+        self.encoder.into_inner().expect(IN_MEMORY)
+    }
+
+    fn write_pending(&mut self, length: u64) {
+        let (rows, columns) = match &self.written {
+            Some(written) => changed_area(written, &self.pending),
+            None => (0..HEIGHT, 0..ROW_WORDS),
+        };
+        let words = rows.clone().flat_map(|row| &self.pending[row * ROW_WORDS..][columns.clone()]);
+        let pixels = words.flat_map(|&word| (0..16).map(move |bit| (word >> bit & 1) as u8));
+        let frame = gif::Frame {
+            delay: u16::try_from(length).unwrap_or(u16::MAX),
+            dispose: gif::DisposalMethod::Keep,
+            top: rows.start as u16,
+            left: columns.start as u16 * 16,
+            height: rows.len() as u16,
+            width: columns.len() as u16 * 16,
+            buffer: Cow::Owned(pixels.collect()),
+            ..gif::Frame::default()
+        };
+        self.encoder.write_frame(&frame).expect(IN_MEMORY);
+        self.written = Some(self.pending.clone());
+    }
+}
+
+/// The rows and word columns that hold every difference; never empty, as no GIF frame may be.
+fn changed_area(before: &[u16], after: &[u16]) -> (Range<usize>, Range<usize>) {
+    let changed = (0..after.len()).filter(|&at| before[at] != after[at]);
+    let cells = changed.map(|at| (at / ROW_WORDS, at % ROW_WORDS));
+    let areas = cells.map(|(row, column)| (row..row + 1, column..column + 1));
+    let hull = |a: Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);
+    areas.reduce(|a, b| (hull(a.0, b.0), hull(a.1, b.1))).unwrap_or((0..1, 0..1))
+}
