@@ -1,0 +1,139 @@
+//! Runs the computer a tick at a time, and obeys the window keys.
+
+use std::time::{Duration, Instant};
+
+use crate::keys::{Control, Keyboard};
+use crate::pace::Pace;
+use crate::picture::Picture;
+use crate::{Computer, Options, Speed, Status};
+
+const TICK: Duration = Duration::from_micros(8333);
+const POLL: Duration = Duration::from_millis(100);
+const NOTE_TIME: Duration = Duration::from_secs(3);
+/// The most cycles between two looks at the wall clock.
+const LONGEST_SLICE: u64 = 1 << 20;
+
+pub(crate) struct Player<'a> {
+    computer: &'a mut dyn Computer,
+    options: &'a Options,
+    pub keyboard: Keyboard,
+    pub picture: Picture,
+    pace: Pace,
+    status: Status,
+    paused: bool,
+    next_poll: Instant,
+    /// Words for the title, and when they go.
+    note: Option<(String, Instant)>,
+}
+
+impl<'a> Player<'a> {
+    pub fn new(computer: &'a mut dyn Computer, options: &'a Options) -> Self {
+        let now = Instant::now();
+        Player {
+            computer,
+            options,
+            keyboard: Keyboard::default(),
+            picture: Picture::new(now),
+            pace: Pace::new(options.clock_hz, options.speed, now),
+            status: Status::Running,
+            paused: false,
+            next_poll: now,
+            note: None,
+        }
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.status == Status::Close
+    }
+
+    /// Does what is due, and says when to come back.
+    pub fn tick(&mut self, now: Instant) -> Instant {
+        if now >= self.next_poll {
+            self.next_poll = now + POLL;
+            if self.computer.poll_reload() {
+                self.restart();
+            }
+        }
+        self.note.take_if(|(_, until)| now > *until);
+        if self.is_running() {
+            self.run(now);
+        }
+        if !self.is_running() {
+            self.keyboard.forget_changes();
+            self.picture.observe(self.computer.screen(), 0, false);
+            self.picture.show_latest();
+            return self.next_poll;
+        }
+        now + TICK
+    }
+
+    pub fn control(&mut self, control: Control) {
+        let now = Instant::now();
+        match control {
+            Control::Pause => self.paused = !self.paused,
+            Control::Reset => {
+                self.computer.reset();
+                self.restart();
+            }
+            Control::Faster => self.pace.scale(2.0),
+            Control::Slower => self.pace.scale(0.5),
+            Control::FirstSpeed => self.pace.speed = self.options.speed,
+            Control::MaxSpeed if self.pace.speed == Speed::Max => {
+                self.pace.speed = Speed::Factor(1.0);
+            }
+            Control::MaxSpeed => self.pace.speed = Speed::Max,
+            Control::Screenshot => self.note = Some((self.computer.screenshot(), now + NOTE_TIME)),
+            Control::Close => self.status = Status::Close,
+        }
+        self.pace.resume(now);
+    }
+
+    pub fn title(&self) -> String {
+        let state = match &self.status {
+            Status::Ended(words) => Some(words.clone()),
+            _ if self.paused => Some("paused".to_owned()),
+            _ => self.pace.describe(),
+        };
+        let note = self.note.as_ref().map(|(words, _)| words.clone());
+        let parts = [Some(self.options.name.clone()), state, note];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" - ")
+    }
+
+    /// Starts the wall clock now, so that the time before is not made up.
+    pub fn start_clock(&mut self) {
+        self.pace.resume(Instant::now());
+    }
+
+    fn is_running(&self) -> bool {
+        !self.paused && matches!(self.status, Status::Running | Status::Waiting)
+    }
+
+    fn restart(&mut self) {
+        (self.status, self.paused) = (Status::Running, false);
+        self.keyboard.forget_changes();
+        self.start_clock();
+    }
+
+    /// Runs the cycles that are due, in slices, for a tick at most.
+    fn run(&mut self, start: Instant) {
+        let due = self.pace.due(start);
+        let slice = due.div_ceil(4).clamp(1, LONGEST_SLICE);
+        self.computer.set_key(self.keyboard.code(self.computer.key_reads(), start));
+        let (mut done, mut now) = (0, start);
+        while done < due && now < start + TICK && self.is_running() {
+            let (cycles, reads) = (self.computer.cycles(), self.computer.key_reads());
+            let until_key_read = self.picture.wants_key_read();
+            self.status = self.computer.advance(slice.min(due - done), until_key_read);
+            let ran = self.computer.cycles().saturating_sub(cycles);
+            let at_key_read = until_key_read && self.computer.key_reads() != reads;
+            self.picture.observe(self.computer.screen(), ran, at_key_read);
+            (done, now) = (done + ran, Instant::now());
+            if self.status == Status::Waiting && (ran == 0 || self.pace.speed == Speed::Max) {
+                self.picture.show_latest();
+                break;
+            }
+        }
+        self.picture.choose(slice, now);
+        self.pace.ran(done, now);
+    }
+}
