@@ -1,0 +1,55 @@
+//! What ends a run for good.
+
+use std::fmt;
+
+use crate::Segment;
+
+/// The command that is at fault has not run, and running on gives the same fault again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Fault {
+    StackOverflow,
+    StackUnderflow,
+    /// This function was called and does not exist.
+    Missing(String),
+    /// The code ran on into the next function.
+    NoReturn,
+    /// A `return` found no frame, or one that has been overwritten.
+    BrokenFrame,
+    /// Only in [`Mode::Script`](super::Mode::Script): a local or an argument past the `count`.
+    NoSuchIndex {
+        segment: Segment,
+        index: u16,
+        count: u16,
+    },
+    /// Only in [`Mode::Script`](super::Mode::Script): `this` or `that` where it may not be.
+    OutsideSegment {
+        segment: Segment,
+        address: u16,
+    },
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Fault::StackOverflow => out.write_str("stack overflow: the stack ends at RAM[2047]"),
+            Fault::StackUnderflow => {
+                out.write_str("stack underflow: this command takes more than the stack holds")
+            }
+            Fault::Missing(name) => write!(out, "call to `{name}`, a function that does not exist"),
+            Fault::NoReturn => {
+                out.write_str("missing `return`: the code runs on into the next function")
+            }
+            Fault::BrokenFrame => out.write_str(
+                "nowhere to return to: the call's frame is missing or has been overwritten",
+            ),
+            Fault::NoSuchIndex { segment, index, count } => {
+                write!(out, "there is no `{segment} {index}`: this call has {count} of them")
+            }
+            Fault::OutsideSegment { segment, address } => {
+                let allowed =
+                    if *segment == Segment::This { "the heap" } else { "the heap and the screen" };
+                write!(out, "`{segment}` is used at address {}, outside {allowed}", *address as i16)
+            }
+        }
+    }
+}

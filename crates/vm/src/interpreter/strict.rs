@@ -1,0 +1,37 @@
+//! The course's VM emulator stops at accesses that the hardware would let pass.
+
+use hack_asm::{HEAP, KEYBOARD, SCREEN};
+
+use super::code::{Code, Step};
+use super::machine::Machine;
+use super::{ARG, Fault, LCL, THAT, THIS};
+use crate::Segment;
+
+/// The fault that the next step would be there. Our own OS stands for the built-in one, which is
+/// never checked.
+pub(super) fn inspect(code: &Code, machine: &Machine) -> Option<Fault> {
+    let (Step::PushBased { base, index } | Step::PopBased { base, index }) =
+        code.steps[machine.pc as usize]
+    else {
+        return None;
+    };
+    let function = code.function_at(machine.pc).filter(|function| !function.built_in)?;
+    let address = machine.ram[base].wrapping_add(index);
+    let counted =
+        |segment, count| (index >= count).then_some(Fault::NoSuchIndex { segment, index, count });
+    let within = |segment, end| {
+        (!(HEAP..end).contains(&address)).then_some(Fault::OutsideSegment { segment, address })
+    };
+    match base {
+        LCL if matches!(code.steps[function.start as usize], Step::Function { .. }) => {
+            counted(Segment::Local, function.locals)
+        }
+        ARG => match code.steps[*machine.returns.last()? as usize - 1] {
+            Step::Call { arguments, .. } => counted(Segment::Argument, arguments),
+            _ => None,
+        },
+        THIS => within(Segment::This, SCREEN),
+        THAT => within(Segment::That, KEYBOARD + 1),
+        _ => None,
+    }
+}
