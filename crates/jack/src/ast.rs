@@ -1,0 +1,133 @@
+//! A class as a tree that borrows its names from the source.
+
+use hack_source::Span;
+
+#[derive(Clone, Copy)]
+pub struct Name<'a> {
+    pub text: &'a str,
+    pub span: Span,
+}
+
+pub struct Class<'a> {
+    pub name: Name<'a>,
+    pub statics: Vec<Variable<'a>>,
+    pub fields: Vec<Variable<'a>>,
+    pub subroutines: Vec<Subroutine<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Variable<'a> {
+    pub name: Name<'a>,
+    pub type_name: Name<'a>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Constructor,
+    Function,
+    Method,
+}
+
+impl Kind {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Kind::Constructor => "constructor",
+            Kind::Function => "function",
+            Kind::Method => "method",
+        }
+    }
+}
+
+pub struct Subroutine<'a> {
+    pub kind: Kind,
+    /// A type or `void`.
+    pub result: Name<'a>,
+    pub name: Name<'a>,
+    pub parameters: Vec<Variable<'a>>,
+    /// Absent if it has a syntax error.
+    pub body: Option<Body<'a>>,
+}
+
+impl Subroutine<'_> {
+    pub fn is_void(&self) -> bool {
+        self.result.text == "void"
+    }
+}
+
+pub struct Body<'a> {
+    pub locals: Vec<Variable<'a>>,
+    pub statements: Vec<Statement<'a>>,
+    pub closing_brace: Span,
+}
+
+pub struct Statement<'a> {
+    pub span: Span,
+    pub action: Action<'a>,
+}
+
+pub enum Action<'a> {
+    Let {
+        target: Name<'a>,
+        index: Option<Expression<'a>>,
+        value: Expression<'a>,
+    },
+    If {
+        condition: Expression<'a>,
+        then: Vec<Statement<'a>>,
+        otherwise: Option<Vec<Statement<'a>>>,
+    },
+    While {
+        condition: Expression<'a>,
+        body: Vec<Statement<'a>>,
+    },
+    Do(Call<'a>),
+    Return(Option<Expression<'a>>),
+}
+
+/// Jack has no precedence, so an expression is a flat chain, worked from left to right.
+pub struct Expression<'a> {
+    pub first: Term<'a>,
+    pub rest: Vec<(Operator, Term<'a>)>,
+}
+
+impl Expression<'_> {
+    pub fn span(&self) -> Span {
+        self.first.span.to(self.rest.last().map_or(self.first.span, |(_, term)| term.span))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Operator {
+    pub sign: u8,
+    pub span: Span,
+}
+
+pub struct Term<'a> {
+    pub span: Span,
+    pub value: Value<'a>,
+}
+
+pub enum Value<'a> {
+    /// As it is written.
+    Number(&'a str),
+    /// As it is written, with its quotes.
+    String(&'a str),
+    True,
+    /// `false` or `null`.
+    Zero,
+    This,
+    Variable(Name<'a>),
+    Element(Name<'a>, Box<Expression<'a>>),
+    Call(Box<Call<'a>>),
+    Group(Box<Expression<'a>>),
+    Negated(Box<Term<'a>>),
+    Inverted(Box<Term<'a>>),
+}
+
+pub struct Call<'a> {
+    pub span: Span,
+    /// The class or variable before the dot.
+    pub owner: Option<Name<'a>>,
+    pub name: Name<'a>,
+    pub arguments: Vec<Expression<'a>>,
+}

@@ -1,0 +1,171 @@
+//! Checks of returns, loops that never run and code that is never reached.
+
+use hack_source::{Diagnostic, Span};
+
+use crate::ast::*;
+use crate::literal;
+use crate::report::{Lint, Report};
+
+/// Whether control can come out of the end of some statements.
+#[derive(Clone, Copy)]
+struct Exit {
+    /// The statement that lets nothing past, if there is one.
+    blocked_by: Option<Span>,
+    /// Whether the Java compiler holds that they always return. It takes every loop to be entered,
+    /// and none to be endless.
+    counts_as_return: bool,
+}
+
+pub fn check(subroutine: &Subroutine<'_>, body: &Body<'_>, report: &mut Report) {
+    let exit = Flow { subroutine, report }.statements(&body.statements);
+    let name = subroutine.name.text;
+    let help = || match subroutine.kind {
+        Kind::Constructor => "end it with `return this;`".to_owned(),
+        _ if subroutine.is_void() => {
+            "end it with `return;`: even a `void` subroutine needs one".to_owned()
+        }
+        _ => format!(
+            "end it with `return` and a value of type `{}`, as in `return 0;`",
+            subroutine.result.text
+        ),
+    };
+    if !exit.counts_as_return {
+        let label = match exit.blocked_by {
+            Some(_) => "Jack wants a `return` before this, even after an endless loop",
+            None => "the end is reached here",
+        };
+        report.error(|| {
+            Diagnostic::error(format!("missing `return` at the end of `{name}`"))
+                .at(body.closing_brace, label)
+                .with_help(help())
+        });
+    } else if exit.blocked_by.is_none() {
+        report.warn(Lint::NoReturn, || {
+            Diagnostic::warning(format!("`{name}` may end without a `return`"))
+                .at(body.closing_brace, "this is reached if the loop does not run")
+                .with_help(help())
+        });
+    }
+}
+
+struct Flow<'a> {
+    subroutine: &'a Subroutine<'a>,
+    report: &'a mut Report,
+}
+
+impl Flow<'_> {
+    fn statements(&mut self, statements: &[Statement<'_>]) -> Exit {
+        let mut exit = Exit { blocked_by: None, counts_as_return: false };
+        for (index, statement) in statements.iter().enumerate() {
+            let own = self.statement(statement);
+            if own.blocked_by.is_some() && exit.blocked_by.is_none() {
+                self.check_reached(statement, &statements[index + 1..]);
+            }
+            exit.blocked_by = exit.blocked_by.or(own.blocked_by);
+            exit.counts_as_return |= own.counts_as_return;
+        }
+        exit
+    }
+
+    fn check_reached(&mut self, blocker: &Statement<'_>, following: &[Statement<'_>]) {
+        match following {
+            [] => {}
+            // Jack demands a `return` after an endless loop, and habit puts one after an `else`.
+            [only] if is_return(only) && !is_return(blocker) => {}
+            [next, ..] => self.report.warn(Lint::Unreachable, || {
+                Diagnostic::warning("unreachable code")
+                    .at(next.span, "this never runs")
+                    .at(blocker.span, "nothing gets past this")
+            }),
+        }
+    }
+
+    fn statement(&mut self, statement: &Statement<'_>) -> Exit {
+        let (is_blocked, counts_as_return) = match &statement.action {
+            Action::Let { .. } | Action::Do(_) => (false, false),
+            Action::Return(value) => {
+                self.check_return(statement.span, value.as_ref());
+                (true, true)
+            }
+            Action::If { then, otherwise, .. } => {
+                let then = self.statements(then);
+                let otherwise = self.statements(otherwise.as_deref().unwrap_or_default());
+                (
+                    then.blocked_by.and(otherwise.blocked_by).is_some(),
+                    then.counts_as_return && otherwise.counts_as_return,
+                )
+            }
+            Action::While { condition, body } => {
+                let value = constant(condition);
+                if let Some(value) = value.filter(|value| !matches!(value, 0 | -1)) {
+                    self.report.warn(Lint::LoopCondition, || {
+                        Diagnostic::warning("this loop never runs")
+                            .at(condition.span(), format!("this is {value}, and `while` goes on only for `true`, which is -1"))
+                            .with_help("write `while (true)` for an endless loop")
+                    });
+                }
+                (value == Some(-1), self.statements(body).counts_as_return)
+            }
+        };
+        Exit { blocked_by: is_blocked.then_some(statement.span), counts_as_return }
+    }
+
+    fn check_return(&mut self, span: Span, value: Option<&Expression<'_>>) {
+        let Subroutine { kind, result, name, .. } = *self.subroutine;
+        match value {
+            Some(Expression { first: Term { value: Value::This, .. }, .. })
+                if kind == Kind::Constructor => {}
+            _ if kind == Kind::Constructor => self.report.error(|| {
+                Diagnostic::error("a constructor must return `this`")
+                    .at(span, "write `return this;`")
+            }),
+            Some(value) if self.subroutine.is_void() => self.report.error(|| {
+                Diagnostic::error(format!("`{}` is `void`, but returns a value", name.text))
+                    .at(value.span(), "a value is returned")
+                    .at(result.span, "declared to return nothing")
+                    .with_help("write `return;`, or put the value's type in place of `void`")
+            }),
+            None if !self.subroutine.is_void() => self.report.error(|| {
+                Diagnostic::error(format!("`{}` must return a value", name.text))
+                    .at(span, "no value is returned")
+                    .at(result.span, format!("declared to return `{}`", result.text))
+                    .with_help("put a value after `return`, or make the subroutine `void`")
+            }),
+            _ => {}
+        }
+    }
+}
+
+fn is_return(statement: &Statement<'_>) -> bool {
+    matches!(statement.action, Action::Return(_))
+}
+
+/// The value of an expression that has only literals in it.
+fn constant(expression: &Expression<'_>) -> Option<i16> {
+    expression.rest.iter().try_fold(constant_term(&expression.first)?, |left, (operator, term)| {
+        let right = constant_term(term)?;
+        Some(match operator.sign {
+            b'+' => left.wrapping_add(right),
+            b'-' => left.wrapping_sub(right),
+            b'*' => left.wrapping_mul(right),
+            b'/' => left.checked_div(right)?,
+            b'&' => left & right,
+            b'|' => left | right,
+            b'<' => -i16::from(left < right),
+            b'>' => -i16::from(left > right),
+            _ => -i16::from(left == right),
+        })
+    })
+}
+
+fn constant_term(term: &Term<'_>) -> Option<i16> {
+    match &term.value {
+        Value::Number(written) => Some(literal::number(written) as i16),
+        Value::True => Some(-1),
+        Value::Zero => Some(0),
+        Value::Group(inner) => constant(inner),
+        Value::Negated(operand) => constant_term(operand).map(i16::wrapping_neg),
+        Value::Inverted(operand) => constant_term(operand).map(|value| !value),
+        _ => None,
+    }
+}

@@ -1,0 +1,104 @@
+//! Checks of single expressions and literals.
+
+use hack_source::{Diagnostic, Span};
+
+use crate::ast::{Expression, Name, Subroutine};
+use crate::literal::{self, Decoded};
+use crate::report::{Lint, Report};
+use crate::scope::LARGEST;
+
+/// Longer expressions are not quoted in the advice.
+const LONGEST_QUOTE: usize = 60;
+
+const LOGIC: u8 = 0;
+const COMPARISON: u8 = 1;
+
+/// How tightly an operator would bind in most other languages.
+fn rank(sign: u8) -> u8 {
+    match sign {
+        b'&' | b'|' => LOGIC,
+        b'<' | b'>' | b'=' => COMPARISON,
+        b'+' | b'-' => 2,
+        _ => 3,
+    }
+}
+
+/// Warns where the usual order of operators would give another value than Jack's.
+pub fn precedence(expression: &Expression<'_>, text: &str, report: &mut Report) {
+    let rest = &expression.rest;
+    let mut has_compared = false;
+    for index in 1..rest.len() {
+        let ((earlier, middle), (later, last)) = (&rest[index - 1], &rest[index]);
+        let (before, after) = (rank(earlier.sign), rank(later.sign));
+        has_compared |= before == COMPARISON;
+        // `bits & mask = 0` is written for what Jack makes of it; `a = 1 & b = 2` is not.
+        let tests_bits = before == LOGIC && after == COMPARISON && !has_compared;
+        if after <= before || tests_bits {
+            continue;
+        }
+        return report.warn(Lint::Precedence, || {
+            let (first, second) = (char::from(earlier.sign), char::from(later.sign));
+            let warning = Diagnostic::warning(format!("`{first}` is done before `{second}` here"))
+                .at(later.span, "Jack works from left to right, with no precedence");
+            let whole = expression.first.span.to(last.span);
+            let quote = |from: u32, to: u32| &text[from as usize..to as usize];
+            if whole.range().len() > LONGEST_QUOTE || text[whole.range()].contains(['\n', '\r']) {
+                return warning.with_help("add parentheses to say which order is meant");
+            }
+            let Span { start, end, .. } = middle.span;
+            let usual = format!("{}({})", quote(whole.start, start), quote(start, whole.end));
+            let actual = format!("({}){}", quote(whole.start, end), quote(end, whole.end));
+            warning.with_help(format!(
+                "write `{usual}` for the usual order, or `{actual}` if this is meant"
+            ))
+        });
+    }
+}
+
+pub fn number(written: &str, span: Span, report: &mut Report) {
+    let value = literal::number(written);
+    if value as usize > LARGEST {
+        report.error(|| {
+            let error = Diagnostic::error("this number is too large")
+                .at(span, "numbers go from -32768 to 32767");
+            match u16::try_from(value) {
+                Ok(bits) => error.with_help(format!("`{}` has the same 16 bits", bits as i16)),
+                Err(_) => error,
+            }
+        });
+    } else if written.contains('.') {
+        report.warn(Lint::Fraction, || {
+            Diagnostic::warning(format!("`{written}` is read as {value}"))
+                .at(span, "Jack has only whole numbers")
+        });
+    }
+}
+
+pub fn string(written: &str, decoded: &Decoded, span: Span, report: &mut Report) {
+    if !decoded.is_closed {
+        report.warn(Lint::Unclosed, || {
+            Diagnostic::warning("this string has no closing `\"`").at(span, "it ends with the line")
+        });
+    }
+    if let Some((at, letter)) = written.char_indices().find(|(_, letter)| !letter.is_ascii()) {
+        let start = span.start as usize + at;
+        report.warn(Lint::NotAscii, || {
+            Diagnostic::warning(format!("`{letter}` is not in the Hack character set")).at(
+                Span::new(span.file, start..start + letter.len_utf8()),
+                "only ASCII can be printed",
+            )
+        });
+    }
+}
+
+/// `field.f()` in a function, which the Java compiler takes for a call into a class.
+pub fn field_as_class(field: Name<'_>, function: &Subroutine<'_>, report: &mut Report) {
+    report.warn(Lint::UnknownSubroutine, || {
+        Diagnostic::warning(format!("the field `{}` cannot be used in a function", field.text))
+            .at(field.span, "taken for a class, so the program will stop if it reaches this call")
+            .with_help(format!(
+                "make `{}` a method, or make the variable `static`",
+                function.name.text
+            ))
+    });
+}

@@ -1,0 +1,153 @@
+//! Finds the mistakes that the grammar has marked, and leaves out those that follow from another.
+
+use hack_source::{Diagnostic, Span};
+use pest::iterators::Pairs;
+
+use crate::grammar::{Rule, Text, Token};
+use crate::hints::Place;
+use crate::nesting::Outline;
+use crate::report::MOST_ERRORS;
+
+/// At least one error if there is a mistake in `tree`, and at most one more than is shown.
+pub fn explain(text: Text<'_>, outline: Outline, tree: Pairs<'_, Rule>) -> Vec<Diagnostic> {
+    let tokens = text.tokens();
+    let mut walk =
+        Walk { text, outline, tokens: &tokens, errors: Vec::new(), state: State::default() };
+    for pair in tree.flatten() {
+        walk.visit(pair.as_rule(), text.span(&pair));
+        if walk.errors.len() > MOST_ERRORS {
+            break;
+        }
+    }
+    walk.errors
+}
+
+#[derive(Default)]
+struct State {
+    /// Where the last mistake was, until the parser has found its feet again.
+    lost_at: Option<u32>,
+    /// Whether the present subroutine has had a mistake, which may have upset its braces.
+    is_shaken: bool,
+    has_subroutine: bool,
+    has_statement: bool,
+    /// The present statement's last string, and whether that lacks its closing quote.
+    string: Option<(Span, bool)>,
+}
+
+struct Walk<'a> {
+    text: Text<'a>,
+    outline: Outline,
+    tokens: &'a [Token<'a>],
+    errors: Vec<Diagnostic>,
+    state: State,
+}
+
+impl<'a> Walk<'a> {
+    fn place(&self, offset: u32) -> Place<'a> {
+        let index = self.tokens.partition_point(|token| token.span.start < offset);
+        Place { text: self.text, tokens: self.tokens, index }
+    }
+
+    fn visit(&mut self, rule: Rule, span: Span) {
+        let state = &mut self.state;
+        match rule {
+            Rule::subroutine => *state = State { has_subroutine: true, ..State::default() },
+            Rule::class_variables | Rule::variables => self.resume(span.start),
+            Rule::let_statement
+            | Rule::do_statement
+            | Rule::if_statement
+            | Rule::while_statement
+            | Rule::return_statement => {
+                state.has_statement = true;
+                self.resume(span.start);
+            }
+            Rule::string if !matches!(state.string, Some((_, true))) => {
+                state.string = Some((span, false))
+            }
+            Rule::no_closing_quote => state.string = state.string.map(|(span, _)| (span, true)),
+            Rule::late_variables if state.has_statement => self.misplaced(rule, span.start),
+            Rule::late_class_variables if state.has_subroutine => self.misplaced(rule, span.start),
+            Rule::after_class if !self.errors.is_empty() => {}
+            Rule::no_close_brace | Rule::stray_member | Rule::stray_block if state.is_shaken => {}
+            Rule::stray => self.stray(span),
+            Rule::after_class
+            | Rule::no_close_brace
+            | Rule::stray_member
+            | Rule::stray_block
+            | Rule::no_class
+            | Rule::no_class_name
+            | Rule::no_name
+            | Rule::no_type
+            | Rule::no_return_type
+            | Rule::no_subroutine_name
+            | Rule::no_call
+            | Rule::no_arguments
+            | Rule::no_expression
+            | Rule::no_equals
+            | Rule::no_semicolon
+            | Rule::no_open_paren
+            | Rule::no_close_paren
+            | Rule::no_list_end
+            | Rule::no_close_bracket
+            | Rule::no_open_brace => self.mistake(rule, span.start),
+            _ => {}
+        }
+    }
+
+    /// A statement starts at `offset`, unless its keyword is the very word that was out of place.
+    fn resume(&mut self, offset: u32) {
+        if self.state.lost_at.is_none_or(|lost| offset > lost) || self.place(offset).starts_line() {
+            self.state.lost_at = None;
+            self.state.string = None;
+        }
+    }
+
+    fn stray(&mut self, span: Span) {
+        let word = &self.text.text[span.range()];
+        if word == "else" && self.state.is_shaken {
+            self.state.lost_at = Some(span.start);
+            return;
+        }
+        let place = self.place(span.start);
+        if place.starts_line() && place.before(1) == ";" {
+            self.resume(span.start);
+        }
+        self.mistake(Rule::stray, span.start);
+    }
+
+    /// A declaration that is well formed but comes too late.
+    fn misplaced(&mut self, rule: Rule, offset: u32) {
+        self.resume(offset);
+        if self.state.lost_at.is_none() {
+            self.errors.push(self.place(offset).describe(rule));
+        }
+    }
+
+    fn mistake(&mut self, rule: Rule, offset: u32) {
+        if self.state.lost_at.is_some() {
+            return;
+        }
+        let place = self.place(offset);
+        let error = match (self.state.string, self.outline.open_comment) {
+            (Some((span, true)), _) => unclosed_string(span, self.text),
+            (_, Some(span)) if place.index == self.tokens.len() => {
+                Diagnostic::error("this comment is never closed").at(span, "no `*/` follows")
+            }
+            _ if rule == Rule::no_close_brace => place.unclosed_brace(),
+            _ => place.describe(rule),
+        };
+        self.errors.push(error);
+        self.state.lost_at = Some(offset);
+        self.state.is_shaken = true;
+    }
+}
+
+fn unclosed_string(span: Span, text: Text<'_>) -> Diagnostic {
+    let error = Diagnostic::error("this string has no closing `\"`")
+        .at(span, "a string must end on its own line");
+    if text.text[span.range()].contains("\\\"") {
+        error.with_help("`\\\"` is a quote inside the string; write `\\\\` for a backslash")
+    } else {
+        error
+    }
+}
