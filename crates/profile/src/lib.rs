@@ -1,1 +1,19 @@
 //! Exact cycle profiles and their reports.
+//!
+//! A [`Profiler`] runs the CPU and hears every jump. Between two jumps the words run in order, so
+//! that is enough to charge every cycle to a word, a line, a call stack and a frame.
+
+mod code;
+mod compare;
+mod frames;
+mod html;
+mod profile;
+mod profiler;
+mod report;
+mod stacks;
+mod table;
+mod totals;
+
+pub use compare::Baseline;
+pub use profile::Profile;
+pub use profiler::Profiler;
