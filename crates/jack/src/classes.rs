@@ -55,6 +55,10 @@ impl<'a> Classes<'a> {
         }
     }
 
+    fn is_users(&self, class: &str) -> bool {
+        matches!(self.0.get(class), Some(Known::Jack { origin: Origin::User, .. }))
+    }
+
     pub fn has(&self, class: &str) -> bool {
         self.0.contains_key(class)
     }
@@ -85,6 +89,7 @@ impl<'a> Classes<'a> {
     /// classes. `variables` are the caller's, for a suggestion.
     pub fn check_call(
         &self,
+        caller: &str,
         target: &Target<'_>,
         variables: impl Iterator<Item = &'a str>,
         report: &mut Report,
@@ -99,17 +104,16 @@ impl<'a> Classes<'a> {
             Some(Known::Vm(names)) => target.warn_missing(names.iter().copied(), report),
             Some(Known::Jack { origin, subroutines }) => {
                 let names = subroutines.keys().copied();
-                match (subroutines.get(name), origin) {
-                    (None, Origin::User) => {
-                        report.error(|| target.missing(Diagnostic::error, names))
-                    }
-                    (None, _) => target.warn_missing(names, report),
-                    (Some(callee), Origin::User) if !target.matches(callee) => report.error(|| {
+                let is_strict = *origin == Origin::User && self.is_users(caller);
+                match subroutines.get(name) {
+                    None if is_strict => report.error(|| target.missing(Diagnostic::error, names)),
+                    None => target.warn_missing(names, report),
+                    Some(callee) if is_strict && !target.matches(callee) => report.error(|| {
                         target
                             .mismatch(Diagnostic::error, callee)
                             .at(callee.name.span, "declared here")
                     }),
-                    (Some(callee), _) if !target.passes_right_count(callee) => {
+                    Some(callee) if !target.passes_right_count(callee) => {
                         report
                             .warn(Lint::Arguments, || target.mismatch(Diagnostic::warning, callee));
                     }

@@ -73,6 +73,9 @@ fn check_heading(
                 .with_help("Jack has no overloading: give each subroutine a name of its own")
         });
     }
+    if (owner, name.text) == ("Main", "main") {
+        lints::entry_point(subroutine, report);
+    }
     if subroutine.kind == Kind::Constructor && result.text != owner {
         report.error(|| {
             Diagnostic::error("a constructor's type must be its own class")
@@ -337,6 +340,7 @@ impl<'a> Writer<'a, '_> {
             _ => {
                 let tables = [&self.parameters, &self.locals, &*self.fields, &*self.statics];
                 self.classes.check_call(
+                    self.class.name.text,
                     target,
                     tables.into_iter().flat_map(Table::names),
                     self.report,

@@ -2,7 +2,7 @@
 
 use hack_source::{Diagnostic, Span};
 
-use crate::ast::{Expression, Name, Subroutine};
+use crate::ast::{Expression, Kind, Name, Subroutine};
 use crate::literal::{self, Decoded};
 use crate::report::{Lint, Report};
 use crate::scope::LARGEST;
@@ -87,6 +87,16 @@ pub fn string(written: &str, decoded: &Decoded, span: Span, report: &mut Report)
                 Span::new(span.file, start..start + letter.len_utf8()),
                 "only ASCII can be printed",
             )
+        });
+    }
+}
+
+pub fn entry_point(main: &Subroutine<'_>, report: &mut Report) {
+    if main.kind == Kind::Method || !main.parameters.is_empty() {
+        report.warn(Lint::Arguments, || {
+            Diagnostic::warning("`Main.main` is called with no object and no arguments")
+                .at(main.name.span, "the program starts here")
+                .with_help("declare it as `function void main()`")
         });
     }
 }
