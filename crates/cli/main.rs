@@ -1,1 +1,32 @@
-fn main() {}
+//! The `hack` command. It and the window are all that touch files, the terminal or the clock.
+
+mod commands;
+mod embedded;
+mod failure;
+mod files;
+mod flags;
+mod running;
+mod target;
+mod terminal;
+mod values;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use failure::Failure;
+
+/// An optimising toolchain and cycle-exact emulator for the nand2tetris Hack computer
+#[derive(Parser)]
+#[command(name = "hack", version, after_help = EXIT_STATUS)]
+struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+const EXIT_STATUS: &str =
+    "Exit status: 0 success; 1 a fault in the program or a failed test; 2 a wrong call.";
+
+fn main() -> ExitCode {
+    Cli::parse().command.run().map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}

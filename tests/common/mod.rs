@@ -144,3 +144,66 @@ impl Outcome {
         values
     }
 }
+
+/// The screen words of a file that `--screenshot` wrote.
+pub fn screen_of_png(path: &Path) -> Vec<u16> {
+    let file = std::io::Cursor::new(fs::read(path).unwrap());
+    let mut decoder = png::Decoder::new(file);
+    decoder.set_transformations(png::Transformations::EXPAND);
+    let mut grey = vec![0; 512 * 256];
+    let frame = decoder.read_info().unwrap().next_frame(&mut grey).unwrap();
+    assert_eq!((frame.width, frame.height), (512, 256));
+    screen_of_pixels(grey.iter().map(|&shade| shade < 128))
+}
+
+/// Packs 512 by 256 pixels, true for black, into screen words.
+pub fn screen_of_pixels(pixels: impl IntoIterator<Item = bool>) -> Vec<u16> {
+    let mut words = vec![0; 8192];
+    for (at, black) in pixels.into_iter().enumerate() {
+        words[at / 16] |= u16::from(black) << (at % 16);
+    }
+    words
+}
+
+/// Waits until `find` gives something.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut find: impl FnMut() -> Option<T>) -> T {
+    let start = std::time::Instant::now();
+    loop {
+        if let Some(found) = find() {
+            return found;
+        }
+        assert!(start.elapsed() < PATIENCE / 3, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+}
+
+/// A process that ends with the test, even one that fails.
+pub struct Background(pub std::process::Child);
+
+impl Background {
+    /// Waits for the process to end by itself.
+    #[track_caller]
+    pub fn status(&mut self) -> Option<i32> {
+        eventually("the process to end", || self.0.try_wait().unwrap()).code()
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+impl Scratch {
+    /// A command that runs `hack` here, with its output in the files `stdout` and `stderr`.
+    pub fn command(&self, line: &str) -> std::process::Command {
+        let mut command = std::process::Command::new(HACK);
+        command.current_dir(self.0.path()).args(line.split_whitespace());
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command.stdout(fs::File::create(self.path("stdout")).unwrap());
+        command.stderr(fs::File::create(self.path("stderr")).unwrap());
+        command
+    }
+}

@@ -53,6 +53,10 @@ impl Console {
         std::mem::take(&mut self.finished)
     }
 
+    pub(crate) fn has_lines(&self) -> bool {
+        !self.finished.is_empty()
+    }
+
     /// The unfinished line.
     pub fn open_line(&self) -> String {
         self.line.iter().flatten().collect()
@@ -117,7 +121,8 @@ impl Console {
         self.end = cell;
     }
 
-    fn break_line(&mut self) {
+    /// Finishes the open line, if it has any text.
+    pub fn break_line(&mut self) {
         if self.line.iter().any(Option::is_some) {
             self.finish_line();
         }

@@ -32,6 +32,8 @@ pub(crate) enum Cause {
     Missing(String),
     WildAddress(u16),
     NoKey,
+    /// A fault that only the VM interpreter finds, in its own words.
+    Other(String),
 }
 
 /// Something that a run has done wrong, and where.
@@ -64,6 +66,7 @@ impl Fault {
                     "wild address {address}{signed}: memory ends at the keyboard, {KEYBOARD}"
                 ))
             }
+            Cause::Other(words) => Diagnostic::error(words),
             Cause::NoKey => Diagnostic::error("the program is waiting for a key that cannot come")
                 .with_help(
                     "pipe text to stdin for `Keyboard.readLine` and its kin, or give `--keys`",

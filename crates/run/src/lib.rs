@@ -8,6 +8,7 @@ mod fault;
 mod keys;
 mod machine;
 mod on_cpu;
+mod on_vm;
 mod picture;
 mod recording;
 mod repeat;

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use hack_asm::debug::{DebugMap, Event};
-use hack_cpu::{Cpu, KeyRun, Stop, StopAt};
+use hack_cpu::{Cpu, Engine, KeyRun, Stop, StopAt};
 use rustc_hash::FxBuildHasher;
 
 use crate::fault::{Call, Cause};
@@ -17,8 +17,8 @@ pub(crate) struct OnCpu {
 }
 
 impl OnCpu {
-    pub fn new(rom: &[u16], map: Arc<DebugMap>) -> Self {
-        let mut cpu = Cpu::new(rom);
+    pub fn new(rom: &[u16], map: Arc<DebugMap>, engine: Engine) -> Self {
+        let mut cpu = Cpu::with_engine(rom, engine);
         cpu.set_breakpoints(map.probes.iter().map(|probe| probe.address));
         Self { cpu, map }
     }
@@ -56,6 +56,10 @@ impl Machine for OnCpu {
             Stop::Halted => Pause::Halted,
             Stop::WaitingForKey => Pause::WaitingForKey,
         }
+    }
+
+    fn skips_idle_loops(&self) -> bool {
+        true
     }
 
     fn reset(&mut self) {

@@ -4,12 +4,17 @@ use std::sync::Arc;
 
 use hack_asm::debug::{DebugMap, Hook};
 use hack_asm::{KEYBOARD, SCREEN};
+use hack_cpu::Engine;
+use hack_source::Diagnostic;
+use hack_vm::Program;
+use hack_vm::interpreter::{Interpreter, Mode};
 
 use crate::console::Console;
 use crate::fault::{Cause, Fault};
 use crate::keys::{KeyLog, Keys, Press};
 use crate::machine::{Machine, Pause, Tracer, Watch};
 use crate::on_cpu::OnCpu;
+use crate::on_vm::OnVm;
 use crate::picture::Camera;
 use crate::recording::{Recording, Setting};
 use crate::repeat::RepeatFinder;
@@ -40,6 +45,7 @@ pub enum Input {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub input: Input,
+    pub engine: Engine,
     /// The cycle at which the run ends.
     pub cycle_limit: Option<u64>,
     pub settings: Vec<Setting>,
@@ -96,7 +102,17 @@ pub struct Session {
 impl Session {
     /// Runs a ROM on the CPU. With an empty map there is no console, and faults go unnoticed.
     pub fn on_cpu(rom: &[u16], map: Arc<DebugMap>, options: Options) -> Self {
-        Self::new(Box::new(OnCpu::new(rom, map)), options)
+        Self::new(Box::new(OnCpu::new(rom, map, options.engine)), options)
+    }
+
+    /// Runs VM code on the VM interpreter, where a command counts as a cycle and `Sys.wait` as its
+    /// time at `clock_hz`.
+    pub fn on_vm(
+        program: &Program,
+        clock_hz: u64,
+        options: Options,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        Ok(Self::new(Box::new(OnVm(Interpreter::new(program, Mode::Run, clock_hz)?)), options))
     }
 
     fn new(machine: Box<dyn Machine>, mut options: Options) -> Self {
@@ -154,12 +170,18 @@ impl Session {
 
     /// Runs up to `cycles` more cycles.
     pub fn run(&mut self, cycles: u64) -> Status {
-        self.run_traced(cycles, &mut ())
+        self.run_traced(cycles, false, &mut ())
     }
 
-    /// As [`Session::run`]. The tracer is not used on the VM interpreter.
-    pub fn run_traced(&mut self, cycles: u64, tracer: &mut dyn Tracer) -> Status {
-        let slice_end = self.cycles().saturating_add(cycles);
+    /// As [`Session::run`], but with `until_key_read` only until the keyboard has been read. The
+    /// tracer is not used on the VM interpreter.
+    pub fn run_traced(
+        &mut self,
+        cycles: u64,
+        until_key_read: bool,
+        tracer: &mut dyn Tracer,
+    ) -> Status {
+        let (slice_end, reads) = (self.cycles().saturating_add(cycles), self.key_reads());
         while self.status == Status::Running {
             let now = self.cycles();
             let deadline = self.dying.as_ref().map(|(_, deadline)| *deadline);
@@ -167,12 +189,12 @@ impl Session {
                 [self.options.cycle_limit, self.last_cycle, deadline].into_iter().flatten().min();
             if limit.is_some_and(|limit| now >= limit) {
                 self.finish(End::CycleLimit);
-            } else if now >= slice_end {
+            } else if now >= slice_end || until_key_read && self.key_reads() > reads {
                 break;
             } else {
                 let frame = self.camera.as_ref().map(|camera| camera.deadline(now));
                 let until = [limit, frame].into_iter().flatten().fold(slice_end, u64::min);
-                let pause = self.machine.run(until - now, self.watch(), tracer);
+                let pause = self.machine.run(until - now, self.watch(until_key_read), tracer);
                 if let Some(camera) = &mut self.camera {
                     let screen = &self.machine.ram()[usize::from(SCREEN)..];
                     camera.look(screen, self.machine.cycles(), matches!(pause, Pause::KeyRead));
@@ -183,10 +205,10 @@ impl Session {
         self.status
     }
 
-    fn watch(&self) -> Watch {
+    fn watch(&self, until_key_read: bool) -> Watch {
         let frame_due = self.camera.as_ref().is_some_and(|camera| camera.is_due(self.cycles()));
         Watch {
-            key_reads: frame_due || self.may_starve(),
+            key_reads: until_key_read || frame_due || self.may_starve(),
             wild_addresses: !self.warned,
             idle_loops: true,
         }
@@ -301,7 +323,7 @@ impl Session {
     }
 
     fn skip_to_limit(&mut self, tracer: &mut dyn Tracer) {
-        if let Some(limit) = self.options.cycle_limit {
+        if let Some(limit) = self.options.cycle_limit.filter(|_| self.machine.skips_idle_loops()) {
             self.skip_to(limit, tracer);
         }
     }
@@ -394,6 +416,11 @@ impl Session {
         &mut self.console
     }
 
+    /// Whether finished lines or a warning wait to be taken.
+    pub fn has_news(&self) -> bool {
+        self.console.has_lines() || self.warning.is_some()
+    }
+
     /// The first use of a wild address, once.
     pub fn take_warning(&mut self) -> Option<Fault> {
         self.warning.take()
@@ -407,7 +434,8 @@ impl Session {
     /// The run so far.
     pub fn recording(&self) -> Recording {
         // A run that ended by itself does so again, and its last cycle must not cut that short.
-        let cut_short = matches!(self.end, None | Some(End::CycleLimit | End::NoKey(_)));
+        let cut_short =
+            matches!(self.end, None | Some(End::CycleLimit | End::KeysUsedUp | End::NoKey(_)));
         Recording {
             build: Some(self.machine.fingerprint()),
             cycles: cut_short.then(|| self.cycles()),

@@ -1,0 +1,143 @@
+//! From files to VM code, or to the course's XML.
+
+use std::collections::HashSet;
+
+use hack_asm::Assembly;
+use hack_assets::Read;
+use hack_jack::{Input, Origin};
+use hack_source::{Diagnostic, FileId, Sources};
+use hack_vm::{Module, Program};
+
+use crate::project::class_name;
+use crate::{Build, Code, Failed, File, Kind, Project, Rom, link};
+
+/// Each class's name with one stage of it as text.
+type Texts = Vec<(String, String)>;
+
+impl Build<'_> {
+    /// Reads and checks every file. `read_asset` gives the files that the manifest names.
+    pub fn load(&mut self, project: &Project, read_asset: Read<'_>) -> Result<Code, Failed> {
+        match &project.files[..] {
+            [file] if Kind::of(&file.name) == Some(Kind::Asm) => {
+                self.machine_code(file, hack_asm::assemble)
+            }
+            [file] if Kind::of(&file.name) == Some(Kind::Hack) => {
+                self.machine_code(file, hack_asm::read_hack)
+            }
+            _ => self.program(project, read_asset).map(Code::Vm),
+        }
+    }
+
+    /// As [`Build::load`], for Jack and VM files.
+    ///
+    /// `X.jack` wins over `X.vm`, and either replaces the OS class of that name. The user's modules
+    /// come first, in order of name.
+    pub fn program(&mut self, project: &Project, read_asset: Read<'_>) -> Result<Program, Failed> {
+        let mut inputs = Vec::new();
+        for file in project.files_of(Kind::Jack) {
+            inputs.extend(self.add(file).map(|file| Input { file, origin: Origin::User }));
+        }
+        let has_jack = !inputs.is_empty();
+        let generated = self.assets(project, &inputs, read_asset)?;
+        inputs.extend(generated);
+
+        let mut classes: HashSet<String> = inputs
+            .iter()
+            .map(|input| class_name(self.sources.name(input.file)).to_owned())
+            .collect();
+        let mut modules = Vec::new();
+        for file in project.files_of(Kind::Vm) {
+            if classes.insert(class_name(&file.name).to_owned()) {
+                modules.extend(self.vm_module(file));
+            }
+        }
+        let replaces_os =
+            self.os.files.iter().any(|&file| classes.contains(class_name(self.sources.name(file))));
+        let needs_link_check = replaces_os || !modules.is_empty();
+
+        let os = self.os;
+        let is_needed = |input: &Input| !classes.contains(class_name(os.sources.name(input.file)));
+        inputs.extend(os.inputs().filter(is_needed));
+        modules.extend(os.modules.iter().filter(|module| !classes.contains(&module.name)).cloned());
+        let (compiled, diagnostics) = hack_jack::compile(&self.sources, &inputs, &modules);
+        self.diagnostics.extend(diagnostics);
+        if self.diagnostics.iter().any(Diagnostic::is_error) {
+            return Err(Failed);
+        }
+        modules.extend(compiled);
+        let program = link::link(modules, has_jack);
+        if needs_link_check {
+            let unchecked =
+                |file| !self.is_users(file) || Kind::of(self.sources.name(file)) == Some(Kind::Vm);
+            let found = link::check(&program, unchecked);
+            self.diagnostics.extend(found);
+        }
+        if self.diagnostics.iter().any(Diagnostic::is_error) { Err(Failed) } else { Ok(program) }
+    }
+
+    /// The course's `XT.xml` of each Jack file.
+    pub fn tokens_xml(&mut self, project: &Project) -> Result<Texts, Failed> {
+        self.each_class(project, hack_jack::tokens_xml)
+    }
+
+    /// The course's `X.xml` of each Jack file. Only the syntax is checked.
+    pub fn syntax_xml(&mut self, project: &Project) -> Result<Texts, Failed> {
+        self.each_class(project, hack_jack::syntax_xml)
+    }
+
+    fn each_class(
+        &mut self,
+        project: &Project,
+        stage: fn(&Sources, FileId) -> Result<String, Vec<Diagnostic>>,
+    ) -> Result<Texts, Failed> {
+        let text = |file: &File| {
+            let id = self.add(file)?;
+            Ok((class_name(&file.name).to_owned(), self.keep(stage(&self.sources, id))?))
+        };
+        // Every file has its say before the first failure ends the build.
+        let texts: Vec<_> = project.files_of(Kind::Jack).map(text).collect();
+        texts.into_iter().collect()
+    }
+
+    fn machine_code(
+        &mut self,
+        file: &File,
+        read: fn(FileId, &str) -> Result<Assembly, Vec<Diagnostic>>,
+    ) -> Result<Code, Failed> {
+        let id = self.add(file)?;
+        let Assembly { words, compiled, warnings } = self.keep(read(id, self.sources.text(id)))?;
+        self.diagnostics.extend(warnings);
+        Ok(Code::Rom(Rom::new(words, compiled)))
+    }
+
+    fn vm_module(&mut self, file: &File) -> Result<Module, Failed> {
+        let id = self.add(file)?;
+        self.keep(hack_vm::parse(id, class_name(&file.name), self.sources.text(id)))
+    }
+
+    /// The classes that the manifest declares, if there is one.
+    fn assets(
+        &mut self,
+        project: &Project,
+        written: &[Input],
+        read: Read<'_>,
+    ) -> Result<Vec<Input>, Failed> {
+        let Some(manifest) = project.files_of(Kind::Manifest).next() else { return Ok(Vec::new()) };
+        let id = self.add(manifest)?;
+        let level = project.level.as_ref().map(|level| self.add(level)).transpose()?;
+        let classes = hack_assets::generate(&mut self.sources, id, read, level);
+        let mut inputs = Vec::new();
+        for class in self.keep(classes)? {
+            let mut names = written.iter().map(|input| self.sources.name(input.file));
+            if let Some(rival) = names.find(|name| class_name(name) == class.name) {
+                let error =
+                    Diagnostic::error(format!("the class `{}` is declared twice", class.name));
+                self.diagnostics.push(error.at(class.declared, format!("it is also in `{rival}`")));
+                continue;
+            }
+            let file = self.sources.add(format!("(assets)/{}.jack", class.name), class.text);
+            inputs.push(Input { file, origin: Origin::Generated });
+        }
+        Ok(inputs)
+    }
+}

@@ -1,0 +1,36 @@
+//! `hack check`
+
+use std::path::PathBuf;
+
+use clap::ValueHint;
+use hack_build::Build;
+use hack_source::Severity;
+
+use crate::embedded::OS;
+use crate::failure::Result;
+use crate::target::{Target, reported};
+use crate::terminal::{self, count};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder, or a .jack, .vm, .asm or .hack file
+    #[arg(value_hint = ValueHint::AnyPath)]
+    path: PathBuf,
+}
+
+pub fn run(args: Args) -> Result {
+    let mut build = Build::new(&OS);
+    let code = Target::Path(args.path.clone()).check(&mut build, &mut Vec::new())?;
+    let found =
+        |severity| build.diagnostics.iter().filter(|found| found.severity == severity).count();
+    let (errors, warnings) = (found(Severity::Error), found(Severity::Warning));
+    let outcome = reported(&mut build, code.map(drop));
+    let verdict = match (errors, warnings) {
+        (0, 0) => "ok".into(),
+        (0, _) => format!("ok, with {}", count(warnings, "warning")),
+        (_, 0) => count(errors, "error"),
+        _ => format!("{} and {}", count(errors, "error"), count(warnings, "warning")),
+    };
+    terminal::say(format!("{}: {verdict}", args.path.display()));
+    outcome
+}

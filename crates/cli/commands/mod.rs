@@ -1,0 +1,39 @@
+//! One file a command.
+
+mod build;
+mod check;
+mod completions;
+mod new;
+mod play;
+mod run;
+
+use crate::failure::Result;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Play Hackenstein 3D
+    Play(play::Args),
+    /// Build a program in memory and run it
+    Run(run::Args),
+    /// Write a program's ROM, or any stage on the way
+    Build(build::Args),
+    /// Report errors and warnings, and write nothing
+    Check(check::Args),
+    /// Make a folder with a starter program
+    New(new::Args),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+}
+
+impl Command {
+    pub fn run(self) -> Result {
+        match self {
+            Command::Play(args) => play::run(args),
+            Command::Run(args) => run::run(args),
+            Command::Build(args) => build::run(args),
+            Command::Check(args) => check::run(args),
+            Command::New(args) => new::run(args),
+            Command::Completions(args) => completions::run(args),
+        }
+    }
+}

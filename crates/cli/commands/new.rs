@@ -1,0 +1,30 @@
+//! `hack new`
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::failure::{Failure, Result};
+use crate::{files, terminal};
+
+const STARTER: &str = include_str!("starter.jack");
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder to make
+    name: PathBuf,
+}
+
+pub fn run(Args { name: folder }: Args) -> Result {
+    let empty = fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_none());
+    if folder.exists() && !empty {
+        let message = format!("{} already exists; choose another name", folder.display());
+        return Err(Failure::Error(message));
+    }
+    fs::create_dir_all(&folder).map_err(|error| Failure::io("create", &folder, &error))?;
+    let main = folder.join("Main.jack");
+    files::write(&main, STARTER.as_bytes())?;
+    let name = folder.display().to_string();
+    let word = if name.contains(' ') { format!("\"{name}\"") } else { name };
+    terminal::say(format!("Wrote {}. Try it with: hack run {word}", main.display()));
+    Ok(())
+}

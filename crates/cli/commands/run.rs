@@ -1,0 +1,48 @@
+//! `hack run`
+
+use std::path::PathBuf;
+
+use clap::ValueHint;
+use hack_build::Code;
+
+use crate::failure::{Failure, Result};
+use crate::flags::{BuildFlags, RunFlags};
+use crate::running::{self, Plan, Run, Watcher};
+use crate::target::{Loaded, Target};
+
+#[derive(clap::Args)]
+#[command(after_help = running::window_keys())]
+pub struct Args {
+    /// A folder, or a .jack, .vm, .asm or .hack file
+    #[arg(value_hint = ValueHint::AnyPath)]
+    path: PathBuf,
+    /// Build and run again whenever a source changes
+    #[arg(long)]
+    watch: bool,
+    /// Check every use of memory, and stop at the first wrong one
+    #[arg(long)]
+    check: bool,
+    /// Run Jack or VM code on the VM interpreter, with no ROM
+    #[arg(long)]
+    vm: bool,
+    #[command(flatten)]
+    build: BuildFlags,
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+pub fn run(args: Args) -> Result {
+    let target = Target::Path(args.path.clone());
+    let plan = Plan { check: args.check, ..Plan::new(&args.run, &args.build) };
+    let prepare = |loaded: &mut Loaded| match loaded.code {
+        Code::Rom(_) if args.vm => Err(Failure::Usage("`--vm` needs Jack or VM code".into())),
+        Code::Vm(_) if args.vm || args.check => Ok(()),
+        _ => loaded.fit_or_interpret(&args.build.options()),
+    };
+    if args.watch {
+        return running::watch(plan, Watcher::new(target, &prepare));
+    }
+    let mut loaded = target.load()?;
+    prepare(&mut loaded)?;
+    Run::start(loaded, plan)?.complete(&mut ())
+}

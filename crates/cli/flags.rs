@@ -1,0 +1,90 @@
+//! The flags that several commands share.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use clap::ValueHint;
+use hack_build::Level;
+use hack_run::{Keys, Setting};
+
+use crate::values;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LevelName {
+    /// The book's stack and frames
+    #[value(name = "0")]
+    Standard,
+    /// The fastest that fits
+    #[value(name = "2")]
+    Speed,
+    /// The smallest
+    #[value(name = "s")]
+    Size,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Building")]
+pub struct BuildFlags {
+    /// How far to optimise
+    #[arg(short = 'O', value_name = "LEVEL", default_value = "2", overrides_with = "optimise")]
+    optimise: LevelName,
+    /// The rate that Sys.wait is built for and that the window runs at
+    #[arg(long, value_name = "HZ", default_value = "25MHz", value_parser = values::clock)]
+    pub clock: u64,
+}
+
+impl BuildFlags {
+    pub fn options(&self) -> hack_build::Options {
+        let level = match self.optimise {
+            LevelName::Standard => Level::Standard,
+            LevelName::Speed => Level::Speed,
+            LevelName::Size => Level::Size,
+        };
+        hack_build::Options { level, clock_hz: self.clock }
+    }
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct RunFlags {
+    /// No window and no throttle; ends when the program halts. Stdin is typed into Keyboard.readLine
+    /// and its kin
+    #[arg(long)]
+    pub headless: bool,
+    /// Run the window this many times as fast as the clock, or at `max`
+    #[arg(long, value_name = "FACTOR", default_value = "1", value_parser = values::speed)]
+    pub speed: f64,
+    /// Stop after exactly N instructions
+    #[arg(long, value_name = "N", value_parser = values::count)]
+    pub cycles: Option<u64>,
+    /// Give key code K to the next N keyboard reads, and stop when the list is used up
+    #[arg(long, value_name = "K:N,...")]
+    pub keys: Option<Keys>,
+    /// Let letters keep their case, instead of arriving in upper case
+    #[arg(long)]
+    pub as_typed: bool,
+    /// Set a RAM word before the run; may be repeated
+    #[arg(long, value_name = "ADDR=VALUE")]
+    pub set: Vec<Setting>,
+    /// Print `ADDRESS VALUE` lines after the run, both ends included; may be repeated
+    #[arg(long, value_name = "FROM:TO", value_parser = values::addresses)]
+    pub dump: Vec<RangeInclusive<u16>>,
+    /// Save the last screen
+    #[arg(long, value_name = "FILE.png", value_hint = ValueHint::FilePath)]
+    pub screenshot: Option<PathBuf>,
+    /// Save the run's keys
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub record: Option<PathBuf>,
+    /// Repeat a recorded run
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "keys")]
+    pub replay: Option<PathBuf>,
+    /// Save the run as an animation
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub gif: Option<PathBuf>,
+    /// Leave out the text that the program prints
+    #[arg(short, long)]
+    pub quiet: bool,
+    /// Run the ROM on the interpreter alone
+    #[arg(long)]
+    pub no_jit: bool,
+}

@@ -1,0 +1,212 @@
+//! A run as the user sees it: its input, its text and messages, and the files that it leaves.
+
+mod headless;
+mod transcript;
+mod watcher;
+#[cfg(feature = "window")]
+mod window;
+
+use std::fmt::Write;
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+use hack_build::Code;
+use hack_cpu::Engine;
+use hack_run::{End, Fault, Input, Recording, Session, Tracer};
+use hack_source::{Severity, Sources};
+
+use crate::failure::{Failure, Result};
+use crate::flags::{BuildFlags, RunFlags};
+use crate::target::Loaded;
+use crate::{files, terminal};
+
+pub use transcript::Stream;
+use transcript::Transcript;
+pub use watcher::Watcher;
+
+/// How to run a program.
+#[derive(Clone, Copy)]
+pub struct Plan<'a> {
+    pub flags: &'a RunFlags,
+    pub clock_hz: u64,
+    /// Whether to check the use of memory.
+    pub check: bool,
+    /// Where the program's text and the `--dump` lines go.
+    pub stream: Stream,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(flags: &'a RunFlags, build: &BuildFlags) -> Self {
+        Self { flags, clock_hz: build.clock, check: false, stream: Stream::Stdout }
+    }
+
+    fn input(&self) -> Result<Input> {
+        Ok(match (&self.flags.keys, &self.flags.replay) {
+            (Some(keys), _) => Input::Keys(keys.clone()),
+            (_, Some(path)) => Input::Replay(read_recording(path)?),
+            _ if self.flags.headless => Input::Text {
+                as_typed: self.flags.as_typed,
+                echoed: io::stdin().is_terminal() && self.stream.is_terminal(),
+            },
+            _ => Input::Live,
+        })
+    }
+}
+
+pub struct Run<'a> {
+    pub loaded: Loaded,
+    pub session: Session,
+    plan: Plan<'a>,
+    transcript: Transcript,
+}
+
+impl<'a> Run<'a> {
+    /// Runs a ROM on the CPU, and VM code on the VM interpreter.
+    pub fn start(loaded: Loaded, plan: Plan<'a>) -> Result<Self> {
+        let flags = plan.flags;
+        for path in [&flags.screenshot, &flags.record, &flags.gif].into_iter().flatten() {
+            files::check_writable(path)?;
+        }
+        let options = hack_run::Options {
+            input: plan.input()?,
+            engine: if flags.no_jit { Engine::Interpreter } else { Engine::Jit },
+            cycle_limit: flags.cycles,
+            settings: flags.set.clone(),
+            strict: plan.check,
+            film_at_hz: flags.gif.is_some().then_some(plan.clock_hz),
+        };
+        let session = match &loaded.code {
+            Code::Rom(rom) => Session::on_cpu(&rom.words, rom.map.clone(), options),
+            Code::Vm(program) => {
+                Session::on_vm(program, plan.clock_hz, options).map_err(|errors| {
+                    terminal::report(&errors, &loaded.build.sources);
+                    Failure::Reported
+                })?
+            }
+        };
+        if session.replays_another_build() {
+            terminal::note(
+                "the recording is of another build, so the replay ends when its keys are used up",
+            );
+        }
+        Ok(Self { loaded, session, plan, transcript: Transcript::new(plan.stream, flags.quiet) })
+    }
+
+    /// [`Run::drive`], then [`Run::finish`].
+    pub fn complete(mut self, tracer: &mut dyn Tracer) -> Result {
+        self.drive(tracer, None)?;
+        self.finish()
+    }
+
+    /// Runs the program to its end, or until its window is closed.
+    pub fn drive(&mut self, tracer: &mut dyn Tracer, watcher: Option<&mut Watcher<'_>>) -> Result {
+        if self.plan.flags.headless {
+            headless::drive(self, tracer, watcher)
+        } else {
+            window::drive(self, tracer, watcher)
+        }
+    }
+
+    /// Writes what the flags ask for, after a fault too, and gives the run's outcome.
+    pub fn finish(&mut self) -> Result {
+        let flags = self.plan.flags;
+        let contents = [
+            flags.screenshot.as_deref().map(|path| (path, hack_run::png(self.session.screen()))),
+            flags.record.as_deref().map(|path| (path, self.session.recording().to_string().into())),
+            flags.gif.as_deref().zip(self.session.take_gif()),
+        ];
+        files::write_all(contents.iter().flatten().map(|(path, bytes)| (*path, &bytes[..])))?;
+        let printed = self.transcript.close(self.session.console()).and_then(|()| self.dump());
+        match self.session.end() {
+            Some(End::Fault(_)) => Err(Failure::Reported),
+            Some(End::NoKey(_)) if flags.cycles.is_none() => Err(Failure::Reported),
+            _ => printed,
+        }
+    }
+
+    fn dump(&self) -> Result {
+        let mut lines = String::new();
+        for address in self.plan.flags.dump.iter().cloned().flatten() {
+            let word = self.session.ram().get(usize::from(address)).copied();
+            let _ =
+                writeln!(lines, "{address} {}", word.unwrap_or_else(|| self.session.key()) as i16);
+        }
+        self.plan.stream.write(&lines)
+    }
+
+    /// Passes on what the last slice of the run has printed and found.
+    fn relay(&mut self) -> Result {
+        self.transcript.update(self.session.console())?;
+        if let Some(warning) = self.session.take_warning() {
+            self.transcript.hide_open_line()?;
+            self.tell(&warning);
+        }
+        Ok(())
+    }
+
+    /// Says how the run has ended, unless that goes without saying.
+    fn announce_end(&mut self) -> Result {
+        let closed = self.transcript.close(self.session.console());
+        match self.session.end() {
+            Some(End::NoKey(fault)) if self.plan.flags.cycles.is_some() => {
+                let mut note = fault.clone();
+                (note.diagnostic.severity, note.backtrace) = (Severity::Note, Vec::new());
+                self.tell(&note);
+            }
+            Some(End::Fault(fault) | End::NoKey(fault)) => self.tell(fault),
+            Some(End::PastEnd) => terminal::note(format!(
+                "the program ran past its last instruction after {} cycles",
+                self.session.cycles()
+            )),
+            Some(End::Halted | End::CycleLimit | End::KeysUsedUp) | None => {}
+        }
+        closed
+    }
+
+    fn tell(&self, fault: &Fault) {
+        let build = &self.loaded.build;
+        terminal::say(fault.render(
+            &build.sources,
+            |file| build.is_users(file),
+            terminal::colour(),
+        ));
+    }
+}
+
+/// Runs the program again after each change, until the user has had enough.
+pub fn watch(plan: Plan<'_>, mut watcher: Watcher<'_>) -> Result {
+    let mut loaded = watcher.first()?;
+    loop {
+        let mut run = Run::start(loaded, plan)?;
+        run.drive(&mut (), Some(&mut watcher))?;
+        match run.finish() {
+            Ok(()) | Err(Failure::Reported) if plan.flags.headless => loaded = watcher.next(),
+            outcome => return outcome,
+        }
+    }
+}
+
+fn read_recording(path: &Path) -> Result<Recording> {
+    let bytes = files::read(path).map_err(|error| Failure::named_file(path, &error))?;
+    let mut sources = Sources::default();
+    let file = sources.add_bytes(path.display().to_string(), &bytes);
+    file.and_then(|file| Recording::parse(&sources, file)).map_err(|error| {
+        terminal::report(&[error], &sources);
+        Failure::Reported
+    })
+}
+
+pub use window::window_keys;
+
+#[cfg(not(feature = "window"))]
+mod window {
+    use super::{Failure, Result, Run, Tracer, Watcher};
+
+    pub fn drive(_: &mut Run<'_>, _: &mut dyn Tracer, _: Option<&mut Watcher<'_>>) -> Result {
+        Err(Failure::Error("this build of `hack` has no window; run with `--headless`".into()))
+    }
+
+    pub fn window_keys() -> String {
+        "This build has no window; run with `--headless`.".into()
+    }
+}

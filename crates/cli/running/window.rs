@@ -1,0 +1,111 @@
+//! A run in a window.
+
+use std::path::PathBuf;
+
+use hack_run::{End, Status, Tracer};
+use hack_window::{Computer, Speed};
+
+use super::{Run, Watcher};
+use crate::failure::{Failure, Result};
+use crate::{files, terminal};
+
+pub fn window_keys() -> String {
+    format!("Keys in the window:\n  {}", hack_window::KEY_HELP.replace('\n', "\n  "))
+}
+
+pub fn drive(
+    run: &mut Run<'_>,
+    tracer: &mut dyn Tracer,
+    watcher: Option<&mut Watcher<'_>>,
+) -> Result {
+    let flags = run.plan.flags;
+    let options = hack_window::Options {
+        name: run.loaded.name.clone(),
+        clock_hz: run.plan.clock_hz,
+        speed: if flags.speed.is_finite() { Speed::Factor(flags.speed) } else { Speed::Max },
+        keys_as_typed: flags.as_typed,
+    };
+    hack_window::run(&mut Shown { run, tracer, watcher }, &options)
+        .map_err(|error| Failure::Error(format!("{error}; `--headless` runs without one")))
+}
+
+struct Shown<'a, 'run, 'watch> {
+    run: &'a mut Run<'run>,
+    tracer: &'a mut dyn Tracer,
+    watcher: Option<&'a mut Watcher<'watch>>,
+}
+
+// A stdout that nobody reads is no reason to close the window, so failures to print are let pass.
+impl Computer for Shown<'_, '_, '_> {
+    fn advance(&mut self, cycles: u64, until_key_read: bool) -> hack_window::Status {
+        let run = &mut *self.run;
+        let status = run.session.run_traced(cycles, until_key_read, self.tracer);
+        let _ = run.relay();
+        if run.transcript.on_terminal {
+            let _ = run.transcript.show_open_line(run.session.console());
+        }
+        match status {
+            Status::Running => return hack_window::Status::Running,
+            Status::Idle | Status::NeedsLine => return hack_window::Status::Waiting,
+            Status::Ended => drop(run.announce_end()),
+        }
+        match run.session.end() {
+            Some(End::Fault(fault) | End::NoKey(fault)) => {
+                hack_window::Status::Ended(fault.diagnostic.headline.clone())
+            }
+            Some(End::CycleLimit | End::KeysUsedUp) if self.watcher.is_none() => {
+                hack_window::Status::Close
+            }
+            Some(End::CycleLimit | End::KeysUsedUp) => hack_window::Status::Ended("stopped".into()),
+            _ => hack_window::Status::Ended("halted".into()),
+        }
+    }
+
+    fn cycles(&self) -> u64 {
+        self.run.session.cycles()
+    }
+
+    fn key_reads(&self) -> u64 {
+        self.run.session.key_reads()
+    }
+
+    fn screen(&self) -> &[u16] {
+        self.run.session.screen()
+    }
+
+    fn set_key(&mut self, code: u16) {
+        self.run.session.set_key(code);
+    }
+
+    fn reset(&mut self) {
+        self.run.session.reset();
+        self.tracer.reset();
+    }
+
+    fn screenshot(&mut self) -> String {
+        let names = (1..u32::MAX).map(|number| PathBuf::from(format!("screenshot-{number}.png")));
+        let path = names.into_iter().find(|path| !path.exists()).unwrap_or_default();
+        match files::write(&path, &hack_run::png(self.screen())) {
+            Ok(()) => {
+                terminal::say(format!("Wrote {}", path.display()));
+                format!("saved {}", path.display())
+            }
+            Err(failure) => {
+                failure.report();
+                format!("cannot save {}", path.display())
+            }
+        }
+    }
+
+    fn poll_reload(&mut self) -> bool {
+        let Some(loaded) = self.watcher.as_mut().and_then(|watcher| watcher.rebuild()) else {
+            return false;
+        };
+        let Ok(new) = Run::start(loaded, self.run.plan).map_err(Failure::report) else {
+            return false;
+        };
+        let _ = self.run.transcript.close(self.run.session.console());
+        *self.run = new;
+        true
+    }
+}

@@ -1,0 +1,69 @@
+//! The spellings of flags' values.
+
+use std::ops::RangeInclusive;
+
+use hack_asm::KEYBOARD;
+
+const FASTEST_CLOCK: f64 = 10e9;
+
+/// `25MHz`, `2.5 mhz`, `32k` or `1000`.
+pub fn clock(text: &str) -> Result<u64, String> {
+    let lower = text.trim().to_lowercase().replace('_', "");
+    let number = lower.strip_suffix("hz").unwrap_or(&lower);
+    let scaled = |(prefix, factor)| Some((number.strip_suffix(prefix)?, factor));
+    let (digits, factor) =
+        [('k', 1e3), ('m', 1e6), ('g', 1e9)].into_iter().find_map(scaled).unwrap_or((number, 1.0));
+    let hertz = digits.trim().parse::<f64>().ok().map(|value| (value * factor).round());
+    match hertz {
+        Some(hertz) if (1.0..=FASTEST_CLOCK).contains(&hertz) => Ok(hertz as u64),
+        _ => Err("give a rate from 1Hz to 10GHz, such as 25MHz or 1000".into()),
+    }
+}
+
+/// A factor, which is infinite for `max`.
+pub fn speed(text: &str) -> Result<f64, String> {
+    match text.trim_end_matches('x').parse::<f64>() {
+        _ if text.eq_ignore_ascii_case("max") => Ok(f64::INFINITY),
+        Ok(factor) if factor > 0.0 && factor.is_finite() => Ok(factor),
+        _ => Err("give a factor above 0, such as 0.5 or 4, or `max`".into()),
+    }
+}
+
+/// A whole number, which may have `_` or `,` between its digits.
+pub fn count(text: &str) -> Result<u64, String> {
+    text.replace(['_', ','], "").parse().map_err(|_| "give a whole number, such as 1000000".into())
+}
+
+/// `FROM:TO`, or one address.
+pub fn addresses(text: &str) -> Result<RangeInclusive<u16>, String> {
+    let (from, to) = text.split_once(':').unwrap_or((text, text));
+    let address = |text: &str| {
+        let address = text.trim().parse().ok().filter(|&address| address <= KEYBOARD);
+        address
+            .ok_or(format!("give FROM:TO with addresses from 0 to {KEYBOARD}, such as 8000:8003"))
+    };
+    let range = address(from)?..=address(to)?;
+    if range.is_empty() { Err("FROM is greater than TO".into()) } else { Ok(range) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clock_has_many_spellings() {
+        for text in ["25MHz", "25 mhz", "25M", "25000kHz", "0.025GHz", "25_000_000", "25e6Hz"] {
+            assert_eq!(clock(text), Ok(25_000_000), "{text}");
+        }
+        for text in ["", "0", "-1", "fast", "nan", "inf", "11GHz"] {
+            assert!(clock(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_range_includes_both_ends_and_stays_in_ram() {
+        assert_eq!(addresses("3:5"), Ok(3..=5));
+        assert_eq!(addresses("7"), Ok(7..=7));
+        assert!(addresses("5:3").is_err() && addresses("0:24577").is_err());
+    }
+}
