@@ -1,6 +1,9 @@
-//! Proves that the machine goes round the same states, by running ahead on a copy.
+//! Proves that the machine goes round the same states, by running ahead and undoing it.
+
+use rustc_hash::FxHashMap;
 
 use crate::machine::{Ram, Registers};
+use crate::program::Program;
 use crate::word::Word;
 use crate::{ADDRESS_MASK, SCREEN};
 
@@ -34,18 +37,19 @@ impl Search {
 /// The loop that starts here, if it is within `reach`, leaves the screen as it is, and meets
 /// nothing that `interrupts`. `ram` is left as it was.
 pub(crate) fn find_period(
-    rom: &[u16],
+    program: &Program,
     start: Registers,
     ram: &mut Ram,
     key: u16,
     reach: u64,
     interrupts: impl Fn(Registers, Word) -> bool,
 ) -> Option<Period> {
-    let before = ram[..usize::from(SCREEN)].to_vec();
+    // The first value of each cell that has been written.
+    let mut before = FxHashMap::default();
     let (mut registers, mut changed_cells, mut key_reads) = (start, 0, 0);
     let mut period = None;
     for cycles in 1..=reach {
-        let word = Word(rom[usize::from(registers.pc)]);
+        let word = program.word(registers.pc);
         if interrupts(registers, word) {
             break;
         }
@@ -54,10 +58,10 @@ pub(crate) fn find_period(
         let old = ram.get(address).copied();
         registers.step(word, ram, key);
         if let Some(old) = old.filter(|&old| old != ram[address]) {
-            let Some(&first) = before.get(address) else {
-                ram[address] = old;
+            let first = *before.entry(address).or_insert(old);
+            if address >= usize::from(SCREEN) {
                 break;
-            };
+            }
             changed_cells += i32::from(old == first) - i32::from(ram[address] == first);
         }
         if registers == start && changed_cells == 0 {
@@ -65,6 +69,8 @@ pub(crate) fn find_period(
             break;
         }
     }
-    ram[..before.len()].copy_from_slice(&before);
+    for (address, first) in before {
+        ram[address] = first;
+    }
     period
 }

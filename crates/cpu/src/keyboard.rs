@@ -15,6 +15,9 @@ pub(crate) struct Keyboard {
     /// Replaces the held key. No run in it is empty.
     script: Option<VecDeque<KeyRun>>,
     pub reads: u64,
+    /// Whether native code must leave each read to the interpreter.
+    #[cfg(feature = "jit")]
+    pub stops_the_run: bool,
 }
 
 impl Keyboard {

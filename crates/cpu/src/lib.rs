@@ -10,10 +10,15 @@
 //! assert_eq!(cpu.ram()[0], 7);
 //! ```
 
+mod countdown;
 mod cpu;
 mod idle;
+mod interpreter;
+#[cfg(feature = "jit")]
+mod jit;
 mod keyboard;
 mod machine;
+mod program;
 mod stop;
 mod word;
 

@@ -1,9 +1,30 @@
 //! The computer's state, and the meaning of one instruction.
 
+use crate::keyboard::Keyboard;
 use crate::word::{Word, alu, holds};
 use crate::{ADDRESS_MASK, KEYBOARD};
 
 pub(crate) type Ram = [u16; KEYBOARD as usize];
+
+/// All that running changes.
+#[derive(Clone)]
+pub(crate) struct Machine {
+    pub registers: Registers,
+    pub ram: Box<Ram>,
+    pub keyboard: Keyboard,
+    pub cycles: u64,
+}
+
+impl Default for Machine {
+    fn default() -> Machine {
+        Machine {
+            registers: Registers::default(),
+            ram: Box::new([0; KEYBOARD as usize]),
+            keyboard: Keyboard::default(),
+            cycles: 0,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Registers {

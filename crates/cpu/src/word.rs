@@ -1,5 +1,17 @@
 //! The fields of an instruction.
 
+/// Values of [`Word::condition`]. The opposite of a condition is `ALWAYS ^ condition`.
+pub(crate) mod condition {
+    pub const NEVER: u8 = 0;
+    pub const ABOVE: u8 = 1;
+    pub const EQUAL: u8 = 2;
+    pub const NOT_BELOW: u8 = 3;
+    pub const BELOW: u8 = 4;
+    pub const NOT_EQUAL: u8 = 5;
+    pub const NOT_ABOVE: u8 = 6;
+    pub const ALWAYS: u8 = 7;
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Word(pub u16);
 
@@ -54,6 +66,8 @@ pub(crate) fn alu(control: u8, x: u16, y: u16) -> u16 {
 /// Whether a jump with these three bits is taken.
 #[inline(always)]
 pub(crate) fn holds(condition: u8, out: u16) -> bool {
-    let sign = u8::from(out as i16 <= 0) + u8::from((out as i16) < 0);
-    condition >> sign & 1 != 0
+    let out = out as i16;
+    (condition & condition::ABOVE != 0) & (out > 0)
+        | (condition & condition::EQUAL != 0) & (out == 0)
+        | (condition & condition::BELOW != 0) & (out < 0)
 }

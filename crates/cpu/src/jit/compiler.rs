@@ -1,0 +1,108 @@
+//! The compiling thread, and what passes between it and the running one.
+
+use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
+
+use super::native::Code;
+use super::profile::Profile;
+use super::region::Region;
+use crate::ROM_WORDS;
+use crate::machine::Machine;
+use crate::program::Program;
+
+/// How far the profile runs ahead at each request.
+const LOOK_AHEAD: u64 = 1_000_000;
+const EAGER_LOOK_AHEAD: u64 = 3_000;
+
+/// Where the running thread has had to interpret, by ROM address.
+#[derive(Default)]
+pub(super) struct Misses {
+    /// Native code gave up here.
+    pub exits: Vec<bool>,
+    /// The interpreter jumped here.
+    pub arrivals: Vec<bool>,
+}
+
+impl Misses {
+    pub fn new() -> Misses {
+        Misses { exits: vec![false; ROM_WORDS], arrivals: vec![false; ROM_WORDS] }
+    }
+}
+
+pub(super) struct Request {
+    pub machine: Machine,
+    pub misses: Misses,
+}
+
+pub(super) enum Reply {
+    Code(Box<Code>),
+    /// Compiling again would give the same code.
+    NothingNew,
+    /// This host gives no executable memory, or Cranelift does not know it.
+    Refused,
+}
+
+pub(super) struct Compiler {
+    program: Program,
+    profile: Profile,
+    look_ahead: u64,
+    /// Whether the last region left out code that has run.
+    left_some_out: bool,
+}
+
+impl Compiler {
+    fn new(program: Program, look_ahead: u64) -> Compiler {
+        Compiler { program, profile: Profile::new(), look_ahead, left_some_out: false }
+    }
+
+    fn answer(&mut self, Request { machine, misses }: Request) -> Reply {
+        let known = self.profile.facts();
+        self.profile.run_ahead(&self.program, machine, self.look_ahead);
+        let missed = self.profile.add_misses(&self.program, &misses);
+        if self.profile.facts() == known && (!self.left_some_out || missed.is_empty()) {
+            return Reply::NothingNew;
+        }
+        let region = Region::grow(&self.program, &self.profile, &missed);
+        self.left_some_out = region.is_partial;
+        if region.trees.is_empty() {
+            return Reply::NothingNew;
+        }
+        Code::compile(&region).map_or(Reply::Refused, |code| Reply::Code(Box::new(code)))
+    }
+}
+
+/// A compiler at work. Its thread ends by itself once this is dropped.
+pub(super) enum Worker {
+    Thread { requests: Sender<Request>, replies: Receiver<Reply> },
+    Inline { compiler: Box<Compiler>, reply: Option<Reply> },
+}
+
+impl Worker {
+    pub fn start(program: Program, inline: bool) -> Option<Worker> {
+        if inline {
+            let compiler = Box::new(Compiler::new(program, EAGER_LOOK_AHEAD));
+            return Some(Worker::Inline { compiler, reply: None });
+        }
+        let ((requests, inbox), (outbox, replies)) = (channel(), channel());
+        let work = move || {
+            let mut compiler = Compiler::new(program, LOOK_AHEAD);
+            inbox.iter().try_for_each(|request| outbox.send(compiler.answer(request)).ok())
+        };
+        std::thread::Builder::new().name("hack-jit".into()).spawn(work).ok()?;
+        Some(Worker::Thread { requests, replies })
+    }
+
+    /// Tells whether a reply will come.
+    pub fn ask(&mut self, request: Request) -> bool {
+        match self {
+            Worker::Thread { requests, .. } => requests.send(request).is_ok(),
+            Worker::Inline { compiler, reply } => reply.replace(compiler.answer(request)).is_none(),
+        }
+    }
+
+    pub fn reply(&mut self) -> Result<Reply, TryRecvError> {
+        match self {
+            Worker::Thread { replies, .. } => replies.try_recv(),
+            Worker::Inline { reply, .. } => reply.take().ok_or(TryRecvError::Empty),
+        }
+    }
+}

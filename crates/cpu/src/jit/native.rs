@@ -1,0 +1,119 @@
+//! Compiles a region and calls it. All the crate's `unsafe` is here.
+#![allow(unsafe_code)]
+
+use std::sync::Mutex;
+
+use cranelift_codegen::ir::{AbiParam, types::I64};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::{Module, default_libcall_names};
+
+use super::emit;
+use super::region::Region;
+use crate::machine::{Machine, Ram, Registers};
+use crate::{ADDRESS_MASK, ROM_WORDS};
+
+/// What native code reads on entry and leaves on return.
+#[repr(C)]
+pub(super) struct Frame {
+    /// Cycles left. The code returns soon after this goes under zero.
+    pub fuel: i64,
+    /// Reads of the keyboard that may still give `key`.
+    pub reads_left: u64,
+    pub tree_at: *const [u16; ROM_WORDS],
+    pub key: u16,
+    pub a: u16,
+    pub d: u16,
+    pub pc: u16,
+}
+
+type Entry = unsafe extern "C" fn(*mut Ram, *mut Frame);
+
+/// Owns executable memory, and frees it when dropped. The lock only makes it `Sync`.
+struct Memory(Mutex<Option<JITModule>>);
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        if let Some(module) = self.0.get_mut().ok().and_then(Option::take) {
+            // SAFETY: the only pointer into the module is in the `Code` that owns this. It is
+            // called only while that is borrowed, so it is not running and never will again.
+            unsafe { module.free_memory() };
+        }
+    }
+}
+
+/// A region as machine code.
+pub(super) struct Code {
+    /// The addresses at which it can be entered.
+    pub heads: Vec<u16>,
+    pub bytes: usize,
+    entry: Entry,
+    tree_at: Box<[u16; ROM_WORDS]>,
+    /// The most cycles that run after the fuel has reached zero.
+    margin: u64,
+    _memory: Memory,
+}
+
+impl Code {
+    /// Gives nothing if the host cannot run generated code.
+    pub fn compile(region: &Region) -> Option<Code> {
+        let mut flags = settings::builder();
+        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+        for (name, value) in
+            [("opt_level", "none"), ("enable_verifier", verify), ("unwind_info", "false")]
+        {
+            flags.set(name, value).ok()?;
+        }
+        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+        if isa.pointer_type() != I64 {
+            return None;
+        }
+        let module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
+        let mut memory = Memory(Mutex::new(Some(module)));
+        let module = memory.0.get_mut().ok()?.as_mut()?;
+
+        let mut context = module.make_context();
+        context.func.signature.params.extend([AbiParam::new(I64); 2]);
+        let id = module.declare_anonymous_function(&context.func.signature).ok()?;
+        let mut scratch = FunctionBuilderContext::new();
+        let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
+        let margin = emit::function(builder, region, module.target_config()).into();
+        let defined = module.define_function(id, &mut context);
+        debug_assert!(
+            !matches!(defined, Err(cranelift_module::ModuleError::Compilation(_))),
+            "{defined:?}"
+        );
+        defined.ok()?;
+        module.finalize_definitions().ok()?;
+        // SAFETY: the function was declared with two pointers and no result, in the host's C
+        // calling convention, and has just been made executable.
+        let entry =
+            unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) };
+        Some(Code {
+            heads: region.trees.iter().map(|tree| tree.head).collect(),
+            bytes: context.compiled_code()?.code_buffer().len(),
+            entry,
+            tree_at: region.tree_at.clone().try_into().ok()?,
+            margin,
+            _memory: memory,
+        })
+    }
+
+    /// Runs from the machine's PC, never past cycle `until`. False if that is too near to start.
+    pub fn run(&self, machine: &mut Machine, until: u64) -> bool {
+        let Some(fuel) = (until - machine.cycles).checked_sub(self.margin) else { return false };
+        let fuel = i64::try_from(fuel).unwrap_or(i64::MAX);
+        let (Registers { a, d, pc }, keys) = (machine.registers, machine.keyboard.upcoming());
+        let reads_left = if machine.keyboard.stops_the_run { 0 } else { keys.reads };
+        let mut frame =
+            Frame { fuel, reads_left, tree_at: &*self.tree_at, key: keys.code, a, d, pc };
+        // SAFETY: `self` keeps the code and its table alive, and both arguments are unique
+        // borrows. The code touches nothing else, and stays inside RAM by the rules in `emit`.
+        unsafe { (self.entry)(&mut *machine.ram, &mut frame) };
+        machine.registers = Registers { a: frame.a, d: frame.d, pc: frame.pc & ADDRESS_MASK };
+        machine.cycles += fuel.abs_diff(frame.fuel);
+        machine.keyboard.consume(reads_left - frame.reads_left);
+        true
+    }
+}
