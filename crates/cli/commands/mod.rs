@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod new;
 mod play;
+mod profile;
 mod run;
 
 use crate::failure::Result;
@@ -19,6 +20,8 @@ pub enum Command {
     Build(build::Args),
     /// Report errors and warnings, and write nothing
     Check(check::Args),
+    /// Run a program and report where its cycles went
+    Profile(profile::Args),
     /// Make a folder with a starter program
     New(new::Args),
     /// Print a shell's completion script
@@ -32,6 +35,7 @@ impl Command {
             Command::Run(args) => run::run(args),
             Command::Build(args) => build::run(args),
             Command::Check(args) => check::run(args),
+            Command::Profile(args) => profile::run(args),
             Command::New(args) => new::run(args),
             Command::Completions(args) => completions::run(args),
         }

@@ -11,7 +11,6 @@ use crate::terminal;
 pub enum Stream {
     Stdout,
     /// For when stdout is kept for a report.
-    #[allow(dead_code)]
     Stderr,
 }
 

@@ -3,7 +3,7 @@
 use hack_asm::ROM_WORDS;
 use hack_asm::debug::{DebugMap, Flow, FunctionId};
 use hack_cpu::{Cpu, Observer, Stop};
-use hack_source::{Diagnostic, Sources, did_you_mean};
+use hack_source::{Sources, did_you_mean};
 
 use crate::code::Code;
 use crate::frames::Frames;
@@ -105,12 +105,13 @@ impl Tally {
 
 impl Profiler {
     /// Profiles the program that `map` describes, from reset. A frame ends at each call of the
-    /// function named `frame_end`, or else at each read of the keyboard.
+    /// function named `frame_end`, or else at each read of the keyboard. The error is a message
+    /// that there is no such function.
     pub fn new(
         map: &DebugMap,
         sources: &Sources,
         frame_end: Option<&str>,
-    ) -> Result<Profiler, Diagnostic> {
+    ) -> Result<Profiler, String> {
         let frame_end = frame_end.map(|name| function_named(map, name)).transpose()?;
         let code = Code::new(map, sources, frame_end);
         Ok(Profiler { tally: Tally::new(&code), code, frame_end })
@@ -139,14 +140,12 @@ impl Profiler {
     }
 }
 
-fn function_named(map: &DebugMap, name: &str) -> Result<FunctionId, Diagnostic> {
+fn function_named(map: &DebugMap, name: &str) -> Result<FunctionId, String> {
     let index = map.functions.iter().position(|function| function == name);
     index.map(|index| FunctionId(index as u32)).ok_or_else(|| {
-        let error = Diagnostic::error(format!("the program has no function or label `{name}`"));
-        match did_you_mean(name, map.functions.iter().map(String::as_str)) {
-            Some(meant) => error.with_help(format!("did you mean `{meant}`?")),
-            None => error.with_help("name it with its class, as in `Main.main`"),
-        }
+        let meant = did_you_mean(name, map.functions.iter().map(String::as_str));
+        let help = meant.map(|meant| format!("; did you mean `{meant}`?")).unwrap_or_default();
+        format!("the program uses no function or label `{name}`{help}")
     })
 }
 
