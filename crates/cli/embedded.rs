@@ -12,7 +12,7 @@ const GAME: &str = "hackenstein";
 pub static OS: LazyLock<Os> = LazyLock::new(|| {
     let classes = OS_FOLDER.files().filter(|file| Kind::of(file.path()) == Some(Kind::Jack));
     Os::new(classes.map(|file| {
-        (format!("(built-in)/{}", file.path().display()), file.contents_utf8().unwrap_or_default())
+        (format!("<os>/{}", file.path().display()), file.contents_utf8().unwrap_or_default())
     }))
 });
 

@@ -135,7 +135,7 @@ impl Build<'_> {
                 self.diagnostics.push(error.at(class.declared, format!("it is also in `{rival}`")));
                 continue;
             }
-            let file = self.sources.add(format!("(assets)/{}.jack", class.name), class.text);
+            let file = self.sources.add(format!("<assets>/{}.jack", class.name), class.text);
             inputs.push(Input { file, origin: Origin::Generated });
         }
         Ok(inputs)

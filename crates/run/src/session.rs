@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use hack_asm::debug::{DebugMap, Hook};
 use hack_asm::{KEYBOARD, SCREEN};
-use hack_cpu::Engine;
 use hack_source::Diagnostic;
 use hack_vm::Program;
 use hack_vm::interpreter::{Interpreter, Mode};
@@ -15,6 +14,7 @@ use crate::keys::{KeyLog, Keys, Press};
 use crate::machine::{Machine, Pause, Tracer, Watch};
 use crate::on_cpu::OnCpu;
 use crate::on_vm::OnVm;
+use crate::options::{Input, Options};
 use crate::picture::Camera;
 use crate::recording::{Recording, Setting};
 use crate::repeat::RepeatFinder;
@@ -22,38 +22,6 @@ use crate::typist::Typist;
 
 /// The cycles that `Sys.error` gets to show its code on the screen and halt.
 const ERROR_CYCLES: u64 = 2_000_000;
-
-/// Where the keys come from.
-#[derive(Clone, Debug, Default)]
-pub enum Input {
-    /// From a person, through [`Session::set_key`].
-    #[default]
-    Live,
-    /// From a list. The run ends when it is used up.
-    Keys(Keys),
-    /// From a recording, which also gives the settings and the last cycle.
-    Replay(Recording),
-    /// From [`Session::type_line`], when the program asks for a character.
-    Text {
-        /// Whether letters keep their case.
-        as_typed: bool,
-        /// Whether a terminal shows the text as it is typed, so that the console should not.
-        echoed: bool,
-    },
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub input: Input,
-    pub engine: Engine,
-    /// The cycle at which the run ends.
-    pub cycle_limit: Option<u64>,
-    pub settings: Vec<Setting>,
-    /// Whether a wild address is a fault, and not a warning.
-    pub strict: bool,
-    /// Makes an animation, timed by a clock of this many hertz.
-    pub film_at_hz: Option<u64>,
-}
 
 /// How a session stands after a slice of cycles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,38 @@
+//! What goes into a run besides the program.
+
+use hack_cpu::Engine;
+
+use crate::keys::Keys;
+use crate::recording::{Recording, Setting};
+
+/// Where the keys come from.
+#[derive(Clone, Debug, Default)]
+pub enum Input {
+    /// From a person, through `Session::set_key`.
+    #[default]
+    Live,
+    /// From a list. The run ends when it is used up.
+    Keys(Keys),
+    /// From a recording, which also gives the settings and the last cycle.
+    Replay(Recording),
+    /// From `Session::type_line`, when the program asks for a character.
+    Text {
+        /// Whether letters keep their case.
+        as_typed: bool,
+        /// Whether a terminal shows the text as it is typed, so that the console should not.
+        echoed: bool,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub input: Input,
+    pub engine: Engine,
+    /// The cycle at which the run ends.
+    pub cycle_limit: Option<u64>,
+    pub settings: Vec<Setting>,
+    /// Whether a wild address is a fault, and not a warning.
+    pub strict: bool,
+    /// Makes an animation, timed by a clock of this many hertz.
+    pub film_at_hz: Option<u64>,
+}

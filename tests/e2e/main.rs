@@ -1,0 +1,16 @@
+//! The product as a user meets it: the `hack` binary, its files and its messages.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod commands;
+mod console;
+mod course;
+mod faults;
+mod language;
+mod messy;
+mod own_os;
+mod recordings;
+mod running;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod window;
