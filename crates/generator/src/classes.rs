@@ -1,0 +1,280 @@
+//! The plan of a program: its classes, their variables and subroutines, and the start-up code.
+
+use crate::dice::Dice;
+use crate::model::*;
+use crate::subroutine::{Plan, Writer};
+use crate::text::{Text, plus};
+
+/// The time that `Main.main` may take, in the units of [`Needs::time`].
+const PROGRAM_TIME: i32 = 60_000;
+/// No read of the keyboard is counted as less time than this.
+pub const KEY_READ_TIME: i32 = 40;
+pub const MOST_KEY_READS: usize = (2 * PROGRAM_TIME / KEY_READ_TIME) as usize;
+/// No subroutine is begun once those before it have this many bytes, so that the ROM holds them.
+const PROGRAM_BYTES: usize = 4000;
+
+const NAMES: [&str; 4] = ["Main", "Ant", "Bee", "Cow"];
+
+pub fn program(dice: &Dice) -> Vec<(String, Text)> {
+    let count = dice.between(1, NAMES.len() as i32) as usize;
+    let amount = || dice.one_of(&[0, 1, 2, 2, 2, 5]);
+    let mut world = World {
+        classes: (0..count).map(|index| class(dice, index, count)).collect(),
+        callable: Vec::new(),
+        os: dice.weighted(&[(84, Os::Core), (10, Os::Screen), (6, Os::Whole)]),
+        taste: Taste {
+            calls: amount().max(1),
+            memory: amount(),
+            loops: amount(),
+            runs: dice.one_of(&[0, 0, 1, 1, 5]),
+            products: amount(),
+            os_calls: amount(),
+            faults: i32::from(dice.percent(25)),
+        },
+    };
+    let mut texts: Vec<Text> = (0..count).map(|index| opening(dice, &world, index)).collect();
+    let mut bytes = 0;
+    for _ in 0..dice.between(1, 9) {
+        if bytes < PROGRAM_BYTES {
+            bytes += add_subroutines(dice, &mut world, &mut texts);
+        }
+    }
+    let main = Signature {
+        class: 0,
+        name: "run".to_owned(),
+        kind: Kind::Function,
+        parameters: Vec::new(),
+        result: Some(Type::Int),
+        is_recursive: false,
+        needs: Needs::default(),
+    };
+    let plan = Plan {
+        signature: &main,
+        group: &[],
+        time: PROGRAM_TIME,
+        bytes: 500,
+        calls_everything: true,
+    };
+    texts[0].append(Writer::write(dice, &world, plan).0);
+    entry_point(dice, &world, &mut texts[0]);
+    texts.iter_mut().for_each(|text| text.line("}"));
+    let mut classes: Vec<_> =
+        world.classes.into_iter().map(|class| class.name).zip(texts).collect();
+    classes.extend((world.os != Os::Whole).then(|| ("Sys".to_owned(), own_sys(world.os))));
+    classes
+}
+
+pub fn pointer_type(dice: &Dice, class_count: usize) -> Type {
+    if dice.percent(35) { Type::Object(dice.below(class_count)) } else { array_type(dice) }
+}
+
+pub fn array_type(dice: &Dice) -> Type {
+    let low = if dice.percent(10) { dice.between(-9, 2) } else { 0 };
+    Type::Array(Bounds { low, high: low + dice.one_of(&[1, 2, 4, 4, 8, 8, 16, 40, 200]) - 1 })
+}
+
+fn class(dice: &Dice, index: usize, count: usize) -> Class {
+    let (words, has_links) = (dice.one_of(&[0, 1, 2, 4, 4, 5, 8]), dice.percent(30));
+    let int = |name: String, home| Variable::new(name, Type::Int, home);
+    let mut variables: Vec<_> =
+        (0..words).map(|field| int(format!("f{field}"), Home::Field)).collect();
+    if has_links {
+        variables.push(Variable::new("link", array_type(dice), Home::Field));
+        variables.push(Variable::new("next", Type::Object(index), Home::Field));
+    }
+    variables
+        .push(Variable::new("pool", Type::Array(Bounds::first(POOL_WORDS)), Home::Static).locked());
+    variables.extend((0..dice.between(0, 4)).map(|number| int(format!("s{number}"), Home::Static)));
+    // Set once, or never: what static promotion looks for.
+    variables
+        .extend((0..dice.between(0, 1)).map(|_| int("fixed".to_owned(), Home::Static).locked()));
+    for number in 0..dice.between(0, 2) {
+        let pointer = Variable::new(format!("t{number}"), pointer_type(dice, count), Home::Static);
+        variables.push(if dice.percent(50) { pointer.locked() } else { pointer });
+    }
+    Class { name: NAMES[index].to_owned(), words, has_links, variables }
+}
+
+/// A class's variables, and the subroutines that set them up and record them.
+fn opening(dice: &Dice, world: &World, index: usize) -> Text {
+    let Class { name, has_links, variables, .. } = &world.classes[index];
+    let mut text = Text::default();
+    text.line(format!("class {name} {{"));
+    for variable in variables {
+        let home = if variable.home == Home::Field { "field" } else { "static" };
+        text.line(format!("{home} {} {};", world.type_name(variable.ty), variable.name));
+    }
+    if index == 0 {
+        text.line("static Array log;");
+        text.line("static int sum, notes;");
+    }
+    text.line("function void share(Array words) { let pool = words; return; }");
+    text.line(format!("constructor {name} blank() {{"));
+    if *has_links {
+        link_fields(world, index, &mut text);
+    }
+    text.line("return this;");
+    text.line("}");
+    let statics = || variables.iter().filter(|one| one.home == Home::Static && one.name != "pool");
+    text.line("function void init() {");
+    for Variable { name, ty, .. } in statics() {
+        match *ty {
+            Type::Int if dice.percent(30) => {}
+            Type::Int => text.optional_line(format!("let {name} = {};", dice.word())),
+            Type::Object(class) => {
+                text.line(format!("let {name} = {}.blank();", world.classes[class].name))
+            }
+            Type::Array(bounds) => {
+                let start = match dice.below(5) {
+                    0 => dice.between(16384, 24576 - bounds.count()).to_string(),
+                    1 | 2 => format!("Array.new({})", bounds.count()),
+                    _ => plus("pool", dice.between(0, 8)),
+                };
+                text.line(format!("let {name} = {};", plus(&start, -bounds.low)));
+            }
+        }
+    }
+    text.line("return;");
+    text.line("}");
+    text.line("function void record() {");
+    for variable in statics().filter(|_| dice.percent(80)) {
+        text.optional_line(format!("do Main.note({});", variable.name));
+    }
+    text.line("return;");
+    text.line("}");
+    text
+}
+
+/// The first statements of a constructor, which make its pointer fields safe.
+pub fn link_fields(world: &World, class: usize, text: &mut Text) {
+    for field in world.classes[class].variables.iter().filter(|one| one.home == Home::Field) {
+        match field.ty {
+            Type::Int => {}
+            Type::Array(bounds) => {
+                text.line(format!("let {} = {};", field.name, plus("pool", -bounds.low)))
+            }
+            Type::Object(_) => text.line(format!("let {} = this;", field.name)),
+        }
+    }
+}
+
+/// Adds one subroutine, or a few that call each other. Gives their size in bytes.
+fn add_subroutines(dice: &Dice, world: &mut World, texts: &mut [Text]) -> usize {
+    let is_recursive = dice.percent(22);
+    let count = if is_recursive { dice.one_of(&[1, 1, 2, 2, 3]) } else { 1 };
+    let group: Vec<Signature> = (0..count)
+        .map(|member| signature(dice, world, world.callable.len() + member, is_recursive))
+        .collect();
+    let (mut needs, mut bytes) = (Needs::default(), 0);
+    for signature in &group {
+        let (time, size) = match is_recursive {
+            true => (dice.one_of(&[400, 1500]), dice.one_of(&[0, 60, 150, 300])),
+            false => dice.one_of(&[
+                (200, 0),
+                (300, 30),
+                (1000, 100),
+                (5000, 250),
+                (15_000, 400),
+                (15_000, 700),
+            ]),
+        };
+        let group = if is_recursive { &group[..] } else { &[] };
+        let plan = Plan { signature, group, time, bytes: size, calls_everything: false };
+        let (text, own) = Writer::write(dice, world, plan);
+        (needs, bytes) = (needs.max(own), bytes + text.bytes());
+        let class = &mut texts[signature.class];
+        let first = class.line_count();
+        class.append(text);
+        class.end_part(first);
+    }
+    world.callable.extend(group.into_iter().map(|signature| Signature { needs, ..signature }));
+    bytes
+}
+
+fn signature(dice: &Dice, world: &World, number: usize, is_recursive: bool) -> Signature {
+    let class = dice.below(world.classes.len());
+    let kind = dice.weighted(&[(10, Kind::Function), (8, Kind::Method), (2, Kind::Constructor)]);
+    let pointer = || pointer_type(dice, world.classes.len());
+    let count = dice.one_of(&[0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 6, 10]);
+    let parameters =
+        (0..count).map(|_| if dice.percent(20) { pointer() } else { Type::Int }).collect();
+    let result = match dice.below(10) {
+        _ if kind == Kind::Constructor => Some(Type::Object(class)),
+        0..=1 => None,
+        2 => Some(pointer()),
+        _ => Some(Type::Int),
+    };
+    Signature {
+        class,
+        name: format!("g{number}"),
+        kind,
+        parameters,
+        result,
+        is_recursive,
+        needs: Needs::default(),
+    }
+}
+
+fn entry_point(dice: &Dice, world: &World, text: &mut Text) {
+    const HELPERS: &str = "\
+        function void note(int value) {
+            let sum = sum + sum + sum + value;
+            let log[notes & 63] = sum;
+            let notes = notes + 1;
+            return;
+        }
+        function int hash(String text, boolean frees) {
+            var int at, total;
+            while (at < text.length()) {
+                let total = total + total + text.charAt(at);
+                let at = at + 1;
+            }
+            if (frees) { do text.dispose(); }
+            return total;
+        }
+        function void main() {
+            var Array shared;
+            var int at, value;
+            let log = Array.new(64);";
+    HELPERS.lines().for_each(|line| text.line(line.trim()));
+    text.line(format!("let shared = Array.new({});", POOL_WORDS + 8));
+    let first = text.line_count();
+    text.line(format!("while (at < {}) {{", dice.one_of(&[8, 24, 48])));
+    text.line(format!("let value = value + value + value + {};", dice.between(1, 32767)));
+    text.line("let shared[at] = value;");
+    text.line("let at = at + 1;");
+    text.line("}");
+    text.end_part(first);
+    for Class { name, .. } in &world.classes {
+        let words = match dice.below(8) {
+            0 => format!("Array.new({POOL_WORDS})"),
+            1 => "16384".to_owned(),
+            _ => plus("shared", dice.between(0, 8)),
+        };
+        text.line(format!("do {name}.share({words});"));
+    }
+    world.classes.iter().for_each(|class| text.line(format!("do {}.init();", class.name)));
+    text.line("do Main.note(Main.run());");
+    world
+        .classes
+        .iter()
+        .for_each(|class| text.optional_line(format!("do {}.record();", class.name)));
+    text.line("return;");
+    text.line("}");
+}
+
+fn own_sys(os: Os) -> Text {
+    let screen = if os == Os::Screen { "do Screen.init(); " } else { "" };
+    let mut text = Text::default();
+    text.line("class Sys {");
+    text.line("function void init() {");
+    text.line(format!("do Memory.init(); do Math.init(); {screen}do Keyboard.init();"));
+    text.line("do Main.main(); do Sys.halt(); return;");
+    text.line("}");
+    text.line("function void halt() { while (true) {} return; }");
+    text.line(
+        "function void error(int code) { do Memory.poke(24575, code); do Sys.halt(); return; }",
+    );
+    text.line("}");
+    text
+}

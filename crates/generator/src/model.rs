@@ -1,0 +1,169 @@
+//! What the generator knows of the program that it is writing.
+
+/// Each class has a static `pool` of this many words, so that a pointer is always at hand.
+pub const POOL_WORDS: i32 = 256;
+
+/// Both ends are included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bounds {
+    pub low: i32,
+    pub high: i32,
+}
+
+impl Bounds {
+    pub fn first(count: i32) -> Self {
+        Self { low: 0, high: count - 1 }
+    }
+
+    pub fn count(self) -> i32 {
+        self.high - self.low + 1
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Int,
+    /// Any value may be stored at these indexes.
+    Array(Bounds),
+    /// Of the class with this index.
+    Object(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Home {
+    /// A local or a parameter: no call can change it.
+    Frame,
+    Static,
+    Field,
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub ty: Type,
+    pub home: Home,
+    /// Not to be assigned to, as a loop or an index depends on it.
+    pub is_locked: bool,
+    /// The values that a locked int has.
+    pub bounds: Option<Bounds>,
+    /// Not to be copied, as its block will be freed.
+    pub is_borrowed: bool,
+}
+
+impl Variable {
+    pub fn new(name: impl Into<String>, ty: Type, home: Home) -> Self {
+        Self { name: name.into(), ty, home, is_locked: false, bounds: None, is_borrowed: false }
+    }
+
+    pub fn locked(self) -> Self {
+        Self { is_locked: true, ..self }
+    }
+}
+
+pub struct Class {
+    pub name: String,
+    /// How many int fields it has. They come first, so an object is an array of as many words.
+    pub words: i32,
+    /// Whether pointer fields follow. If none do, an array can stand for an object.
+    pub has_links: bool,
+    pub variables: Vec<Variable>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Function,
+    Method,
+    Constructor,
+}
+
+#[derive(Clone, Debug)]
+pub struct Signature {
+    pub class: usize,
+    pub name: String,
+    pub kind: Kind,
+    /// Without the `depth` that comes first in a recursive subroutine.
+    pub parameters: Vec<Type>,
+    pub result: Option<Type>,
+    pub is_recursive: bool,
+    pub needs: Needs,
+}
+
+/// The most that one call takes, leaving out the recursive calls that it makes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Needs {
+    /// Roughly, VM commands.
+    pub time: i32,
+    /// Stack words of its own, and those of its callees.
+    pub frame: i32,
+    pub stack_below: i32,
+    pub recursive_calls: i32,
+}
+
+impl Needs {
+    pub fn max(self, other: Self) -> Self {
+        Self {
+            time: self.time.max(other.time),
+            frame: self.frame.max(other.frame),
+            stack_below: self.stack_below.max(other.stack_below),
+            recursive_calls: self.recursive_calls.max(other.recursive_calls),
+        }
+    }
+
+    /// The time and the stack of a call that may recurse `depth` deep.
+    pub fn at_depth(self, depth: i32) -> (i32, i32) {
+        let calls = (0..depth)
+            .fold(1, |calls: i32, _| calls.saturating_mul(self.recursive_calls).saturating_add(1));
+        (self.time.saturating_mul(calls), self.frame * (depth + 1) + self.stack_below)
+    }
+}
+
+/// How much of the OS is started. Most programs bring a `Sys` of their own that leaves the font
+/// out, as building and running it would take most of a test's time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Os {
+    Core,
+    Screen,
+    Whole,
+}
+
+/// How common some things are in one program. Programs that lack a feature, or are full of it,
+/// reach cases that an even mixture hides.
+#[derive(Clone, Copy)]
+pub struct Taste {
+    pub calls: i32,
+    pub memory: i32,
+    pub loops: i32,
+    pub runs: i32,
+    pub products: i32,
+    pub os_calls: i32,
+    pub faults: i32,
+}
+
+pub struct World {
+    pub classes: Vec<Class>,
+    /// The subroutines that are written already.
+    pub callable: Vec<Signature>,
+    pub os: Os,
+    pub taste: Taste,
+}
+
+impl World {
+    pub fn type_name(&self, ty: Type) -> &str {
+        match ty {
+            Type::Int => "int",
+            Type::Array(_) => "Array",
+            Type::Object(class) => &self.classes[class].name,
+        }
+    }
+
+    /// The indexes that are safe on a value of type `ty`.
+    pub fn indexes(&self, ty: Type) -> Option<Bounds> {
+        match ty {
+            Type::Int => None,
+            Type::Array(bounds) => Some(bounds),
+            Type::Object(class) => {
+                Some(Bounds::first(self.classes[class].words)).filter(|bounds| bounds.count() > 0)
+            }
+        }
+    }
+}
