@@ -5,6 +5,7 @@ mod embedded;
 mod failure;
 mod files;
 mod flags;
+mod interrupt;
 mod running;
 mod target;
 mod terminal;
@@ -28,5 +29,8 @@ const EXIT_STATUS: &str =
     "Exit status: 0 success; 1 a fault in the program or a failed test; 2 a wrong call.";
 
 fn main() -> ExitCode {
-    Cli::parse().command.run().map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    interrupt::install();
+    let status = Cli::parse().command.run().map_or_else(Failure::report, |()| ExitCode::SUCCESS);
+    interrupt::deliver();
+    status
 }

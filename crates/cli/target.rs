@@ -22,6 +22,8 @@ pub enum Target {
 /// A program with the texts that it was built from.
 pub struct Loaded {
     pub name: String,
+    #[cfg_attr(not(feature = "window"), allow(dead_code))]
+    pub is_game: bool,
     pub build: Build<'static>,
     pub code: Code,
 }
@@ -88,7 +90,7 @@ impl Target {
             build.diagnostics.extend(self.left_out_neighbour(program));
         }
         let code = reported(&mut build, code)?;
-        Ok(Loaded { name: self.name(), build, code })
+        Ok(Loaded { name: self.name(), is_game: matches!(self, Target::Game { .. }), build, code })
     }
 
     /// A note if PATH is one file, and calls a class that lies beside it.

@@ -6,15 +6,15 @@ use std::path::Path;
 use hack_source::{Diagnostic, Sources};
 
 use crate::failure::{Failure, Result};
+use crate::interrupt;
 
 /// Writes to stdout at once.
 pub fn print(text: impl AsRef<[u8]>) -> Result {
     let mut stdout = io::stdout().lock();
-    stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()).map_err(|error| {
-        match error.kind() {
-            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
-            _ => Failure::io("write to", Path::new("stdout"), &error),
-        }
+    let write = || stdout.write_all(text.as_ref()).and_then(|()| stdout.flush());
+    interrupt::at_once(write).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+        _ => Failure::io("write to", Path::new("stdout"), &error),
     })
 }
 

@@ -166,3 +166,17 @@ fn watch_runs_again_after_each_change_and_outlives_an_error() {
     folder.write("Main.jack", main_class("do Output.printInt(22);"));
     eventually("the second run", || (folder.read("stdout") == "1\n22\n").then_some(()));
 }
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_still_writes_its_files() {
+    let folder = Scratch::with_main(
+        "do Output.println();\nwhile (true) { do Memory.poke(9000, Memory.peek(9000) + 1); do Output.moveCursor(0, 0); }",
+    );
+    let mut run = Background(folder.command("run . --headless --record run.keys").spawn().unwrap());
+    eventually("the run", || (folder.read("stdout") == "\n").then_some(()));
+    let kill = format!("kill -INT {}", run.0.id());
+    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    assert_eq!(run.status(), None);
+    assert!(folder.read("run.keys").contains("\ncycles "));
+}

@@ -174,13 +174,14 @@ fn watch_loads_a_changed_program_into_the_same_window() {
 #[ignore = "needs a display"]
 fn the_game_is_played_and_its_replay_is_exact() {
     let (display, folder) = (Display::new(), Scratch::new());
-    let window = display.open(&mut folder.command("play --record run.keys --dump 0:24575 --quiet"));
+    let mut window =
+        display.open(&mut folder.command("play --record run.keys --dump 0:24575 --quiet"));
     let title = expected(&folder, "play --keys 0:50");
     window.comes_to_show(&title);
     window.press("space");
     window.comes_to_show(&expected(&folder, "play --keys 0:5,32:1,0:50"));
-    window.press("Left Up Up Right");
-    assert_eq!(window.close(), Some(0));
+    window.press("Left Up Up Right q");
+    assert_eq!(window.process.status(), Some(0));
     let played = folder.read("stdout");
     let replay = "play --replay run.keys --dump 0:24575 --quiet";
     assert!(folder.hack(&format!("{replay} --headless")).succeeds().stdout == played);

@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Run, Watcher};
 use crate::failure::Result;
+use crate::interrupt;
 
 /// The cycles between two looks at the outside world.
 const SLICE: u64 = 1 << 25;
@@ -34,6 +35,7 @@ pub fn drive(
         run.relay()?;
         match status {
             Status::Ended | Status::Idle => return run.announce_end(),
+            _ if interrupt::is_pending() => return Ok(()),
             Status::NeedsLine => {
                 run.transcript.show_open_line(run.session.console())?;
                 type_line(run);
@@ -61,7 +63,8 @@ pub fn drive(
 fn type_line(run: &mut Run<'_>) {
     let mut line = Vec::new();
     // A stdin that cannot be read has no more text.
-    let _ = io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut line);
+    let _ =
+        interrupt::at_once(|| io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut line));
     if io::stdin().is_terminal() && run.transcript.on_terminal && line.ends_with(b"\n") {
         run.transcript.forget_open_line();
     }

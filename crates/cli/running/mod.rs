@@ -18,7 +18,7 @@ use hack_source::{Severity, Sources};
 use crate::failure::{Failure, Result};
 use crate::flags::{BuildFlags, RunFlags};
 use crate::target::Loaded;
-use crate::{files, terminal};
+use crate::{files, interrupt, terminal};
 
 pub use transcript::Stream;
 use transcript::Transcript;
@@ -98,13 +98,10 @@ impl<'a> Run<'a> {
         self.finish()
     }
 
-    /// Runs the program to its end, or until its window is closed.
+    /// Runs the program to its end, or until it is interrupted or its window is closed.
     pub fn drive(&mut self, tracer: &mut dyn Tracer, watcher: Option<&mut Watcher<'_>>) -> Result {
-        if self.plan.flags.headless {
-            headless::drive(self, tracer, watcher)
-        } else {
-            window::drive(self, tracer, watcher)
-        }
+        let drive = if self.plan.flags.headless { headless::drive } else { window::drive };
+        interrupt::deferred(|| drive(self, tracer, watcher))
     }
 
     /// Writes what the flags ask for, after a fault too, and gives the run's outcome.
@@ -180,7 +177,9 @@ pub fn watch(plan: Plan<'_>, mut watcher: Watcher<'_>) -> Result {
         let mut run = Run::start(loaded, plan)?;
         run.drive(&mut (), Some(&mut watcher))?;
         match run.finish() {
-            Ok(()) | Err(Failure::Reported) if plan.flags.headless => loaded = watcher.next(),
+            Ok(()) | Err(Failure::Reported) if plan.flags.headless && !interrupt::is_pending() => {
+                loaded = watcher.next()
+            }
             outcome => return outcome,
         }
     }

@@ -7,7 +7,7 @@ use hack_window::{Computer, Speed};
 
 use super::{Run, Watcher};
 use crate::failure::{Failure, Result};
-use crate::{files, terminal};
+use crate::{files, interrupt, terminal};
 
 pub fn window_keys() -> String {
     format!("Keys in the window:\n  {}", hack_window::KEY_HELP.replace('\n', "\n  "))
@@ -38,6 +38,9 @@ struct Shown<'a, 'run, 'watch> {
 // A stdout that nobody reads is no reason to close the window, so failures to print are let pass.
 impl Computer for Shown<'_, '_, '_> {
     fn advance(&mut self, cycles: u64, until_key_read: bool) -> hack_window::Status {
+        if interrupt::is_pending() {
+            return hack_window::Status::Close;
+        }
         let run = &mut *self.run;
         let status = run.session.run_traced(cycles, until_key_read, self.tracer);
         let _ = run.relay();
@@ -49,6 +52,8 @@ impl Computer for Shown<'_, '_, '_> {
             Status::Idle | Status::NeedsLine => return hack_window::Status::Waiting,
             Status::Ended => drop(run.announce_end()),
         }
+        // The game halts only when its player quits.
+        let closes_on_halt = run.loaded.is_game || run.plan.flags.cycles.is_some();
         match run.session.end() {
             Some(End::Fault(fault) | End::NoKey(fault)) => {
                 hack_window::Status::Ended(fault.diagnostic.headline.clone())
@@ -57,6 +62,7 @@ impl Computer for Shown<'_, '_, '_> {
                 hack_window::Status::Close
             }
             Some(End::CycleLimit | End::KeysUsedUp) => hack_window::Status::Ended("stopped".into()),
+            _ if closes_on_halt && self.watcher.is_none() => hack_window::Status::Close,
             _ => hack_window::Status::Ended("halted".into()),
         }
     }
@@ -98,6 +104,10 @@ impl Computer for Shown<'_, '_, '_> {
     }
 
     fn poll_reload(&mut self) -> bool {
+        // This wakes a window that is paused or has ended, and `advance` then closes it.
+        if interrupt::is_pending() {
+            return true;
+        }
         let Some(loaded) = self.watcher.as_mut().and_then(|watcher| watcher.rebuild()) else {
             return false;
         };
