@@ -131,6 +131,17 @@ fn a_wild_address_warns_once_and_stops_a_checked_run() {
 }
 
 #[test]
+fn a_negative_address_is_a_fault_even_after_the_warning() {
+    let folder = Scratch::with_main(
+        "var Array a;\nlet a = Memory.peek(9000);\nlet a[24577] = 1;\nlet a[-20000] = 1;",
+    );
+    for run in each_way(&folder, "") {
+        let run = run.exits(1).says("error: wild address -20000");
+        assert_eq!(calls(&run), ["Main.main (Main.jack:5)", "Main.main (Main.jack:6)"]);
+    }
+}
+
+#[test]
 fn a_wild_address_in_assembly_names_its_line() {
     let folder = Scratch::new();
     folder.write("Wild.asm", "(START)\n@24577\nM=1\n(END)\n@END\n0;JMP\n");

@@ -56,16 +56,10 @@ impl Fault {
             Cause::Missing(name) => {
                 Diagnostic::error(format!("call to `{name}`, a function that does not exist"))
             }
-            Cause::WildAddress(address) => {
-                let signed = if address >= 0x8000 {
-                    format!(" ({})", address as i16)
-                } else {
-                    String::new()
-                };
-                Diagnostic::error(format!(
-                    "wild address {address}{signed}: memory ends at the keyboard, {KEYBOARD}"
-                ))
-            }
+            Cause::WildAddress(address) => Diagnostic::error(format!(
+                "wild address {}: memory runs from 0 to the keyboard, {KEYBOARD}",
+                address as i16
+            )),
             Cause::Other(words) => Diagnostic::error(words),
             Cause::NoKey => Diagnostic::error("the program is waiting for a key that cannot come")
                 .with_help(

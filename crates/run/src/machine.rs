@@ -52,6 +52,8 @@ pub(crate) trait Machine {
     fn run(&mut self, cycles: u64, watch: Watch, tracer: &mut dyn Tracer) -> Pause;
     /// Whether any number of turns of an idle loop can be run at no cost.
     fn skips_idle_loops(&self) -> bool;
+    /// Whether the program was made from Jack or VM code.
+    fn is_compiled(&self) -> bool;
     fn reset(&mut self);
     fn cycles(&self) -> u64;
     /// Words 0 to 24575.

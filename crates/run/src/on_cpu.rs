@@ -62,6 +62,10 @@ impl Machine for OnCpu {
         true
     }
 
+    fn is_compiled(&self) -> bool {
+        !self.map.probes.is_empty()
+    }
+
     fn reset(&mut self) {
         self.cpu.reset();
     }

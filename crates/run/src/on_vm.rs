@@ -34,6 +34,10 @@ impl Machine for OnVm {
         false
     }
 
+    fn is_compiled(&self) -> bool {
+        true
+    }
+
     fn reset(&mut self) {
         self.0.reset();
     }

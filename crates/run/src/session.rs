@@ -177,7 +177,7 @@ impl Session {
         let frame_due = self.camera.as_ref().is_some_and(|camera| camera.is_due(self.cycles()));
         Watch {
             key_reads: until_key_read || frame_due || self.may_starve(),
-            wild_addresses: !self.warned,
+            wild_addresses: !self.warned || self.machine.is_compiled(),
             idle_loops: true,
         }
     }
@@ -250,10 +250,11 @@ impl Session {
     }
 
     fn wild_address(&mut self, address: u16) {
-        let fault = self.fault(Cause::WildAddress(address));
-        if self.options.strict {
-            self.finish(End::Fault(fault));
-        } else {
+        // A negative address wraps round onto live RAM, which Jack code never means to do.
+        if self.options.strict || self.machine.is_compiled() && (address as i16) < 0 {
+            self.finish(End::Fault(self.fault(Cause::WildAddress(address))));
+        } else if !self.warned {
+            let fault = self.fault(Cause::WildAddress(address));
             let help =
                 "the run goes on as on the hardware, with no further warning; `--check` stops here";
             (self.warning, self.warned) = (Some(fault.into_warning(help)), true);
