@@ -208,6 +208,6 @@ fn read(path: &Path) -> Result<File> {
 }
 
 /// What messages call a file.
-fn shown(path: &Path) -> String {
+pub fn shown(path: &Path) -> String {
     path.strip_prefix(".").unwrap_or(path).display().to_string()
 }

@@ -7,6 +7,7 @@ mod new;
 mod play;
 mod profile;
 mod run;
+mod test;
 
 use crate::failure::Result;
 
@@ -20,6 +21,8 @@ pub enum Command {
     Build(build::Args),
     /// Report errors and warnings, and write nothing
     Check(check::Args),
+    /// Run the course's .tst test scripts
+    Test(test::Args),
     /// Run a program and report where its cycles went
     Profile(profile::Args),
     /// Make a folder with a starter program
@@ -35,6 +38,7 @@ impl Command {
             Command::Run(args) => run::run(args),
             Command::Build(args) => build::run(args),
             Command::Check(args) => check::run(args),
+            Command::Test(args) => test::run(args),
             Command::Profile(args) => profile::run(args),
             Command::New(args) => new::run(args),
             Command::Completions(args) => completions::run(args),

@@ -1,1 +1,113 @@
-//! The course's test scripts.
+//! The course's `.tst` test scripts, for its CPU and VM emulators.
+//!
+//! [`run`] takes a script to a [`Report`]. The files that a script names come from a [`Folder`], and
+//! those that it writes are in the report.
+
+mod comparison;
+mod junit;
+mod on_cpu;
+mod on_vm;
+mod parser;
+mod runner;
+mod script;
+mod simulator;
+mod table;
+mod variable;
+
+use std::sync::Arc;
+
+use hack_asm::debug::DebugMap;
+use hack_source::{Diagnostic, FileId, Sources};
+
+pub use junit::{Case, junit_xml};
+
+/// The steps after which a script is taken never to end, unless the user says otherwise.
+pub const DEFAULT_LIMIT: u64 = 100_000_000;
+
+/// What a script can reach. Names are relative to the script.
+pub trait Folder {
+    /// Builds a file, or a folder of Jack and VM code. The script's own folder is `.`.
+    fn load(&mut self, name: &str) -> Result<Loaded, Unavailable>;
+
+    /// A file's bytes, and what messages call it.
+    fn read(&mut self, name: &str) -> Result<(String, Vec<u8>), Unavailable>;
+}
+
+/// Why a file cannot be had.
+#[derive(Clone, Debug)]
+pub struct Unavailable {
+    /// It is given its place in the script.
+    pub error: Diagnostic,
+    /// The build's own messages, ready to print.
+    pub details: String,
+}
+
+/// A program, with the texts that its spans are in.
+pub struct Loaded {
+    pub code: Code,
+    pub sources: Sources,
+}
+
+pub enum Code {
+    Rom { words: Vec<u16>, map: Arc<DebugMap> },
+    Vm(hack_vm::Program),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The script ended, and so many lines matched; none if it has no `compare-to`.
+    Passed {
+        lines: usize,
+    },
+    /// The script is for the hardware simulator.
+    Skipped,
+    Failed(Failure),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Failure {
+    /// Whether the script ran well and its output differs.
+    pub is_mismatch: bool,
+    /// At least one.
+    pub errors: Vec<Diagnostic>,
+    /// What the loaded program has to add, ready to print: its errors, or a backtrace.
+    pub details: String,
+}
+
+impl Failure {
+    pub fn headline(&self) -> &str {
+        self.errors.first().map_or("", |error| &error.headline)
+    }
+
+    /// All that there is to say, with a final line break.
+    pub fn render(&self, sources: &Sources, colour: bool) -> String {
+        let errors = self.errors.iter().map(|error| error.render(sources, colour) + "\n");
+        errors.chain(self.details.lines().map(|line| format!("{line}\n"))).collect()
+    }
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(error: Diagnostic) -> Self {
+        Failure { is_mismatch: false, errors: vec![error], details: String::new() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Report {
+    pub verdict: Verdict,
+    /// Each `output-file` with its text, up to and including a line that differs.
+    pub outputs: Vec<(String, String)>,
+}
+
+/// Runs the script `file` for at most `limit` steps: instructions, VM commands, and turns of a loop
+/// that runs neither. Comparison files are added to `sources`.
+pub fn run(sources: &mut Sources, file: FileId, folder: &mut dyn Folder, limit: u64) -> Report {
+    let verdict = match parser::parse(file, sources.text(file)) {
+        Ok(Some(script)) => return runner::run(&script, sources, folder, limit),
+        Ok(None) => Verdict::Skipped,
+        Err(errors) => {
+            Verdict::Failed(Failure { is_mismatch: false, errors, details: String::new() })
+        }
+    };
+    Report { verdict, outputs: Vec::new() }
+}

@@ -75,6 +75,8 @@ pub(super) struct Code {
     pub steps: Vec<Step>,
     /// One a step.
     spans: Vec<Option<Span>>,
+    /// The step of each of the program's commands; of a label, the next step.
+    pub places: Vec<u32>,
     /// In the order of their steps.
     pub functions: Vec<Function>,
     pub missing: Vec<String>,
@@ -92,6 +94,7 @@ impl Code {
         let mut code = Code {
             steps: Vec::new(),
             spans: Vec::new(),
+            places: Vec::new(),
             functions: Vec::new(),
             missing: Vec::new(),
             boot: linked.boot(),
@@ -123,6 +126,7 @@ impl Code {
         let head_span = unit.head.map(|head| head.span);
         if unit.head.is_some() {
             let unit = self.functions.len() as u32;
+            self.places.push(start);
             self.push(Step::Function { unit, locals, hooked: hook.is_some() }, head_span);
         }
         self.functions.push(Function {
@@ -151,6 +155,7 @@ impl Code {
             place
         };
         let places: Vec<u32> = unit.body.iter().map(place).collect();
+        self.places.extend(&places);
         let target = |label: &String| places[unit.labels[label.as_str()]];
         for Command { op, span } in unit.body {
             let step = match op {

@@ -310,6 +310,18 @@ impl Interpreter {
         self.code.function_at(self.machine.pc).is_some_and(|function| function.built_in)
     }
 
+    /// How many commands of its function come before the next one, labels aside.
+    pub fn place_in_function(&self) -> u32 {
+        let pc = self.machine.pc;
+        self.code.function_at(pc).map_or(0, |function| pc - function.start)
+    }
+
+    /// Goes on at a command of the program, counted from 0 with the labels, if it has so many.
+    pub fn go_to(&mut self, command: usize) -> Option<()> {
+        self.machine.pc = *self.code.places.get(command)?;
+        Some(())
+    }
+
     /// A hash of the state that is not in [`Interpreter::ram`].
     pub fn hidden_state(&self) -> u64 {
         let spare_statics = &self.machine.ram.0[self.code.spare_statics.clone()];

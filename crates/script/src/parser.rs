@@ -1,0 +1,293 @@
+//! Reads `.tst` text.
+
+use std::cmp::Ordering::{Equal, Greater, Less};
+
+use hack_source::{Diagnostic, FileId, Span, did_you_mean};
+use pest::Parser;
+use pest::iterators::Pair;
+
+use crate::script::{Command, Emulator, Item, Operand, Relation, Script, Statement, Turns};
+use crate::table::Column;
+use crate::variable::{Value, Variable, number};
+
+/// Reading stops at this many errors: a file with more is probably not a script at all.
+const MOST_ERRORS: usize = 20;
+/// The course's tools take 20.
+const MOST_COLUMNS: usize = 1000;
+
+/// How each command is written.
+const FORMS: [&str; 14] = [
+    "load FILE",
+    "output-file FILE",
+    "compare-to FILE",
+    "output-list COLUMN ...",
+    "output",
+    "set VARIABLE VALUE",
+    "ticktock",
+    "vmstep",
+    "echo \"TEXT\"",
+    "clear-echo",
+    "breakpoint VARIABLE VALUE",
+    "clear-breakpoints",
+    "repeat COUNT { ... }",
+    "while VARIABLE <> VALUE { ... }",
+];
+
+#[derive(pest_derive::Parser)]
+#[grammar = "script.pest"]
+struct Grammar;
+
+#[derive(Clone, Copy)]
+struct Word<'a> {
+    text: &'a str,
+    span: Span,
+}
+
+/// Some words and the mark that ends them; one of the two may be missing.
+struct Phrase<'a> {
+    words: Vec<Word<'a>>,
+    mark: Option<Word<'a>>,
+}
+
+/// Gives nothing for a script of the hardware simulator's.
+pub(crate) fn parse(file: FileId, text: &str) -> Result<Option<Script>, Vec<Diagnostic>> {
+    let pairs = Grammar::parse(Rule::script, text)
+        .map_err(|_| vec![Diagnostic::error("this file cannot be read as a test script")])?;
+    let word = |pair: Pair<'_, Rule>| {
+        let bytes = pair.as_span().start()..pair.as_span().end();
+        Word { text: &text[bytes.clone()], span: Span::new(file, bytes) }
+    };
+    let mut phrases = Vec::new();
+    for pair in pairs {
+        if pair.as_rule() == Rule::unclosed {
+            let span = word(pair).span;
+            let error = Diagnostic::error("this comment is never closed");
+            return Err(vec![error.at(Span { end: span.start + 2, ..span }, "no `*/` follows")]);
+        }
+        let mut phrase = Phrase { words: Vec::new(), mark: None };
+        for part in pair.into_inner() {
+            match part.as_rule() {
+                Rule::mark => phrase.mark = Some(word(part)),
+                _ => phrase.words.push(word(part)),
+            }
+        }
+        phrases.push(phrase);
+    }
+    if is_for_hardware(&phrases) {
+        return Ok(None);
+    }
+
+    let mut reader = Reader::default();
+    for phrase in &phrases {
+        if let Err(error) = reader.phrase(phrase) {
+            reader.errors.push(error);
+        }
+        if reader.errors.len() >= MOST_ERRORS {
+            return Err(reader.errors);
+        }
+    }
+    if let (1.., Some(Item::Loop { span, .. })) = (reader.depth, reader.items.last()) {
+        reader
+            .errors
+            .push(Diagnostic::error("this loop is never closed").at(*span, "no `}` follows"));
+    }
+    if reader.errors.is_empty() {
+        Ok(Some(Script { file, items: reader.items }))
+    } else {
+        Err(reader.errors)
+    }
+}
+
+/// A script for the web IDE may have no `load`, and then its commands tell.
+fn is_for_hardware(phrases: &[Phrase<'_>]) -> bool {
+    let starts = || phrases.iter().filter_map(|phrase| phrase.words.split_first());
+    match starts().find(|(keyword, _)| keyword.text == "load") {
+        Some((_, [name, ..])) => name.text.to_ascii_lowercase().ends_with(".hdl"),
+        _ => starts().any(|(keyword, _)| matches!(keyword.text, "eval" | "tick" | "tock")),
+    }
+}
+
+#[derive(Default)]
+struct Reader {
+    items: Vec<Item>,
+    errors: Vec<Diagnostic>,
+    /// The open braces.
+    depth: usize,
+}
+
+impl Reader {
+    fn phrase(&mut self, Phrase { words, mark }: &Phrase<'_>) -> Result<(), Diagnostic> {
+        let span = match (words.first(), words.last(), mark) {
+            (Some(first), Some(last), _) => first.span.to(last.span),
+            (.., Some(mark)) => mark.span,
+            _ => return Ok(()),
+        };
+        let unended = || {
+            let error = Diagnostic::error("this command has no end");
+            error.at(Span { start: span.end, ..span }, "write `,` or `;` here")
+        };
+        match mark.map(|mark| mark.text) {
+            Some("{") => self.open(words, span),
+            Some("}") if self.depth == 0 => Err(Diagnostic::error("this `}` closes nothing")
+                .at(mark.map_or(span, |mark| mark.span), "")),
+            Some("}") => {
+                self.depth -= 1;
+                if words.is_empty() { Ok(()) } else { Err(unended()) }
+            }
+            mark => {
+                let command =
+                    words.split_first().map_or(Ok(Command::Nothing), |(&keyword, rest)| {
+                        command(keyword, rest, span)
+                    })?;
+                let statement =
+                    Statement { command, span, stops: mark.ok_or_else(unended)? == "!" };
+                match self.items.last_mut() {
+                    Some(Item::Loop { body, .. }) if self.depth > 0 => body.push(statement),
+                    _ => self.items.push(Item::Once(statement)),
+                }
+                Ok(())
+            }
+        }
+    }
+
+    fn open(&mut self, words: &[Word<'_>], span: Span) -> Result<(), Diagnostic> {
+        self.depth += 1;
+        if self.depth > 1 {
+            return Err(Diagnostic::error("loops cannot be nested").at(span, "inside another loop"));
+        }
+        let turns = match words {
+            [Word { text: "repeat", .. }] => Turns::Endless,
+            [Word { text: "repeat", .. }, count] => {
+                Turns::Count(count.text.parse().map_err(|_| {
+                    Diagnostic::error(format!("`{}` is not a count", count.text)).at(count.span, "")
+                })?)
+            }
+            [Word { text: "while", .. }, left, relation, right] => {
+                condition(*left, *relation, *right)?
+            }
+            _ => {
+                let error = Diagnostic::error("this is not the start of a loop").at(span, "");
+                return Err(error.with_help(format!("write `{}` or `{}`", FORMS[12], FORMS[13])));
+            }
+        };
+        self.items.push(Item::Loop { turns, body: Vec::new(), span });
+        Ok(())
+    }
+}
+
+fn condition(left: Word<'_>, relation: Word<'_>, right: Word<'_>) -> Result<Turns, Diagnostic> {
+    let holds: Relation = match relation.text {
+        "=" => &[Equal],
+        "<>" => &[Less, Greater],
+        "<" => &[Less],
+        ">" => &[Greater],
+        "<=" => &[Less, Equal],
+        ">=" => &[Greater, Equal],
+        other => {
+            let error = Diagnostic::error(format!("`{other}` is not a comparison"));
+            return Err(error.at(relation.span, "write =, <>, <, >, <= or >="));
+        }
+    };
+    let is_text = |word: Word<'_>| {
+        matches!(Variable::parse(word.text), Ok(Variable::CurrentFunction | Variable::Line))
+    };
+    let compares_text = is_text(left) || is_text(right);
+    let operand = |word: Word<'_>| match number(word.text) {
+        _ if compares_text && !is_text(word) => {
+            Ok(Operand::Value(Value::Text(word.text.to_owned())))
+        }
+        Some(number) => Ok(Operand::Value(Value::Number(number))),
+        None => variable(word).map(Operand::Variable),
+    };
+    if compares_text && !matches!(relation.text, "=" | "<>") {
+        return Err(Diagnostic::error("text has no order").at(relation.span, "write = or <>"));
+    }
+    Ok(Turns::While(operand(left)?, holds, operand(right)?))
+}
+
+fn command(keyword: Word<'_>, operands: &[Word<'_>], span: Span) -> Result<Command, Diagnostic> {
+    Ok(match (keyword.text, operands) {
+        ("load", []) => Command::Load(None),
+        ("load", [name]) => Command::Load(Some(name.text.to_owned())),
+        ("output-file", [name]) => Command::OutputFile(name.text.to_owned()),
+        ("compare-to", [name]) => Command::CompareTo(name.text.to_owned()),
+        ("output-list", _) if operands.len() > MOST_COLUMNS => {
+            return Err(Diagnostic::error(format!("a list has at most {MOST_COLUMNS} columns"))
+                .at(span, ""));
+        }
+        ("output-list", [_, ..]) => {
+            Command::OutputList(operands.iter().map(column).collect::<Result<_, _>>()?)
+        }
+        ("output", []) => Command::Output,
+        ("set", &[name, value]) => set(name, value)?,
+        ("ticktock", []) => Command::Step(Emulator::Cpu),
+        ("vmstep", []) => Command::Step(Emulator::Vm),
+        ("breakpoint", &[name, _]) => variable(name).map(|_| Command::Nothing)?,
+        ("echo", [_]) | ("clear-echo" | "clear-breakpoints", []) => Command::Nothing,
+        _ => return Err(explain(keyword, operands, span)),
+    })
+}
+
+fn variable(word: Word<'_>) -> Result<Variable, Diagnostic> {
+    Variable::parse(word.text).map_err(|help| {
+        Diagnostic::error(format!("there is no variable `{}`", word.text))
+            .at(word.span, "")
+            .with_help(help)
+    })
+}
+
+fn column(word: &Word<'_>) -> Result<Column, Diagnostic> {
+    Column::parse(word.text).map_err(|help| {
+        Diagnostic::error(format!("`{}` is not a column", word.text))
+            .at(word.span, "")
+            .with_help(help)
+    })
+}
+
+fn set(name: Word<'_>, value: Word<'_>) -> Result<Command, Diagnostic> {
+    let variable = variable(name)?;
+    let least = match variable {
+        Variable::Time | Variable::CurrentFunction => {
+            return Err(
+                Diagnostic::error(format!("`{}` cannot be set", name.text)).at(name.span, "")
+            );
+        }
+        Variable::Pc | Variable::Line => 0,
+        _ => -32768,
+    };
+    match number(value.text).filter(|number| (least..=32767).contains(number)) {
+        Some(number) => Ok(Command::Set(variable, number as u16)),
+        None => {
+            Err(Diagnostic::error(format!("`{}` is not a value for `{}`", value.text, name.text))
+                .at(value.span, "")
+                .with_help(format!(
+                    "write a number from {least} to 32767, or its bits after `%X` or `%B`"
+                )))
+        }
+    }
+}
+
+fn explain(keyword: Word<'_>, operands: &[Word<'_>], span: Span) -> Diagnostic {
+    let names = FORMS.map(|form| form.split_once(' ').map_or(form, |(name, _)| name));
+    let Some(at) = names.iter().position(|&name| name == keyword.text) else {
+        let help = match did_you_mean(keyword.text, names) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("the commands are {}", names.join(", ")),
+        };
+        let error = Diagnostic::error(format!("there is no command `{}`", keyword.text));
+        return error.at(keyword.span, "").with_help(help);
+    };
+    let form = FORMS[at];
+    if let Some(next) =
+        operands.iter().find(|word| names.contains(&word.text)).filter(|_| !form.contains('{'))
+    {
+        return Diagnostic::error(format!("a `,` or `;` is missing before `{}`", next.text))
+            .at(next.span, "");
+    }
+    let error = Diagnostic::error(format!("`{}` is written `{form}`", keyword.text)).at(span, "");
+    if form.ends_with("FILE") && operands.len() > 1 {
+        error.with_help("put a name with spaces in quotes")
+    } else {
+        error
+    }
+}
