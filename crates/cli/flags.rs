@@ -1,7 +1,7 @@
 //! The flags that several commands share.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 use hack_build::Level;
@@ -87,4 +87,11 @@ pub struct RunFlags {
     /// Run the ROM on the interpreter alone
     #[arg(long)]
     pub no_jit: bool,
+}
+
+impl RunFlags {
+    /// The files that the run is to write.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        [&self.screenshot, &self.record, &self.gif].into_iter().flatten().map(PathBuf::as_path)
+    }
 }

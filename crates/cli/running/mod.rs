@@ -37,7 +37,9 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(flags: &'a RunFlags, build: &BuildFlags) -> Self {
-        Self { flags, clock_hz: build.clock, check: false, stream: Stream::Stdout }
+        let stream =
+            if flags.files().any(files::is_stdout) { Stream::Stderr } else { Stream::Stdout };
+        Self { flags, clock_hz: build.clock, check: false, stream }
     }
 
     fn input(&self) -> Result<Input> {
@@ -64,15 +66,14 @@ impl<'a> Run<'a> {
     /// Runs a ROM on the CPU, and VM code on the VM interpreter.
     pub fn start(loaded: Loaded, plan: Plan<'a>) -> Result<Self> {
         let flags = plan.flags;
-        for path in [&flags.screenshot, &flags.record, &flags.gif].into_iter().flatten() {
-            files::check_writable(path)?;
-        }
+        flags.files().try_for_each(files::check_writable)?;
         let options = hack_run::Options {
             input: plan.input()?,
             engine: if flags.no_jit { Engine::Interpreter } else { Engine::Jit },
             cycle_limit: flags.cycles,
             settings: flags.set.clone(),
             strict: plan.check,
+            keeps_pauses: flags.record.is_some(),
             film_at_hz: flags.gif.is_some().then_some(plan.clock_hz),
         };
         let session = match &loaded.code {

@@ -33,6 +33,8 @@ pub struct Options {
     pub settings: Vec<Setting>,
     /// Whether a wild address is a fault, and not a warning.
     pub strict: bool,
+    /// Whether cycles pass while a person takes time over a key, so that a replay has the pause.
+    pub keeps_pauses: bool,
     /// Makes an animation, timed by a clock of this many hertz.
     pub film_at_hz: Option<u64>,
 }

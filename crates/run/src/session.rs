@@ -282,9 +282,10 @@ impl Session {
         }
     }
 
-    /// The time that a person takes over a key must pass if the run is filmed or has a last cycle.
+    /// A film and a last cycle, too, need the time that a person takes over a key to pass.
     fn idle(&mut self, until: u64, tracer: &mut dyn Tracer) {
-        if self.camera.is_some() || self.options.cycle_limit.is_some() {
+        if self.options.keeps_pauses || self.camera.is_some() || self.options.cycle_limit.is_some()
+        {
             self.skip_to(until, tracer);
         } else {
             self.status = Status::Idle;
