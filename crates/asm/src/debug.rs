@@ -124,6 +124,8 @@ pub enum Event {
     StackOverflow,
     /// This function was called and does not exist. The ROM goes no further.
     Missing(String),
+    /// A function has reached its end without a `return`. The ROM goes no further.
+    NoReturn,
 }
 
 /// `event` happens when the word at `address` is about to run.
@@ -136,7 +138,7 @@ pub struct Probe {
 /// Like statements that became one loop over a table. The loop has the first statement's span.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RolledRun {
-    /// From the start of the first statement to the end of the last.
+    /// The first statement.
     pub span: Span,
     /// The RAM word that tells how far the loop has read.
     pub cursor: u16,

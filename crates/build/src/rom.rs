@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use hack_asm::debug::DebugMap;
 use hack_asm::{Compiled, Listing, ROM_WORDS};
+use hack_opt::{Goal, Optimised};
 use hack_source::Diagnostic;
 use hack_vm::Program;
 
@@ -79,13 +80,32 @@ impl Build<'_> {
     }
 
     /// The optimiser's form of the program, as text.
-    pub fn ir(&mut self, _program: &Program, _options: &Options) -> Result<String, Failed> {
-        self.keep(Err(Some(Diagnostic::error("the standard mapping has no IR"))))
+    pub fn ir(&mut self, program: &Program, options: &Options) -> Result<String, Failed> {
+        let text = self.optimise(program, options).map(|optimised| optimised.ir_text());
+        self.keep(text.ok_or(Some(Diagnostic::error("the standard mapping has no IR"))))
     }
 
-    /// Picks the back end.
     fn compile(&mut self, program: &Program, options: &Options) -> Result<Compiled, Failed> {
-        self.standard(program, options)
+        match self.optimise(program, options) {
+            Some(optimised) => Ok(optimised.compiled),
+            None => self.standard(program, options),
+        }
+    }
+
+    /// `None` if the program is to have the standard mapping.
+    fn optimise(&mut self, program: &Program, options: &Options) -> Option<Optimised> {
+        let goal = match options.level {
+            Level::Standard => return None,
+            Level::Speed => Goal::Speed,
+            Level::Size => Goal::Size,
+        };
+        let result =
+            hack_opt::compile(program, &hack_opt::Options { clock_hz: options.clock_hz, goal });
+        self.diagnostics.extend(match &result {
+            Ok(optimised) => optimised.note(),
+            Err(declined) => declined.note(),
+        });
+        result.ok()
     }
 
     fn standard(&mut self, program: &Program, options: &Options) -> Result<Compiled, Failed> {

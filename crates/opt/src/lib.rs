@@ -1,1 +1,116 @@
-//! The whole-program optimiser and code generator.
+//! The whole-program optimiser and code generator: VM code in, assembly and a debug map out.
+//!
+//! `front` builds the IR, `pipeline` runs the `passes` over it, and `back` writes the assembly.
+//! A `plan` says where size matters more than speed.
+
+mod analysis;
+mod back;
+mod front;
+mod ir;
+mod passes;
+mod pipeline;
+mod plan;
+
+use hack_asm::{Compiled, ROM_WORDS};
+use hack_source::{Diagnostic, Span};
+use hack_vm::Program;
+
+use plan::Plan;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// The fastest program that fits the ROM.
+    Speed,
+    Size,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    /// The rate that `Sys.wait` is built for.
+    pub clock_hz: u64,
+    pub goal: Goal,
+}
+
+pub struct Optimised {
+    /// Too large for the ROM only if the smallest build is.
+    pub compiled: Compiled,
+    /// Whether speed had to be given up for the program to fit.
+    traded: bool,
+    unit: ir::Unit,
+}
+
+impl Optimised {
+    /// What the user should know of this build.
+    pub fn note(&self) -> Option<Diagnostic> {
+        let words = self.compiled.listing.word_count();
+        (self.traded && words <= ROM_WORDS).then(|| {
+            Diagnostic::note(format!(
+                "to fit the ROM, speed was traded for size, in the coldest code first: {words} of {ROM_WORDS} words"
+            ))
+        })
+    }
+
+    /// The IR that the code was generated from.
+    pub fn ir_text(&self) -> String {
+        self.unit.to_string()
+    }
+}
+
+/// Why a program needs the standard mapping.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Declined {
+    NoMain,
+    /// The code depends on the book's stack frames.
+    Stack {
+        function: String,
+        span: Option<Span>,
+    },
+    LowAddress {
+        address: u16,
+        span: Option<Span>,
+    },
+    /// Statics and frames need this many words, which do not fit below the heap.
+    Variables(usize),
+}
+
+impl Declined {
+    /// Code with no `Main.main` is a course exercise, which expects the standard mapping anyway.
+    pub fn note(&self) -> Option<Diagnostic> {
+        let (reason, span) = match self {
+            Declined::NoMain => return None,
+            Declined::Stack { function, span } => {
+                (format!("the stack of `{function}` cannot be followed"), *span)
+            }
+            Declined::LowAddress { address, span } => {
+                (format!("it uses address {address}, below the heap"), *span)
+            }
+            Declined::Variables(words) => {
+                (format!("its variables need {words} words, more than fit below the heap"), None)
+            }
+        };
+        let note = Diagnostic::note(format!("the program is not optimised, because {reason}"));
+        Some(span.into_iter().fold(note, |note, span| note.at(span, "here")))
+    }
+}
+
+pub fn compile(program: &Program, options: &Options) -> Result<Optimised, Declined> {
+    let source = front::read(program)?;
+    let attempt = |plan| {
+        let (mut unit, table) = front::translate(&source, plan)?;
+        pipeline::optimise(&mut unit, plan)?;
+        let compiled = back::generate(&unit, &table, plan, options.clock_hz)?;
+        let traded = options.goal == Goal::Speed && plan != Plan::FASTEST;
+        Ok(Optimised { compiled, traded, unit })
+    };
+    let fits = |build: &Optimised| build.compiled.listing.word_count() <= ROM_WORDS;
+    if options.goal == Goal::Speed {
+        for plan in Plan::LADDER {
+            match attempt(plan) {
+                Ok(build) if fits(&build) => return Ok(build),
+                Ok(_) | Err(Declined::Variables(_)) => {}
+                Err(declined) => return Err(declined),
+            }
+        }
+    }
+    attempt(Plan::SMALLEST)
+}

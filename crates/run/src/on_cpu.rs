@@ -33,6 +33,9 @@ impl OnCpu {
             }
             Some(Event::StackOverflow) => Pause::Fault(Cause::StackOverflow),
             Some(Event::Missing(name)) => Pause::Fault(Cause::Missing(name.clone())),
+            Some(Event::NoReturn) => {
+                Pause::Fault(Cause::Other(hack_vm::interpreter::Fault::NoReturn.to_string()))
+            }
             None => Pause::Limit,
         }
     }

@@ -1,0 +1,86 @@
+//! Which values statics and memory words are known to hold.
+
+use super::effects::{Effects, Writes};
+use crate::ir::cfg::{Cfg, Loops};
+use crate::ir::{Access, Address, Block, CURSOR, Function, Inst, Op, Regs, Static, Val};
+
+/// The oldest knowledge is dropped past this, which keeps the analysis linear.
+const MOST_ENTRIES: usize = 48;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    Static(Static),
+    Memory(Address),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Held(Vec<(Place, Val)>);
+
+impl Held {
+    pub fn value_in(&self, place: Place) -> Option<Val> {
+        self.0.iter().find(|entry| entry.0 == place).map(|entry| entry.1)
+    }
+
+    pub fn static_holding(&self, value: Val) -> Option<Static> {
+        self.0.iter().rev().find_map(|&entry| match entry {
+            (Place::Static(id), held) if held == value => Some(id),
+            _ => None,
+        })
+    }
+
+    /// Moves past one instruction.
+    pub fn step(&mut self, inst: &Inst, effects: &Effects) {
+        match inst.op {
+            Op::Get(id) => self.learn(Place::Static(id), inst.dest.into()),
+            Op::Load(at, Access::Memory) => self.learn(Place::Memory(at), inst.dest.into()),
+            Op::Set(id, value) => self.learn(Place::Static(id), value),
+            Op::Store(at, access, value) => {
+                // Any pointer may alias any word: only another offset from one base is safe.
+                self.0.retain(|entry| !matches!(entry.0, Place::Memory(to) if to.base != at.base));
+                self.0.retain(|entry| entry.0 != Place::Memory(at));
+                if access == Access::Memory {
+                    self.learn(Place::Memory(at), value);
+                }
+            }
+            Op::Fetch(_) => self.0.retain(|entry| entry.0 != Place::Static(CURSOR)),
+            Op::Call(callee, _) => self.forget(effects.of_call(callee)),
+            _ => {}
+        }
+    }
+
+    fn learn(&mut self, place: Place, value: Val) {
+        self.0.retain(|entry| entry.0 != place);
+        if self.0.len() == MOST_ENTRIES {
+            self.0.remove(0);
+        }
+        self.0.push((place, value));
+    }
+
+    fn forget(&mut self, writes: &Writes) {
+        self.0.retain(|entry| match entry.0 {
+            Place::Static(id) => !writes.has(id),
+            Place::Memory(_) => !writes.heap,
+        });
+    }
+}
+
+/// Calls `visit` on each block with what is held at its start. It must step through the block.
+pub fn walk(
+    function: &mut Function,
+    effects: &Effects,
+    mut visit: impl FnMut(&mut Block, &mut Regs, &mut Held),
+) {
+    let cfg = Cfg::of(function);
+    let bodies = Loops::of(&cfg).bodies(&cfg);
+    let mut at_end: Vec<Option<Held>> = vec![None; function.blocks.len()];
+    for &id in &cfg.order {
+        let mut entries = cfg.entries(id).map(|pred| at_end[pred.index()].as_ref());
+        let mut held = entries.next().flatten().cloned().unwrap_or_default();
+        for other in entries {
+            held.0.retain(|entry| other.is_some_and(|other| other.0.contains(entry)));
+        }
+        held.forget(&effects.of_blocks(bodies[id.index()].iter().map(|&id| function.block(id))));
+        visit(&mut function.blocks[id.index()], &mut function.regs, &mut held);
+        at_end[id.index()] = Some(held);
+    }
+}

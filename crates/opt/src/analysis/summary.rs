@@ -1,0 +1,131 @@
+//! The ranges of what passes between functions: arguments, results and statics.
+
+use fixedbitset::FixedBitSet;
+
+use super::calls::CallGraph;
+use super::facts::Escape;
+use super::range::Range;
+use crate::ir::cfg::Cfg;
+use crate::ir::{CURSOR, ENTRY, Exit, FunctionId, Op, START, Static, Unit};
+
+/// The default knows nothing. Each summary is sound given the last, so a few rounds refine it.
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    parameters: Vec<Vec<Option<Range>>>,
+    results: Vec<Option<Range>>,
+    statics: Vec<Option<Range>>,
+}
+
+fn known(ranges: &[Option<Range>], index: usize) -> Range {
+    ranges.get(index).copied().flatten().unwrap_or(Range::ANY)
+}
+
+impl Summary {
+    /// `escapes` has a list for each function.
+    pub fn gather(unit: &Unit, calls: &CallGraph, escapes: &[Vec<(Escape, Range)>]) -> Summary {
+        let count = unit.functions.len();
+        let mut summary = Summary {
+            parameters: vec![Vec::new(); count],
+            results: vec![None; count],
+            statics: vec![None; unit.statics.len()],
+        };
+        for index in read_before_written(unit, calls).ones() {
+            summary.statics[index] = Some(Range::only(0));
+        }
+        summary.statics[CURSOR.index()] = Some(Range::ANY);
+        for (function, list) in escapes.iter().enumerate() {
+            for &(escape, range) in list {
+                let slot = match escape {
+                    Escape::Static(id) => &mut summary.statics[id.index()],
+                    Escape::Result => &mut summary.results[function],
+                    Escape::Argument(callee, index) => {
+                        let parameters = &mut summary.parameters[callee.0 as usize];
+                        parameters.resize(parameters.len().max(index + 1), None);
+                        &mut parameters[index]
+                    }
+                };
+                *slot = Some(slot.map_or(range, |old| old.join(range)));
+            }
+        }
+        summary
+    }
+
+    pub fn parameter(&self, function: FunctionId, index: usize) -> Range {
+        self.parameters.get(function.0 as usize).map_or(Range::ANY, |list| known(list, index))
+    }
+
+    /// Follows a change to a function's parameters.
+    pub fn retain_parameters(&mut self, function: FunctionId, kept: &[bool]) {
+        if let Some(list) = self.parameters.get_mut(function.0 as usize) {
+            crate::ir::retain_marked(list, kept);
+        }
+    }
+
+    pub fn result(&self, function: FunctionId) -> Range {
+        known(&self.results, function.0 as usize)
+    }
+
+    pub fn static_range(&self, id: Static) -> Range {
+        known(&self.statics, id.index())
+    }
+}
+
+/// The statics whose first value, zero, the program may see.
+pub fn read_before_written(unit: &Unit, calls: &CallGraph) -> FixedBitSet {
+    let none = FixedBitSet::with_capacity(unit.statics.len());
+    let mut early_reads = vec![none.clone(); unit.functions.len()];
+    let mut sure_writes = early_reads.clone();
+    for id in calls.bottom_up() {
+        if calls.is_recursive(id) || unit.function(id).is_fatal() {
+            early_reads[id.0 as usize] = all_reads(unit, id);
+        }
+    }
+    for id in calls.bottom_up().filter(|&id| !calls.is_recursive(id)) {
+        let function = unit.function(id);
+        let cfg = Cfg::of(function);
+        let (mut reads, mut at_return) = (none.clone(), None::<FixedBitSet>);
+        // What the dominators of the block in hand have written.
+        let mut path = vec![(ENTRY, none.clone())];
+        for &block in &cfg.tree_order {
+            while path.pop_if(|(owner, _)| !cfg.dominates(*owner, block)).is_some() {}
+            let mut written = path.last().map_or(&none, |(_, written)| written).clone();
+            for inst in &function.block(block).insts {
+                match inst.op {
+                    Op::Get(id) if !written.contains(id.index()) => reads.insert(id.index()),
+                    Op::Set(id, _) => written.insert(id.index()),
+                    Op::Call(callee, _) => {
+                        reads.extend(early_reads[callee.0 as usize].difference(&written));
+                        written.union_with(&sure_writes[callee.0 as usize]);
+                    }
+                    _ => {}
+                }
+            }
+            if let Exit::Return(_) = function.block(block).exit {
+                at_return.get_or_insert_with(|| written.clone()).intersect_with(&written);
+            }
+            path.push((block, written));
+        }
+        if !function.is_fatal() {
+            early_reads[id.0 as usize] = reads;
+            sure_writes[id.0 as usize] = at_return.unwrap_or_default();
+        }
+    }
+    early_reads.swap_remove(START.0 as usize)
+}
+
+/// The statics that `root` or anything that it calls may read.
+fn all_reads(unit: &Unit, root: FunctionId) -> FixedBitSet {
+    let mut reads = FixedBitSet::with_capacity(unit.statics.len());
+    let mut seen = FixedBitSet::with_capacity(unit.functions.len());
+    let mut work = vec![root];
+    while let Some(id) = work.pop() {
+        for inst in unit.function(id).insts() {
+            match inst.op {
+                Op::Get(id) => reads.insert(id.index()),
+                Op::Call(callee, _) if !seen.put(callee.0 as usize) => work.push(callee),
+                _ => {}
+            }
+        }
+    }
+    reads
+}

@@ -1,0 +1,125 @@
+//! Orders a function's blocks. A taken branch costs no more than one that falls through, so the aim
+//! is only to save the two cycles of each plain jump, the most frequent first.
+
+use super::machine::{Code, Leave};
+use crate::ir::cfg::{Cfg, Loops};
+use crate::ir::{BlockId, ENTRY, Test};
+
+/// A guess at a loop's turns.
+const TURNS: f64 = 8.0;
+/// How far an edge is followed through blocks with no code.
+const MOST_HOPS: usize = 64;
+/// A hot block of up to this many instructions is copied rather than jumped to.
+const MOST_COPIED: usize = 6;
+
+/// Leads each edge past blocks that only jump. Their call marks move onto the edge.
+pub fn skip_empty_blocks(code: &mut Code) {
+    for id in code.cfg().order.into_iter().rev() {
+        for nth in 0..code.block(id).leave.targets().len() {
+            for _ in 0..MOST_HOPS {
+                let through = code.block(id).leave.targets()[nth];
+                let passed = code.block(through);
+                let Leave::Goto(to) = passed.leave else { break };
+                if !passed.code.is_empty() || to == through {
+                    break;
+                }
+                let marks = passed.marks.iter().map(|mark| mark.function);
+                let marks: Vec<_> = marks.chain(passed.leave_marks[0].iter().copied()).collect();
+                let block = &mut code.blocks[id.index()];
+                block.leave_marks[nth].extend(marks);
+                block.leave.targets_mut()[nth] = to;
+            }
+        }
+    }
+}
+
+/// The chance of each way out of a block.
+fn chances(code: &Code, loops: &Loops, id: BlockId) -> [f64; 2] {
+    let Leave::Branch(_, test, targets) = code.block(id).leave else { return [1.0, 0.0] };
+    let by_test = match test {
+        Test::Lt | Test::Eq => [0.3, 0.7],
+        Test::Ge | Test::Ne => [0.7, 0.3],
+        _ => [0.5, 0.5],
+    };
+    let weight = |nth: usize| match code.block(targets[nth]).leave {
+        Leave::Stop(_) if loops.depth(targets[nth]) == 0 => 0.001,
+        _ if loops.depth(targets[nth]) < loops.depth(id) => by_test[nth] / TURNS,
+        _ => by_test[nth],
+    };
+    [0, 1].map(|nth| weight(nth) / (weight(0) + weight(1)))
+}
+
+/// The edges by the cycles that falling through them would save, the most first.
+fn edges_by_gain(code: &mut Code, cfg: &Cfg) -> Vec<(f64, BlockId, BlockId)> {
+    let loops = Loops::of(cfg);
+    let mut frequency = vec![0.0; code.blocks.len()];
+    frequency[ENTRY.index()] = 1.0;
+    let mut edges = Vec::new();
+    for &id in &cfg.order {
+        let turns = if loops.innermost(id) == Some(id) { TURNS } else { 1.0 };
+        let runs = f64::clamp(frequency[id.index()] * turns, 1e-9, 1e30);
+        let chances = chances(code, &loops, id);
+        code.blocks[id.index()].prefers_second = chances[1] > chances[0];
+        let targets = code.block(id).leave.targets();
+        for (&to, chance) in targets.iter().zip(chances) {
+            frequency[to.index()] += runs * chance;
+            // A branch that falls through neither way pays only on its rarer side.
+            let gain =
+                if targets.len() == 1 { 1.0 } else { chances[0].min(chances[1]) + chance / 100.0 };
+            edges.push((runs * gain, id, to));
+        }
+    }
+    edges.sort_by(|a, b| b.0.total_cmp(&a.0));
+    edges
+}
+
+pub fn arrange(code: &mut Code) {
+    chain(code);
+    if copy_short_targets(code) {
+        super::peephole::improve(code);
+        chain(code);
+    }
+}
+
+fn chain(code: &mut Code) {
+    let cfg = code.cfg();
+    let count = code.blocks.len();
+    let (mut next, mut has_previous) = (vec![None; count], vec![false; count]);
+    // For a block at either end of a chain, the block at its other end.
+    let mut other_end: Vec<BlockId> = (0..count as u32).map(BlockId).collect();
+    for (_, from, to) in edges_by_gain(code, &cfg) {
+        if next[from.index()].is_none()
+            && !has_previous[to.index()]
+            && other_end[from.index()] != to
+        {
+            (next[from.index()], has_previous[to.index()]) = (Some(to), true);
+            let (head, tail) = (other_end[from.index()], other_end[to.index()]);
+            (other_end[head.index()], other_end[tail.index()]) = (tail, head);
+        }
+    }
+    let heads = cfg.order.iter().copied().filter(|head| !has_previous[head.index()]);
+    code.order =
+        heads.flat_map(|head| std::iter::successors(Some(head), |id| next[id.index()])).collect();
+}
+
+/// Replaces a hot jump to a short block that returns by a copy of that block.
+fn copy_short_targets(code: &mut Code) -> bool {
+    let mut changed = false;
+    for (at, &id) in code.order.iter().enumerate() {
+        let Leave::Goto(to) = code.blocks[id.index()].leave else { continue };
+        let target = code.blocks[to.index()].clone();
+        let block = &mut code.blocks[id.index()];
+        if code.order.get(at + 1) != Some(&to)
+            && block.fast
+            && matches!(target.leave, Leave::Return { .. })
+            && target.code.len() <= MOST_COPIED
+            && target.marks.is_empty()
+            && block.leave_marks[0].is_empty()
+        {
+            block.code.extend(target.code);
+            (block.leave, block.leave_site) = (target.leave, target.leave_site);
+            changed = true;
+        }
+    }
+    changed
+}

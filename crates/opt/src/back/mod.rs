@@ -1,0 +1,44 @@
+//! From the IR to assembly.
+//!
+//! The Hack CPU has no registers to allocate, so each value gets a fixed RAM cell in its function's
+//! frame, and frames that are never in use together overlap.
+
+mod cells;
+mod layout;
+mod link;
+mod machine;
+mod peephole;
+mod ram;
+mod runtime;
+mod select;
+mod trees;
+
+use hack_asm::Compiled;
+use rayon::prelude::*;
+
+use crate::Declined;
+use crate::analysis::calls::CallGraph;
+use crate::front::table::Table;
+use crate::ir::{FunctionId, Unit};
+use crate::plan::Plan;
+
+pub fn generate(
+    unit: &Unit,
+    table: &Table,
+    plan: Plan,
+    clock_hz: u64,
+) -> Result<Compiled, Declined> {
+    let calls = CallGraph::of(unit);
+    let mut ids: Vec<FunctionId> = calls.bottom_up().collect();
+    ids.sort();
+    let function_code = |id| {
+        let body = trees::grow(unit.function(id), plan);
+        let mut code = select::select(id, &body, &cells::allocate(&body), &calls);
+        peephole::improve(&mut code);
+        layout::arrange(&mut code);
+        code
+    };
+    let codes: Vec<machine::Code> = ids.into_par_iter().map(function_code).collect();
+    let ram = ram::Ram::plan(unit, &calls, &codes)?;
+    Ok(link::link(unit, &codes, table, &ram, clock_hz))
+}

@@ -1,0 +1,92 @@
+//! Lays out the RAM below the heap: registers, statics, frames, and then the stack.
+
+use std::ops::Range;
+
+use hack_asm::HEAP;
+
+use super::machine::{Action, Cell, Code};
+use crate::Declined;
+use crate::analysis::calls::CallGraph;
+use crate::analysis::summary::read_before_written;
+use crate::ir::{FunctionId, Unit};
+
+const FIRST_STATIC: usize = 16;
+
+pub struct Ram {
+    statics: Vec<u16>,
+    /// The statics that must start as zero.
+    pub zeroed: Range<u16>,
+    /// Each function's return address is here, with its cells after it.
+    frames: Vec<u16>,
+    /// The last word before the stack.
+    pub stack_base: u16,
+    /// The most words that a function pushes round one call.
+    pub most_pushed: u16,
+}
+
+impl Ram {
+    pub fn plan(unit: &Unit, calls: &CallGraph, codes: &[Code]) -> Result<Ram, Declined> {
+        let mut used: Vec<bool> = unit.statics.iter().map(|info| info.observed).collect();
+        let mut sizes = vec![0; unit.functions.len()];
+        let mut most_pushed = 0;
+        for code in codes {
+            sizes[code.function.0 as usize] = 1 + code.cells as usize;
+            for ins in code.blocks.iter().flat_map(|block| &block.code) {
+                most_pushed = ins.pushed.max(most_pushed);
+                if let Action::At(Cell::Static(id)) = ins.action {
+                    used[id.index()] = true;
+                }
+            }
+        }
+        let early = read_before_written(unit, calls);
+        let (zeroed, others): (Vec<usize>, Vec<usize>) =
+            (0..used.len()).filter(|&id| used[id]).partition(|&id| early.contains(id));
+        let mut statics = vec![0; used.len()];
+        let mut next = FIRST_STATIC;
+        for &id in zeroed.iter().chain(&others) {
+            statics[id] = next as u16;
+            next += 1;
+        }
+        // `Sys.error` can be called from anywhere, and a backtrace needs the frames intact.
+        let is_apart = |id: FunctionId| unit.function(id).is_fatal();
+        let mut frames = vec![0; sizes.len()];
+        for id in calls.bottom_up().filter(|&id| is_apart(id)) {
+            frames[id.0 as usize] = next;
+            next += sizes[id.0 as usize];
+        }
+        // A frame lies above those of all that its function calls.
+        let mut tops = vec![next; sizes.len()];
+        for group in &calls.groups {
+            let callees = group.iter().flat_map(|&id| calls.callees(id));
+            let mut top = callees.map(|callee| tops[callee.0 as usize]).max().unwrap_or(next);
+            for id in group.iter().filter(|&&id| !is_apart(id)) {
+                frames[id.0 as usize] = top;
+                top += sizes[id.0 as usize];
+            }
+            group.iter().for_each(|id| tops[id.0 as usize] = top);
+        }
+        let end = tops.into_iter().max().unwrap_or(next);
+        if end >= usize::from(HEAP) {
+            return Err(Declined::Variables(end));
+        }
+        Ok(Ram {
+            statics,
+            zeroed: FIRST_STATIC as u16..(FIRST_STATIC + zeroed.len()) as u16,
+            frames: frames.into_iter().map(|frame| frame as u16).collect(),
+            stack_base: end as u16 - 1,
+            most_pushed,
+        })
+    }
+
+    pub fn return_address(&self, function: FunctionId) -> u16 {
+        self.frames[function.0 as usize]
+    }
+
+    pub fn address(&self, cell: Cell) -> u16 {
+        match cell {
+            Cell::Frame(function, index) => self.return_address(function) + 1 + index as u16,
+            Cell::Static(id) => self.statics[id.index()],
+            Cell::Register(number) => number.into(),
+        }
+    }
+}

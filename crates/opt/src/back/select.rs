@@ -1,0 +1,272 @@
+//! Chooses instructions for statements, calls and jumps. `peephole` removes the loads and stores
+//! that turn out needless.
+
+mod expression;
+mod store;
+
+use hack_asm::{Comp, Dest};
+
+use super::cells::Cells;
+use super::machine::{Action, Cell, Code, CodeBlock, Ins, Leave, Mark, STACK_TOP};
+use super::runtime::OPERANDS;
+use super::trees::{Body, Callee, End, Node, Statement, Tree};
+use crate::analysis::calls::CallGraph;
+use crate::ir::{Binary, BlockId, ENTRY, FunctionId, Reg, SiteId, Stop};
+
+pub fn select(function: FunctionId, body: &Body, cells: &Cells, calls: &CallGraph) -> Code {
+    let mut selector = Selector {
+        function,
+        cells,
+        calls,
+        code: Vec::new(),
+        site: SiteId(0),
+        pushed: 0,
+        in_d: None,
+        target: None,
+        temporaries: 0,
+        most_temporaries: 0,
+    };
+    let unreached = CodeBlock {
+        code: Vec::new(),
+        marks: Vec::new(),
+        leave: Leave::Stop(Stop::Unreachable),
+        leave_site: SiteId(0),
+        leave_marks: Default::default(),
+        fast: false,
+        prefers_second: false,
+    };
+    let mut blocks = vec![unreached; body.blocks.len()];
+    let mut left_in_d = vec![None; blocks.len()];
+    for &id in &body.cfg.order {
+        selector.in_d = body.cfg.preds(id).last().and_then(|pred| left_in_d[pred.index()]);
+        blocks[id.index()] = selector.block(id, body);
+        left_in_d[id.index()] = selector.in_d;
+    }
+    Code {
+        function,
+        blocks,
+        order: Vec::new(),
+        parameters: body.blocks[ENTRY.index()].params.len() as u32,
+        cells: cells.count() + selector.most_temporaries,
+        recursive: calls.is_recursive(function),
+    }
+}
+
+struct Selector<'a> {
+    function: FunctionId,
+    cells: &'a Cells,
+    calls: &'a CallGraph,
+    code: Vec<Ins>,
+    site: SiteId,
+    pushed: u16,
+    /// Hints for the order of operands: the cell that D probably equals, and the one being assigned.
+    in_d: Option<Cell>,
+    target: Option<Cell>,
+    temporaries: u32,
+    most_temporaries: u32,
+}
+
+impl Selector<'_> {
+    fn emit(&mut self, action: Action) {
+        if let Action::Do(dest, _) = action
+            && dest.writes(Dest::D)
+        {
+            self.in_d = None;
+        }
+        self.code.push(Ins { action, site: self.site, pushed: self.pushed });
+    }
+
+    fn compute(&mut self, dest: Dest, comp: Comp) {
+        self.emit(Action::Do(dest, comp));
+    }
+
+    fn on(&mut self, cell: Cell, dest: Dest, comp: Comp) {
+        self.emit(Action::At(cell));
+        self.compute(dest, comp);
+    }
+
+    fn save_d(&mut self, cell: Cell) {
+        self.on(cell, Dest::M, Comp::D);
+        self.in_d = Some(cell);
+    }
+
+    fn cell(&self, reg: Reg) -> Cell {
+        Cell::Frame(self.function, self.cells.of(reg))
+    }
+
+    fn cell_of(&self, node: &Node) -> Option<Cell> {
+        match *node {
+            Node::Reg(reg) => Some(self.cell(reg)),
+            Node::Static(id) => Some(Cell::Static(id)),
+            _ => None,
+        }
+    }
+
+    fn reads(&self, tree: &Tree, cell: Cell) -> bool {
+        tree.any(&mut |node| self.cell_of(node) == Some(cell))
+    }
+
+    /// Puts D by until the statement's end.
+    fn hold_d(&mut self) -> Cell {
+        let cell = Cell::Frame(self.function, self.cells.count() + self.temporaries);
+        self.temporaries += 1;
+        self.most_temporaries = self.most_temporaries.max(self.temporaries);
+        self.save_d(cell);
+        cell
+    }
+
+    fn block(&mut self, id: BlockId, body: &Body) -> CodeBlock {
+        let block = &body.blocks[id.index()];
+        let (mut marks, mut after_calls) = (Vec::new(), 0);
+        for (at, (statement, site)) in block.statements.iter().enumerate() {
+            (self.site, self.temporaries) = (*site, 0);
+            match statement {
+                Statement::Assign(reg, tree) => self.assign(self.cell(*reg), tree),
+                Statement::Set(id, tree) => self.assign(Cell::Static(*id), tree),
+                Statement::Store { base, offset, value } => self.store(base, *offset, value),
+                Statement::Enter(function) => marks.push(Mark { after_calls, function: *function }),
+                Statement::Call { callee, arguments, result } => {
+                    self.call(*callee, arguments, *result, (id, at));
+                    after_calls += 1;
+                }
+            }
+        }
+        (self.site, self.temporaries) = (block.end_site, 0);
+        let leave = match &block.end {
+            End::Jump(to, arguments) => {
+                let params = body.blocks[to.index()].params.iter().map(|&param| self.cell(param));
+                self.assign_together(params.zip(arguments).collect());
+                Leave::Goto(*to)
+            }
+            End::Branch(test, tree, targets) => {
+                self.evaluate(tree, Dest::D);
+                Leave::Branch(Comp::D, *test, *targets)
+            }
+            End::Return(value) => {
+                value.iter().for_each(|tree| self.evaluate(tree, Dest::D));
+                Leave::Return { with_value: value.is_some() }
+            }
+            End::Stop(stop) => Leave::Stop(*stop),
+        };
+        let (code, leave_site) = (std::mem::take(&mut self.code), block.end_site);
+        CodeBlock {
+            code,
+            marks,
+            leave,
+            leave_site,
+            leave_marks: Default::default(),
+            fast: block.fast,
+            prefers_second: false,
+        }
+    }
+
+    fn assign(&mut self, cell: Cell, tree: &Tree) {
+        let is_own = |operand: &Tree| self.cell_of(&operand.node) == Some(cell);
+        match &tree.node {
+            _ if is_own(tree) => {}
+            Node::Const(value @ -2..=2) => {
+                self.emit(Action::At(cell));
+                self.write_small(*value);
+            }
+            Node::Binary(Binary::Add, a, b)
+                if is_own(a) && matches!(b.node, Node::Const(2 | -2)) =>
+            {
+                let step = if b.node == Node::Const(2) { Comp::MPlusOne } else { Comp::MMinusOne };
+                self.on(cell, Dest::M, step);
+                self.compute(Dest::M, step);
+                self.in_d = None;
+            }
+            _ => {
+                self.target = Some(cell);
+                self.evaluate(tree, Dest::D);
+                self.target = None;
+                self.save_d(cell);
+            }
+        }
+    }
+
+    /// Sets M to a value from -2 to 2, without D.
+    fn write_small(&mut self, value: i16) {
+        self.compute(
+            Dest::M,
+            [Comp::MinusOne, Comp::Zero, Comp::One][(value.signum() + 1) as usize],
+        );
+        match value {
+            2 => self.compute(Dest::M, Comp::MPlusOne),
+            -2 => self.compute(Dest::M, Comp::MMinusOne),
+            _ => {}
+        }
+    }
+
+    /// Assigns as if at one moment: each tree sees the old contents of all the cells.
+    fn assign_together(&mut self, mut moves: Vec<(Cell, &Tree)>) {
+        moves.retain(|(cell, tree)| self.cell_of(&tree.node) != Some(*cell));
+        let mut delayed = Vec::new();
+        while !moves.is_empty() {
+            let first_turn = moves.iter().filter_map(|(_, tree)| tree.turn()).min();
+            // Looking at a few is enough, and keeps a long list from taking cubic time.
+            let allowed = (0..moves.len())
+                .filter(|&at| moves[at].1.turn().is_none_or(|t| Some(t) == first_turn));
+            let is_free = |at: usize| {
+                let mut others = moves.iter().enumerate().filter(|&(other, _)| other != at);
+                !others.any(|(_, (_, tree))| self.reads(tree, moves[at].0))
+            };
+            let uses_d = |at: usize| self.in_d.is_some_and(|cell| self.reads(moves[at].1, cell));
+            let best = allowed.take(6).min_by_key(|&at| (!is_free(at), !uses_d(at))).unwrap_or(0);
+            let free = is_free(best);
+            let (cell, tree) = moves.remove(best);
+            if free {
+                self.assign(cell, tree);
+            } else {
+                self.evaluate(tree, Dest::D);
+                delayed.push((cell, self.hold_d()));
+            }
+        }
+        for (cell, held) in delayed {
+            self.on(held, Dest::D, Comp::M);
+            self.save_d(cell);
+        }
+    }
+
+    /// `place` is the statement's block and position.
+    fn call(
+        &mut self,
+        callee: Callee,
+        arguments: &[Tree],
+        result: Option<Reg>,
+        place: (BlockId, usize),
+    ) {
+        let result = result.map(|reg| self.cell(reg));
+        let mut saved = Vec::new();
+        if let Callee::Function(id) = callee
+            && self.calls.reenters(self.function, id)
+        {
+            let live = self.cells.live_after(place.0, place.1);
+            saved.extend(
+                live.map(|cell| Cell::Frame(self.function, cell))
+                    .filter(|&cell| Some(cell) != result),
+            );
+        }
+        for &cell in &saved {
+            self.on(cell, Dest::D, Comp::M);
+            self.on(STACK_TOP, Dest::AM, Comp::MPlusOne);
+            self.compute(Dest::M, Comp::D);
+            self.pushed += 1;
+        }
+        let parameter = |index: usize| match callee {
+            Callee::Function(id) => Cell::Frame(id, index as u32),
+            _ => Cell::Register(OPERANDS[index]),
+        };
+        self.assign_together((0..).map(parameter).take(arguments.len()).zip(arguments).collect());
+        self.emit(Action::Call(callee));
+        self.in_d = None;
+        result.into_iter().for_each(|cell| self.save_d(cell));
+        for &cell in saved.iter().rev() {
+            self.on(STACK_TOP, Dest::M, Comp::MMinusOne);
+            self.pushed -= 1;
+            self.compute(Dest::A, Comp::MPlusOne);
+            self.compute(Dest::D, Comp::M);
+            self.save_d(cell);
+        }
+    }
+}

@@ -1,0 +1,346 @@
+//! Regroups a function's instructions into expression trees, so that a value with one use goes
+//! straight through D and never touches a cell.
+
+use super::runtime::Routine;
+use crate::ir::cfg::{Cfg, Loops};
+use crate::ir::{
+    Access, Address, Binary, Block, BlockId, Edge, Exit, Function, FunctionId, Inst, Op, Reg,
+    SiteId, Static, Stop, Test, Unary, Val, ZERO,
+};
+use crate::plan::Plan;
+
+const MOST_HEIGHT: u32 = 24;
+/// How many trees may wait for their use at once.
+const MOST_PENDING: usize = 40;
+/// A shift right takes five words for each bit of its result. These are the most bits done in line.
+const MOST_INLINE_BITS: (u32, u32) = (1, 9);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Node {
+    Const(i16),
+    Reg(Reg),
+    Static(Static),
+    /// A base and an offset; and for a load that may read the keyboard, its place in their order.
+    Load(Box<Tree>, i16, Option<u32>),
+    Unary(Unary, Box<Tree>),
+    Binary(Binary, Box<Tree>, Box<Tree>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tree {
+    pub node: Node,
+    pub site: SiteId,
+}
+
+impl Tree {
+    fn children(&self) -> impl Iterator<Item = &Tree> {
+        let pair = match &self.node {
+            Node::Load(a, ..) | Node::Unary(_, a) => [Some(a), None],
+            Node::Binary(_, a, b) => [Some(a), Some(b)],
+            _ => [None, None],
+        };
+        pair.into_iter().flatten().map(|child| &**child)
+    }
+
+    pub fn any(&self, test: &mut impl FnMut(&Node) -> bool) -> bool {
+        test(&self.node) || self.children().any(|child| child.any(test))
+    }
+
+    pub fn regs(&self, visit: &mut impl FnMut(Reg)) {
+        if let Node::Reg(reg) = self.node {
+            visit(reg);
+        }
+        self.children().for_each(|child| child.regs(visit));
+    }
+
+    /// The place of one of its ordered loads. Those of two trees never interleave.
+    pub fn turn(&self) -> Option<u32> {
+        match self.node {
+            Node::Load(_, _, Some(turn)) => Some(turn),
+            _ => self.children().find_map(Tree::turn),
+        }
+    }
+
+    fn height(&self) -> u32 {
+        1 + self.children().map(Tree::height).max().unwrap_or(0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Callee {
+    Function(FunctionId),
+    Routine(Routine),
+    /// A read of the keyboard, where a run may end.
+    Keyboard,
+}
+
+#[derive(Clone, Debug)]
+pub enum Statement {
+    Assign(Reg, Tree),
+    Set(Static, Tree),
+    Store { base: Tree, offset: i16, value: Tree },
+    Call { callee: Callee, arguments: Vec<Tree>, result: Option<Reg> },
+    Enter(FunctionId),
+}
+
+impl Statement {
+    pub fn trees(&self) -> Vec<&Tree> {
+        match self {
+            Statement::Assign(_, tree) | Statement::Set(_, tree) => vec![tree],
+            Statement::Store { base, value, .. } => vec![base, value],
+            Statement::Call { arguments, .. } => arguments.iter().collect(),
+            Statement::Enter(_) => Vec::new(),
+        }
+    }
+
+    pub fn result(&self) -> Option<Reg> {
+        match *self {
+            Statement::Assign(reg, _) => Some(reg),
+            Statement::Call { result, .. } => result,
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum End {
+    Jump(BlockId, Vec<Tree>),
+    /// Compares with zero.
+    Branch(Test, Tree, [BlockId; 2]),
+    Return(Option<Tree>),
+    Stop(Stop),
+}
+
+impl End {
+    pub fn trees(&self) -> &[Tree] {
+        match self {
+            End::Jump(_, arguments) => arguments,
+            End::Branch(_, tree, _) => std::slice::from_ref(tree),
+            End::Return(tree) => tree.as_slice(),
+            End::Stop(_) => &[],
+        }
+    }
+}
+
+pub struct TreeBlock {
+    pub params: Vec<Reg>,
+    pub statements: Vec<(Statement, SiteId)>,
+    pub end: End,
+    pub end_site: SiteId,
+    /// Whether speed matters here.
+    pub fast: bool,
+}
+
+pub struct Body {
+    pub blocks: Vec<TreeBlock>,
+    pub regs: usize,
+    pub cfg: Cfg,
+    pub loops: Loops,
+}
+
+pub fn grow(function: &Function, plan: Plan) -> Body {
+    let mut function = function.clone();
+    give_copies_blocks(&mut function);
+    let cfg = Cfg::of(&function);
+    let loops = Loops::of(&cfg);
+    let (uses, homes) = (function.use_counts(), function.homes());
+    let mut foldable: Vec<bool> = uses.iter().map(|&count| count == 1).collect();
+    for id in function.block_ids() {
+        function.block(id).operands(|operand| {
+            operand
+                .reg()
+                .into_iter()
+                .for_each(|reg| foldable[reg.index()] &= homes[reg.index()] == id);
+        });
+    }
+    let grow_block = |id: BlockId| {
+        let heat = function.heat + loops.depth(id);
+        let (pending, statements) = (Vec::new(), Vec::new());
+        Grower { uses: &uses, foldable: &foldable, pending, statements, turn: 0, plan, heat }
+            .block(function.block(id))
+    };
+    Body { blocks: function.block_ids().map(grow_block).collect(), regs: uses.len(), cfg, loops }
+}
+
+/// Leaves arguments on plain jumps only.
+fn give_copies_blocks(function: &mut Function) {
+    for id in function.block_ids() {
+        let Block { exit: Exit::Branch(_, _, edges), exit_site, .. } = function.block(id) else {
+            continue;
+        };
+        let exit_site = *exit_site;
+        for (nth, edge) in
+            edges.clone().into_iter().enumerate().filter(|(_, edge)| !edge.args.is_empty())
+        {
+            let between =
+                function.add_block(Block { exit: Exit::Jump(edge), exit_site, ..Block::default() });
+            function.block_mut(id).exit.edges_mut()[nth] = Edge::bare(between);
+        }
+    }
+}
+
+struct Grower<'a> {
+    uses: &'a [u32],
+    foldable: &'a [bool],
+    /// Trees that wait for their one use, oldest first.
+    pending: Vec<(Reg, Tree)>,
+    statements: Vec<(Statement, SiteId)>,
+    turn: u32,
+    plan: Plan,
+    heat: u32,
+}
+
+impl Grower<'_> {
+    fn block(mut self, block: &Block) -> TreeBlock {
+        block.insts.iter().for_each(|inst| self.inst(inst));
+        let site = block.exit_site;
+        let end = match &block.exit {
+            Exit::Jump(edge) => End::Jump(edge.to, self.take(&edge.args, site)),
+            Exit::Branch(test, [a, b], edges) => {
+                debug_assert_eq!(*b, ZERO);
+                let [tree] = self.take_array([*a], site);
+                End::Branch(*test, tree, [edges[0].to, edges[1].to])
+            }
+            Exit::Return(value) => End::Return(self.take(value.as_slice(), site).pop()),
+            Exit::Stop(stop) => End::Stop(*stop),
+        };
+        let (params, fast) = (block.params.clone(), self.plan.wants_speed(self.heat));
+        TreeBlock { params, statements: self.statements, end, end_site: site, fast }
+    }
+
+    /// Gives cells to the waiting trees that `must_go` picks, keeping ordered loads in order.
+    fn flush(&mut self, mut must_go: impl FnMut(&Tree) -> bool) {
+        let going: Vec<bool> = self.pending.iter().map(|(_, tree)| must_go(tree)).collect();
+        let is_ordered = |at: &usize| going[*at] && self.pending[*at].1.turn().is_some();
+        let last_ordered = (0..going.len()).rfind(is_ordered);
+        for (at, (reg, tree)) in std::mem::take(&mut self.pending).into_iter().enumerate() {
+            if going[at] || Some(at) < last_ordered && tree.turn().is_some() {
+                let site = tree.site;
+                self.statements.push((Statement::Assign(reg, tree), site));
+            } else {
+                self.pending.push((reg, tree));
+            }
+        }
+    }
+
+    fn flush_ordered(&mut self) {
+        self.flush(|tree| tree.turn().is_some());
+    }
+
+    fn take(&mut self, operands: &[Val], site: SiteId) -> Vec<Tree> {
+        let wanted = |reg: Reg| operands.contains(&reg.into());
+        let ordered = self.pending.iter().filter(|(_, tree)| tree.turn().is_some());
+        if ordered.skip_while(|(reg, _)| !wanted(*reg)).any(|(reg, _)| !wanted(*reg)) {
+            self.flush_ordered();
+        }
+        let tree = |&operand: &Val| match operand {
+            Val::Const(value) => Tree { node: Node::Const(value), site },
+            Val::Reg(reg) => match self.pending.iter().position(|(waiting, _)| *waiting == reg) {
+                Some(at) => self.pending.remove(at).1,
+                None => Tree { node: Node::Reg(reg), site },
+            },
+        };
+        operands.iter().map(tree).collect()
+    }
+
+    fn take_array<const N: usize>(&mut self, operands: [Val; N], site: SiteId) -> [Tree; N] {
+        let mut trees = self.take(&operands, site).into_iter();
+        operands.map(|_| trees.next().unwrap_or(Tree { node: Node::Const(0), site }))
+    }
+
+    fn push(&mut self, statement: Statement, site: SiteId) {
+        if statement.trees().iter().any(|tree| tree.turn().is_some()) {
+            self.flush_ordered();
+        }
+        self.statements.push((statement, site));
+    }
+
+    fn call(&mut self, inst: &Inst, callee: Callee, operands: &[Val]) {
+        let arguments = self.take(operands, inst.site);
+        match callee {
+            Callee::Function(_) | Callee::Routine(Routine::Fetch(_) | Routine::Delay) => {
+                self.flush(|tree| {
+                    tree.any(&mut |node| matches!(node, Node::Load(..) | Node::Static(_)))
+                });
+            }
+            Callee::Keyboard => self.flush_ordered(),
+            Callee::Routine(_) => {}
+        }
+        let result = (self.uses[inst.dest.index()] > 0).then_some(inst.dest);
+        self.push(Statement::Call { callee, arguments, result }, inst.site);
+    }
+
+    /// The routine and its operands, for an operation too long to write out.
+    fn routine(&self, op: &Op) -> Option<(Routine, Vec<Val>)> {
+        let fast = self.plan.wants_speed(self.heat);
+        Some(match *op {
+            Op::Fetch(packing) => (Routine::Fetch(packing), Vec::new()),
+            Op::Delay(a) => (Routine::Delay, vec![a]),
+            Op::Binary(Binary::Mul, a, b) if fast => (Routine::Multiply, vec![a, b]),
+            Op::Binary(Binary::Mul, a, b) => (Routine::MultiplyByLoop, vec![a, b]),
+            Op::Binary(Binary::Div, a, Val::Const(c @ 2..)) if c.count_ones() == 1 => {
+                (Routine::Halve(c.trailing_zeros() as u8), vec![a])
+            }
+            Op::Binary(Binary::Div, a, Val::Const(c @ 2..)) if fast && self.heat > 1 => {
+                (Routine::DivideBy(c), vec![a])
+            }
+            Op::Binary(Binary::Div, a, b) => (Routine::Divide, vec![a, b]),
+            Op::Unary(Unary::ShiftRight { by, ones }, a) => {
+                let most = if fast { MOST_INLINE_BITS.1 } else { MOST_INLINE_BITS.0 };
+                (ones >> by >> most != 0).then(|| (Routine::Halve(by), vec![a]))?
+            }
+            _ => return None,
+        })
+    }
+
+    fn inst(&mut self, inst: &Inst) {
+        let site = inst.site;
+        if let Some((routine, operands)) = self.routine(&inst.op) {
+            return self.call(inst, Callee::Routine(routine), &operands);
+        }
+        let node = match inst.op {
+            Op::Copy(a) => self.take_array([a], site).map(|tree| tree.node)[0].clone(),
+            Op::Get(id) => Node::Static(id),
+            Op::Unary(unary, a) => {
+                let [a] = self.take_array([a], site);
+                Node::Unary(unary, a.into())
+            }
+            Op::Binary(binary, a, b) => {
+                let [a, b] = self.take_array([a, b], site);
+                Node::Binary(binary, a.into(), b.into())
+            }
+            Op::Load(Address { base: ZERO, offset }, _) if offset == hack_asm::KEYBOARD as i16 => {
+                return self.call(inst, Callee::Keyboard, &[]);
+            }
+            Op::Load(at, access) => {
+                let [base] = self.take_array([at.base], site);
+                self.turn += 1;
+                Node::Load(base.into(), at.offset, (access == Access::Device).then_some(self.turn))
+            }
+            Op::Store(at, _, value) => {
+                let [base, value] = self.take_array([at.base, value], site);
+                self.flush(|tree| tree.any(&mut |node| matches!(node, Node::Load(..))));
+                return self.push(Statement::Store { base, offset: at.offset, value }, site);
+            }
+            Op::Set(id, value) => {
+                let [value] = self.take_array([value], site);
+                self.flush(|tree| tree.any(&mut |node| *node == Node::Static(id)));
+                return self.push(Statement::Set(id, value), site);
+            }
+            Op::Call(callee, ref arguments) => {
+                return self.call(inst, Callee::Function(callee), arguments);
+            }
+            Op::Enter(function) => return self.push(Statement::Enter(function), site),
+            Op::Fetch(_) | Op::Delay(_) => return,
+        };
+        let tree = Tree { node, site };
+        if !self.foldable[inst.dest.index()] || tree.height() >= MOST_HEIGHT {
+            return self.push(Statement::Assign(inst.dest, tree), site);
+        }
+        if self.pending.len() == MOST_PENDING {
+            // The new tree's loads come after all that wait.
+            self.flush(|_| true);
+        }
+        self.pending.push((inst.dest, tree));
+    }
+}

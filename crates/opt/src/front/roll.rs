@@ -1,0 +1,231 @@
+//! Turns a run of statements that differ only in their constants into a loop over the ROM table.
+
+mod column;
+
+use std::ops::Range;
+
+use hack_source::Span;
+
+use super::heat::depths;
+use super::steps::{Action, Slot, Source, Step, steps_at};
+use super::table::{Run, Table};
+use crate::analysis::calls::CallGraph;
+use crate::ir::{Binary, CURSOR, FunctionId, Site, Static};
+use crate::plan::Plan;
+use column::{Coding, Column};
+
+/// The most statements in the pattern that repeats.
+const LONGEST_PERIOD: usize = 4;
+const FEWEST_TURNS: usize = 3;
+/// ROM words for a loop's counting and testing.
+const LOOP_WORDS: usize = 24;
+
+pub fn roll(source: &mut Source, table: &mut Table, plan: Plan) {
+    let calls = source.call_graph();
+    for function in calls.bottom_up() {
+        let depths = depths(source.routine(function));
+        let old = std::mem::take(&mut source.routine_mut(function).steps);
+        let mut roller = Roller { source, table, calls: &calls, function, place: None };
+        let mut steps = Vec::with_capacity(old.len());
+        let mut copied = 0;
+        for stretch in statements(&old).chunk_by(|first, next| first.end == next.start) {
+            if !plan.packs_data(roller.source.routine(function).heat + depths[stretch[0].start]) {
+                continue;
+            }
+            let statements: Vec<&[Step]> =
+                stretch.iter().map(|range| &old[range.clone()]).collect();
+            let mut at = 0;
+            while at < statements.len() {
+                let (length, pattern) = roller.pattern(&statements[at..]);
+                if let Some(pattern) = pattern {
+                    steps.extend(&old[copied..stretch[at].start]);
+                    roller.write(&pattern, &mut steps);
+                    copied = stretch[at + length - 1].end;
+                }
+                at += length;
+            }
+        }
+        steps.extend(&old[copied..]);
+        source.routine_mut(function).steps = steps;
+    }
+}
+
+/// The stretches without jumps that leave the stack as they found it and never reach under it.
+fn statements(steps: &[Step]) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let (mut start, mut depth) = (0, 0_usize);
+    for (at, step) in steps.iter().enumerate() {
+        let (taken, left) = step.action.stack_effect();
+        if step.action.is_control() || taken > depth {
+            (start, depth) = (at + 1, 0);
+            continue;
+        }
+        depth = depth - taken + left;
+        // An array store empties the stack half way.
+        if depth == 0 && step.action != Action::Pop(Slot::Pointer(1)) {
+            found.push(start..at + 1);
+            start = at + 1;
+        }
+    }
+    found
+}
+
+fn alike(first: &[Step], second: &[Step]) -> bool {
+    let same = |(a, b): (&Step, &Step)| {
+        a.action == b.action || matches!((a.action, b.action), (Action::Const(_), Action::Const(_)))
+    };
+    first.len() == second.len() && first.iter().zip(second).all(same)
+}
+
+/// About how many ROM words the steps take as code.
+fn words<'a>(steps: impl Iterator<Item = &'a Step>) -> usize {
+    let cost = |step: &Step| match step.action {
+        Action::Push(Slot::Temp(_)) | Action::Pop(Slot::Temp(_) | Slot::Pointer(_)) => 0,
+        Action::Const(-1..=1) => 1,
+        Action::Const(_) | Action::Push(_) | Action::Pop(_) => 2,
+        Action::Call(_, arguments) => 2 + 2 * usize::from(arguments),
+        _ => 0,
+    };
+    steps.map(cost).sum()
+}
+
+fn extent(statement: &[Step]) -> Option<Span> {
+    let spans = statement.iter().filter_map(|step| step.span);
+    spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end), ..a })
+}
+
+struct Pattern<'a> {
+    /// The statements of each turn of the loop.
+    turns: Vec<&'a [&'a [Step]]>,
+    /// One for each constant of a turn.
+    columns: Vec<Column>,
+}
+
+impl Pattern<'_> {
+    fn body(&self) -> impl Iterator<Item = &Step> {
+        self.turns[0].iter().copied().flatten()
+    }
+}
+
+struct Roller<'a> {
+    source: &'a mut Source,
+    table: &'a mut Table,
+    calls: &'a CallGraph,
+    function: FunctionId,
+    /// Where this function's loops keep their cursor while they call other functions.
+    place: Option<Static>,
+}
+
+impl Roller<'_> {
+    /// How many statements to move on by, and the loop for them if one pays.
+    fn pattern<'a>(&self, statements: &'a [&'a [Step]]) -> (usize, Option<Pattern<'a>>) {
+        let mut refused = 1;
+        for period in 1..=LONGEST_PERIOD.min(statements.len() / FEWEST_TURNS) {
+            let pairs = statements.iter().zip(&statements[period..]);
+            let count = 1 + pairs.take_while(|(a, b)| alike(a, b)).count() / period;
+            if count < FEWEST_TURNS {
+                continue;
+            }
+            let turns: Vec<_> = statements.chunks_exact(period).take(count).collect();
+            let constants = turns.iter().map(|turn| {
+                let steps = turn.iter().copied().flatten();
+                steps.filter_map(|step| match step.action {
+                    Action::Const(value) => Some(value),
+                    _ => None,
+                })
+            });
+            let pattern = Pattern { columns: column::choose(constants), turns };
+            if self.pays(&pattern) && self.is_safe(&pattern) {
+                return (count * period, Some(pattern));
+            }
+            // Trying again at each statement of a long run would take quadratic time.
+            refused = refused.max(count / 2 * period);
+        }
+        (refused, None)
+    }
+
+    fn pays(&self, pattern: &Pattern) -> bool {
+        let unrolled = words(pattern.turns.iter().copied().flatten().copied().flatten());
+        let columns: usize = pattern.columns.iter().map(Column::words).sum();
+        (words(pattern.body()) + LOOP_WORDS + columns) * 4 < unrolled * 3
+    }
+
+    /// The loop's cursor is a static, so it must not be re-entered. And an address of the
+    /// compiler's own RAM must stay in sight, since it calls for the standard mapping.
+    fn is_safe(&self, pattern: &Pattern) -> bool {
+        let poke = self.source.find("Memory.poke");
+        let pokes_low = |steps: &&[Step]| match steps {
+            [address, _, call, _] => matches!(
+                (address.action, call.action),
+                (Action::Const(0..2048), Action::Call(callee, _)) if Some(callee) == poke
+            ),
+            _ => false,
+        };
+        let reenters = |step: &Step| matches!(step.action, Action::Call(callee, _) if self.calls.reenters(self.function, callee));
+        !pattern.body().any(reenters) && !pattern.turns.iter().copied().flatten().any(pokes_low)
+    }
+
+    /// Where the loop's progress is kept.
+    fn progress(&mut self, pattern: &Pattern) -> Static {
+        if !pattern.body().any(|step| matches!(step.action, Action::Call(..))) {
+            return CURSOR;
+        }
+        let name = format!("({} cursor)", self.source.routine(self.function).name);
+        *self.place.get_or_insert_with(|| self.source.new_static(name, true))
+    }
+
+    /// Puts the constants in the table; returns the cursor before the first turn and after each.
+    fn store(&mut self, pattern: &Pattern) -> Vec<i16> {
+        if !pattern.columns.iter().any(Column::is_stored) {
+            return (0..=pattern.turns.len()).map(|turn| turn as i16).collect();
+        }
+        self.table.align();
+        let mut cursors = vec![self.table.end()];
+        for (turn, statements) in pattern.turns.iter().enumerate() {
+            let site = Site { function: self.function, span: extent(statements[0]), caller: None };
+            pattern.columns.iter().for_each(|column| column.store(turn, self.table, site));
+            cursors.push(self.table.end());
+        }
+        cursors
+    }
+
+    fn write(&mut self, pattern: &Pattern, steps: &mut Vec<Step>) {
+        use Action::{Const, Pop, Push};
+        let (progress, cursors) = (self.progress(pattern), self.store(pattern));
+        for nth in 0..pattern.turns[0].len() {
+            let turns = pattern.turns.iter().zip(&cursors[1..]);
+            let statements = turns.filter_map(|(turn, &at)| Some((at as u16, extent(turn[nth])?)));
+            self.table.runs.push(Run { cursor: progress, statements: statements.collect() });
+        }
+        let (progress, cursor) = (Slot::Static(progress), Slot::Static(CURSOR));
+        let again = self.source.routine_mut(self.function).new_label();
+        let mut before = vec![Const(cursors[0]), Pop(progress)];
+        let mut each_turn = vec![Action::Label(again), Push(progress)];
+        if !pattern.columns.iter().any(Column::is_stored) {
+            each_turn.extend([Const(1), Action::Binary(Binary::Add)]);
+        }
+        each_turn.push(Pop(cursor));
+        let mut operands = Vec::new();
+        for column in &pattern.columns {
+            if let Coding::Fixed(value) = column.coding {
+                operands.push(Const(value));
+                continue;
+            }
+            let variable = self.source.routine_mut(self.function).new_local();
+            before.extend([Const(column.start()), Pop(variable)]);
+            each_turn.extend(column.read(variable, self.source));
+            operands.push(Push(variable));
+        }
+        each_turn.extend([Push(cursor), Pop(progress)]);
+        let span = extent(pattern.turns[0][0]);
+        steps.extend(steps_at(span, before.into_iter().chain(each_turn)));
+        let mut operands = operands.into_iter();
+        steps.extend(pattern.body().map(|&step| match step.action {
+            Const(_) => Step { action: operands.next().unwrap_or(step.action), ..step },
+            _ => step,
+        }));
+        let end = Const(cursors[pattern.turns.len()]);
+        let test = [Push(progress), end, Action::Binary(Binary::Sub), Action::IfGoto(again)];
+        steps.extend(steps_at(span, test));
+    }
+}

@@ -1,0 +1,41 @@
+//! Uses ranges: fixes the values and branches that they decide, and drops needless masks.
+//! Needs `Facts`.
+
+use crate::analysis::facts::{Facts, Operands};
+use crate::ir::{Access, Binary, Exit, Function, Op, Test, Val, both};
+
+pub fn narrow(function: &mut Function, facts: &Facts) {
+    let settled = |value: Val| facts.range(value).constant().map_or(value, Val::Const);
+    for (block, branch) in function.blocks.iter_mut().zip(&facts.branches) {
+        for inst in &mut block.insts {
+            if let Some(known) = facts.operands[inst.dest.index()] {
+                narrow_op(&mut inst.op, known);
+            }
+        }
+        if let (Exit::Branch(test, _, edges), Some(known)) = (&block.exit, branch) {
+            let possible = both(*test, known.orderings);
+            if possible == Test::Never || possible == known.orderings {
+                block.exit = Exit::Jump(edges[usize::from(possible == Test::Never)].clone());
+            }
+        }
+        block.operands_mut(|operand| *operand = settled(*operand));
+    }
+}
+
+fn narrow_op(op: &mut Op, Operands { a: left, b: right, .. }: Operands) {
+    match *op {
+        Op::Binary(Binary::And, a, Val::Const(mask)) if left.ones & !(mask as u16) == 0 => {
+            *op = Op::Copy(a);
+        }
+        Op::Binary(Binary::Compare(Test::Ne), a, Val::Const(0)) if left.is_boolean() => {
+            *op = Op::Copy(a);
+        }
+        Op::Load(_, ref mut access) => {
+            let address = left.binary(Binary::Add, right, Test::Always);
+            if address.low >= hack_asm::HEAP as i16 && address.high < hack_asm::KEYBOARD as i16 {
+                *access = Access::Memory;
+            }
+        }
+        _ => {}
+    }
+}
