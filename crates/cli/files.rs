@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use hack_source::{Diagnostic, FileId, Sources};
 use tempfile::NamedTempFile;
 
 use crate::failure::{Failure, Result};
@@ -14,6 +15,20 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     fs::File::open(path)?.take(hack_source::MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// Reads a text file named on the command line, and reports what `parse` finds wrong with it.
+pub fn parse<T>(
+    path: &Path,
+    parse: fn(&Sources, FileId) -> std::result::Result<T, Diagnostic>,
+) -> Result<T> {
+    let bytes = read(path).map_err(|error| Failure::named_file(path, &error))?;
+    let mut sources = Sources::default();
+    let file = sources.add_bytes(path.display().to_string(), &bytes);
+    file.and_then(|file| parse(&sources, file)).map_err(|error| {
+        terminal::report(&[error], &sources);
+        Failure::Reported
+    })
 }
 
 /// Whether `path` is `-`, which stands for stdout.

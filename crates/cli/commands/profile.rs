@@ -7,7 +7,6 @@ use hack_build::Rom;
 use hack_cpu::{Cpu, Stop};
 use hack_profile::{Baseline, Profile, Profiler};
 use hack_run::Tracer;
-use hack_source::Sources;
 
 use crate::failure::{Failure, Result};
 use crate::flags::{BuildFlags, RunFlags};
@@ -88,7 +87,8 @@ pub fn profile(
 ) -> Result {
     let plan = Plan { stream: flags.stream()?, ..Plan::new(run, build) };
     flags.files().try_for_each(files::check_writable)?;
-    let baseline = flags.compare.as_deref().map(read_baseline).transpose()?;
+    let baseline =
+        flags.compare.as_deref().map(|path| files::parse(path, Baseline::read)).transpose()?;
     let mut loaded = target.load()?;
     let rom = loaded.rom(&build.options())?.clone();
     let profiler = Profiler::new(&rom.map, &loaded.build.sources, flags.frame.as_deref());
@@ -121,16 +121,6 @@ fn save(profile: &Profile<'_>, flags: &ProfileFlags, rom: &Rom) -> Result {
         flags.folded.as_deref().map(|path| (path, profile.folded())),
     ];
     files::write_all(contents.iter().flatten().map(|(path, text)| (*path, text.as_bytes())))
-}
-
-fn read_baseline(path: &Path) -> Result<Baseline> {
-    let bytes = files::read(path).map_err(|error| Failure::named_file(path, &error))?;
-    let mut sources = Sources::default();
-    let file = sources.add_bytes(path.display().to_string(), &bytes);
-    file.and_then(|file| Baseline::read(&sources, file)).map_err(|error| {
-        terminal::report(&[error], &sources);
-        Failure::Reported
-    })
 }
 
 struct Counting(Profiler);

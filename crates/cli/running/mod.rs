@@ -8,12 +8,11 @@ mod window;
 
 use std::fmt::Write;
 use std::io::{self, IsTerminal};
-use std::path::Path;
 
 use hack_build::Code;
 use hack_cpu::Engine;
 use hack_run::{End, Fault, Input, Recording, Session, Tracer};
-use hack_source::{Severity, Sources};
+use hack_source::Severity;
 
 use crate::failure::{Failure, Result};
 use crate::flags::{BuildFlags, RunFlags};
@@ -45,7 +44,7 @@ impl<'a> Plan<'a> {
     fn input(&self) -> Result<Input> {
         Ok(match (&self.flags.keys, &self.flags.replay) {
             (Some(keys), _) => Input::Keys(keys.clone()),
-            (_, Some(path)) => Input::Replay(read_recording(path)?),
+            (_, Some(path)) => Input::Replay(files::parse(path, Recording::parse)?),
             _ if self.flags.headless => Input::Text {
                 as_typed: self.flags.as_typed,
                 echoed: io::stdin().is_terminal() && self.stream.is_terminal(),
@@ -184,16 +183,6 @@ pub fn watch(plan: Plan<'_>, mut watcher: Watcher<'_>) -> Result {
             outcome => return outcome,
         }
     }
-}
-
-fn read_recording(path: &Path) -> Result<Recording> {
-    let bytes = files::read(path).map_err(|error| Failure::named_file(path, &error))?;
-    let mut sources = Sources::default();
-    let file = sources.add_bytes(path.display().to_string(), &bytes);
-    file.and_then(|file| Recording::parse(&sources, file)).map_err(|error| {
-        terminal::report(&[error], &sources);
-        Failure::Reported
-    })
 }
 
 pub use window::window_keys;
