@@ -104,8 +104,9 @@ fn lower(function: &mut Function, summary: &Summary, effects: &Effects, plan: Pl
     simplify(function);
     run!(function: sink::sink(), comparisons::branch_for_values(), thread::thread(plan));
     simplify(function);
+    run!(function: hoist::hoist(effects, plan));
     let known = facts(function, summary);
-    run!(function: narrow::narrow(&known), comparisons::test_signs(&known));
+    run!(function: comparisons::test_signs(&known, plan));
     simplify(function);
     // Some tests of signs repeat others.
     let known = facts(function, summary);

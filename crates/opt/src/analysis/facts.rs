@@ -36,7 +36,7 @@ pub struct Facts {
 }
 
 /// After this many rounds, a bound that still moves is given up.
-const PATIENT_ROUNDS: u32 = 7;
+const PATIENT_ROUNDS: u32 = 9;
 
 impl Facts {
     pub fn of(function: &Function, cfg: &Cfg, summary: &Summary) -> Facts {
@@ -83,6 +83,14 @@ enum Phase {
     Narrow,
 }
 
+/// What is known on one edge.
+#[derive(Clone, PartialEq)]
+struct Crossing {
+    arguments: Vec<Range>,
+    /// An impossible edge still leads on, so that a loop need not settle before the next can start.
+    possible: bool,
+}
+
 enum Undo {
     Range(Reg, Range),
     Relation((Val, Val), Test),
@@ -98,8 +106,7 @@ struct Walk<'a> {
     current: Vec<Range>,
     relations: FxHashMap<(Val, Val), Test>,
     undo: Vec<(BlockId, Undo)>,
-    /// The arguments of each edge that can be taken.
-    edges: Vec<[Option<Vec<Range>>; 2]>,
+    edges: Vec<[Option<Crossing>; 2]>,
     /// Whether an edge changed after its target was visited.
     changed: bool,
 }
@@ -184,14 +191,18 @@ impl Walk<'_> {
             let edges = function.block(pred).exit.edges().iter().enumerate();
             edges.filter(move |(_, edge)| edge.to == id).map(move |(nth, _)| (pred, nth))
         };
+        let crossings = || {
+            let edges = cfg.preds(id).iter().flat_map(|&pred| edges_from(pred));
+            edges.filter_map(|(pred, nth)| self.edges[pred.index()][nth].as_ref())
+        };
+        let any_possible = crossings().any(|crossing| crossing.possible);
         let mut joined: Option<Vec<Range>> = None;
-        for (pred, nth) in cfg.preds(id).iter().flat_map(|&pred| edges_from(pred)) {
-            let Some(arguments) = &self.edges[pred.index()][nth] else { continue };
+        for Crossing { arguments, .. } in crossings().filter(|c| c.possible == any_possible) {
             let ranges = joined.get_or_insert_with(|| arguments.clone());
             ranges.iter_mut().zip(arguments).for_each(|(all, &one)| *all = all.join(one));
         }
         let Some(ranges) = joined else { return false };
-        let in_cycle = cfg.preds(id).last().is_some_and(|&pred| cfg.rank(pred) >= cfg.rank(id));
+        let in_cycle = cfg.preds(id).iter().any(|&pred| cfg.visits_before(id, pred));
         for (&param, range) in params.iter().zip(ranges) {
             let range = match (self.facts.values[param.index()], phase) {
                 (Some(old), Phase::Widen(round)) if in_cycle => self.widen(id, old, range, round),
@@ -252,12 +263,12 @@ impl Walk<'_> {
         }
         for (nth, edge) in block.exit.edges().iter().enumerate() {
             let depth = self.undo.len();
-            if self.assume(id, id, nth) {
-                let arguments = Some(edge.args.iter().map(|&arg| self.range(arg)).collect());
-                let slot = &mut self.edges[id.index()][nth];
-                self.changed |= *slot != arguments && self.cfg.visits_before(edge.to, id);
-                *slot = arguments;
-            }
+            let possible = self.assume(id, id, nth);
+            let arguments = edge.args.iter().map(|&arg| self.range(arg)).collect();
+            let crossing = Some(Crossing { arguments, possible });
+            let slot = &mut self.edges[id.index()][nth];
+            self.changed |= *slot != crossing && self.cfg.visits_before(edge.to, id);
+            *slot = crossing;
             while self.undo.len() > depth {
                 self.undo_last();
             }

@@ -1,8 +1,15 @@
 //! Lowers comparisons to the CPU's only test, the sign of one word. `a - b` has the right sign
 //! unless it overflows, so where ranges allow an overflow, the operands' signs are tested first.
 
+use rustc_hash::FxHashMap;
+
 use crate::analysis::facts::{Facts, Operands};
-use crate::ir::{Binary, Block, BlockId, Edge, Exit, Function, Op, SiteId, Test, Val, ZERO, both};
+use crate::analysis::range::Range;
+use crate::ir::cfg::{Cfg, Loops};
+use crate::ir::{
+    Binary, Block, BlockId, Edge, Exit, Function, Inst, Op, SiteId, Test, Val, ZERO, both, mirrored,
+};
+use crate::plan::Plan;
 
 /// Turns each comparison that is needed as a value into a branch.
 pub fn branch_for_values(function: &mut Function) {
@@ -45,22 +52,75 @@ pub fn branch_for_values(function: &mut Function) {
     }
 }
 
-/// Makes every branch test one value against zero. Needs `Facts`.
-pub fn test_signs(function: &mut Function, facts: &Facts) {
-    for id in function.block_ids() {
-        let Exit::Branch(test, [a, b], edges) = function.block(id).exit.clone() else { continue };
-        if b == ZERO {
-            continue;
+/// Makes every branch test one value against zero. Needs `Facts`, and a preheader for each loop.
+pub fn test_signs(function: &mut Function, facts: &Facts, plan: Plan) {
+    let cfg = Cfg::of(function);
+    let (loops, homes) = (Loops::of(&cfg), function.homes());
+    let mut bounds = Bounds { preheaders: FxHashMap::default(), known: FxHashMap::default() };
+    for id in function.block_ids().filter(|&id| cfg.reaches(id)) {
+        let Exit::Branch(mut test, [mut a, mut b], edges) = function.block(id).exit.clone() else { continue };
+        let (Some(mut known), false) = (facts.branches[id.index()], b == ZERO) else { continue };
+        // The outermost loop in which a value stays the same.
+        let steady_in = |value: Val| {
+            let home = homes[value.reg()?.index()];
+            loops.around(id).take_while(|&header| !cfg.dominates(header, home)).last()
+        };
+        let depth = |value| steady_in(value).map_or(u32::MAX, |header| loops.depth(header));
+        if b.reg().is_some() && depth(a) < depth(b) {
+            (test, a, b) = (mirrored(test), b, a);
+            known = Operands { a: known.b, b: known.a, orderings: mirrored(known.orderings) };
         }
-        let any = |value| facts.range(value);
-        let known = facts.branches[id.index()];
-        let known = known.unwrap_or(Operands { a: any(a), b: any(b), orderings: Test::Always });
         let site = function.block(id).exit_site;
+        let fast = plan.wants_speed(function.heat + loops.depth(id));
         let mut lowering = Lowering { function, site };
         // Each way out gets a block, so that its copies are made once.
         let edges = edges.map(|edge| lowering.block(Exit::Jump(edge)));
-        let first = lowering.compare(test, [a, b], known, edges);
+        let sign_unknown = known.b.low < 0 && known.b.high >= 0;
+        let first = match steady_in(b) {
+            Some(header) if fast && sign_unknown && may_overflow(test, known) != (false, false) => {
+                let past = matches!(test, Test::Gt | Test::Le);
+                let clamped = bounds.clamped(&mut lowering, cfg.idom(header), b, past);
+                let test = if matches!(test, Test::Lt | Test::Le) { Test::Lt } else { Test::Ge };
+                let [negative, natural] = clamped.map(|bound| lowering.subtract(test, [a, bound], edges));
+                lowering.by_sign(a, known.a, negative, natural)
+            }
+            _ => lowering.compare(test, [a, b], known, edges),
+        };
         function.block_mut(id).exit = Exit::Jump(Edge::bare(first));
+    }
+}
+
+/// Whether the difference may be under the least value, and over the greatest.
+fn may_overflow(test: Test, known: Operands) -> (bool, bool) {
+    let (low, high) = known.a.difference(known.b, known.orderings);
+    let ordered = !matches!(test, Test::Eq | Test::Ne);
+    (ordered && low < i16::MIN.into(), ordered && high > i16::MAX.into())
+}
+
+/// A bound that a loop does not change is clamped to each side of zero before the loop. A value is
+/// then compared with the one on its own side, which cannot overflow.
+struct Bounds {
+    /// The block that now ends each preheader.
+    preheaders: FxHashMap<BlockId, BlockId>,
+    known: FxHashMap<(BlockId, Val, bool), [Val; 2]>,
+}
+
+impl Bounds {
+    /// The bound for negative values and for natural ones; `past` asks for `bound + 1`.
+    fn clamped(&mut self, lowering: &mut Lowering, preheader: BlockId, bound: Val, past: bool) -> [Val; 2] {
+        *self.known.entry((preheader, bound, past)).or_insert_with(|| {
+            let (function, site) = (&mut *lowering.function, lowering.site);
+            let last = self.preheaders.entry(preheader).or_insert(preheader);
+            let params = [(); 2].map(|()| function.regs.fresh());
+            let exit = std::mem::take(&mut function.block_mut(*last).exit);
+            let to = function.add_block(Block { params: params.into(), exit, exit_site: site, insts: Vec::new() });
+            let block = &mut function.blocks[std::mem::replace(last, to).index()];
+            let next = Op::Binary(Binary::Add, bound, Val::Const(past.into()));
+            let next = function.regs.emit(&mut block.insts, next, site);
+            let edges = [vec![next, ZERO], vec![ZERO, next]].map(|args| Edge { to, args });
+            block.exit = Exit::Branch(Test::Lt, [bound, ZERO], edges);
+            params.map(Val::from)
+        })
     }
 }
 
@@ -74,48 +134,33 @@ impl Lowering<'_> {
         self.function.add_block(Block { exit, exit_site: self.site, ..Block::default() })
     }
 
-    fn if_negative(&mut self, value: Val, negative: BlockId, natural: BlockId) -> BlockId {
-        self.block(Exit::Branch(Test::Lt, [value, ZERO], [negative, natural].map(Edge::bare)))
+    fn by_sign(&mut self, value: Val, range: Range, negative: BlockId, natural: BlockId) -> BlockId {
+        if range.is_natural() || negative == natural {
+            natural
+        } else if range.high < 0 {
+            negative
+        } else {
+            self.block(Exit::Branch(Test::Lt, [value, ZERO], [negative, natural].map(Edge::bare)))
+        }
     }
 
-    fn compare(
-        &mut self,
-        test: Test,
-        [a, b]: [Val; 2],
-        known: Operands,
-        [yes, no]: [BlockId; 2],
-    ) -> BlockId {
+    fn subtract(&mut self, test: Test, [a, b]: [Val; 2], targets: [BlockId; 2]) -> BlockId {
         let dest = self.function.regs.fresh();
-        let subtract =
-            self.block(Exit::Branch(test, [dest.into(), ZERO], [yes, no].map(Edge::bare)));
-        let difference =
-            crate::ir::Inst { dest, op: Op::Binary(Binary::Sub, a, b), site: self.site };
-        self.function.block_mut(subtract).insts.push(difference);
-        if matches!(test, Test::Eq | Test::Ne) {
-            return subtract;
-        }
+        let block = self.block(Exit::Branch(test, [dest.into(), ZERO], targets.map(Edge::bare)));
+        let difference = Inst { dest, op: Op::Binary(Binary::Sub, a, b), site: self.site };
+        self.function.block_mut(block).insts.push(difference);
+        block
+    }
+
+    fn compare(&mut self, test: Test, [a, b]: [Val; 2], known: Operands, [yes, no]: [BlockId; 2]) -> BlockId {
+        let subtract = self.subtract(test, [a, b], [yes, no]);
         let outcome = |ordering| if both(test, ordering) == Test::Never { no } else { yes };
-        let (less, greater) = (outcome(Test::Lt), outcome(Test::Gt));
-        let (low, high) = known.a.difference(known.b, known.orderings);
-        let (underflows, overflows) = (low < i16::MIN.into(), high > i16::MAX.into());
+        let (underflows, overflows) = may_overflow(test, known);
         // Only a negative `a` underflows, against a natural `b`; overflow is the other way round.
-        let mut when_a_negative = subtract;
-        if underflows {
-            let natural_b = known.b.is_natural();
-            when_a_negative = if natural_b { less } else { self.if_negative(b, subtract, less) };
-        }
-        let mut when_a_natural = subtract;
-        if overflows {
-            let negative_b = known.b.high < 0;
-            when_a_natural =
-                if negative_b { greater } else { self.if_negative(b, greater, subtract) };
-        }
-        if known.a.is_natural() || when_a_negative == when_a_natural {
-            when_a_natural
-        } else if known.a.high < 0 {
-            when_a_negative
-        } else {
-            self.if_negative(a, when_a_negative, when_a_natural)
-        }
+        let less = if underflows { outcome(Test::Lt) } else { subtract };
+        let greater = if overflows { outcome(Test::Gt) } else { subtract };
+        let when_a_negative = self.by_sign(b, known.b, subtract, less);
+        let when_a_natural = self.by_sign(b, known.b, greater, subtract);
+        self.by_sign(a, known.a, when_a_negative, when_a_natural)
     }
 }

@@ -69,7 +69,7 @@ pub fn rotate(function: &mut Function, plan: Plan) {
         let block = function.block(header);
         let leaves = |id: BlockId| {
             let mut targets = function.block(id).exit.edges().iter().map(|edge| edge.to);
-            targets.any(|to| to.index() < cfg.len() && !loops.contains(header, to))
+            targets.any(|to| to.index() >= cfg.len() || !loops.contains(header, to))
         };
         let entries: Vec<BlockId> = cfg.entries(header).collect();
         if entries.len() != 1
