@@ -98,6 +98,7 @@ impl Outcome {
                     }
                     Event::Missing(name) => break 'run End::Missing(name.clone()),
                     Event::StackOverflow => break 'run End::Astray("stack overflow".to_owned()),
+                    Event::NoReturn => break 'run End::Astray("no return".to_owned()),
                 }
             }
         };
