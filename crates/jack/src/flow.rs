@@ -97,17 +97,34 @@ impl Flow<'_> {
             }
             Action::While { condition, body } => {
                 let value = constant(condition);
-                if let Some(value) = value.filter(|value| !matches!(value, 0 | -1)) {
-                    self.report.warn(Lint::LoopCondition, || {
-                        Diagnostic::warning("this loop never runs")
-                            .at(condition.span(), format!("this is {value}, and `while` goes on only for `true`, which is -1"))
-                            .with_help("write `while (true)` for an endless loop")
-                    });
-                }
+                self.check_loop_condition(condition, value);
                 (value == Some(-1), self.statements(body).counts_as_return)
             }
         };
         Exit { blocked_by: is_blocked.then_some(statement.span), counts_as_return }
+    }
+
+    fn check_loop_condition(&mut self, condition: &Expression<'_>, value: Option<i16>) {
+        let is_masked = condition.rest.last().is_some_and(|(operator, mask)| {
+            operator.sign == b'&' && constant_term(mask).is_some_and(|mask| !matches!(mask, 0 | -1))
+        });
+        let (what, help) = match value {
+            Some(0 | -1) => return,
+            Some(value) => (format!("this is {value}"), "write `while (true)` for an endless loop"),
+            None if is_masked => (
+                "the mask clears some bits".to_owned(),
+                "to go on while it is not 0, write `while (~(... = 0))`",
+            ),
+            None => return,
+        };
+        self.report.warn(Lint::LoopCondition, || {
+            Diagnostic::warning("this loop never runs")
+                .at(
+                    condition.span(),
+                    format!("{what}, and `while` goes on only for `true`, which is -1"),
+                )
+                .with_help(help)
+        });
     }
 
     fn check_return(&mut self, span: Span, value: Option<&Expression<'_>>) {

@@ -5,7 +5,6 @@ mod classes;
 mod codegen;
 mod flow;
 mod grammar;
-mod hints;
 mod lints;
 mod literal;
 mod nesting;

@@ -28,7 +28,7 @@ pub fn precedence(expression: &Expression<'_>, text: &str, report: &mut Report) 
     let rest = &expression.rest;
     let mut has_compared = false;
     for index in 1..rest.len() {
-        let ((earlier, middle), (later, last)) = (&rest[index - 1], &rest[index]);
+        let (earlier, later) = (rest[index - 1].0, rest[index].0);
         let (before, after) = (rank(earlier.sign), rank(later.sign));
         has_compared |= before == COMPARISON;
         // `bits & mask = 0` is written for what Jack makes of it; `a = 1 & b = 2` is not.
@@ -38,21 +38,34 @@ pub fn precedence(expression: &Expression<'_>, text: &str, report: &mut Report) 
         }
         return report.warn(Lint::Precedence, || {
             let (first, second) = (char::from(earlier.sign), char::from(later.sign));
-            let warning = Diagnostic::warning(format!("`{first}` is done before `{second}` here"))
-                .at(later.span, "Jack works from left to right, with no precedence");
-            let whole = expression.first.span.to(last.span);
-            let quote = |from: u32, to: u32| &text[from as usize..to as usize];
-            if whole.range().len() > LONGEST_QUOTE || text[whole.range()].contains(['\n', '\r']) {
-                return warning.with_help("add parentheses to say which order is meant");
-            }
-            let Span { start, end, .. } = middle.span;
-            let usual = format!("{}({})", quote(whole.start, start), quote(start, whole.end));
-            let actual = format!("({}){}", quote(whole.start, end), quote(end, whole.end));
-            warning.with_help(format!(
-                "write `{usual}` for the usual order, or `{actual}` if this is meant"
-            ))
+            let help = both_orders(expression, index, text);
+            Diagnostic::warning(format!("`{first}` is done before `{second}` here"))
+                .at(later.span, "Jack works from left to right, with no precedence")
+                .with_help(help.as_deref().unwrap_or("add parentheses to say which order is meant"))
         });
     }
+}
+
+/// The expression written for each order, if it is short and one pair of parentheses settles it.
+/// The operator at `index` would usually go before the one on its left.
+fn both_orders(expression: &Expression<'_>, index: usize, text: &str) -> Option<String> {
+    let (whole, rest) = (expression.span(), &expression.rest);
+    let ranks: Vec<u8> = rest.iter().map(|(operator, _)| rank(operator.sign)).collect();
+    let written = &text[whole.range()];
+    let is_settled =
+        ranks[..index].iter().rev().is_sorted() && ranks[index..].iter().rev().is_sorted();
+    if !is_settled || written.len() > LONGEST_QUOTE || written.contains(['\n', '\r']) {
+        return None;
+    }
+    let tighter = ranks[index..].iter().take_while(|&&rank| rank > ranks[index - 1]).count();
+    let (middle, last) = (rest[index - 1].1.span, rest[index - 1 + tighter].1.span);
+    let grouped = |group: Span| {
+        let (before, after) =
+            (whole.range().start..group.range().start, group.range().end..whole.range().end);
+        format!("{}({}){}", &text[before], &text[group.range()], &text[after])
+    };
+    let (usual, actual) = (grouped(middle.to(last)), grouped(whole.to(middle)));
+    Some(format!("write `{usual}` for the usual order, or `{actual}` if this is meant"))
 }
 
 pub fn number(written: &str, span: Span, report: &mut Report) {

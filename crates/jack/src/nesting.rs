@@ -27,7 +27,8 @@ pub fn outline(Text { file, text }: Text<'_>) -> Result<Outline, Diagnostic> {
     while let Some(&byte) = bytes.get(at) {
         at += 1;
         match (byte, bytes.get(at)) {
-            (..=b' ' | 0x80.., _) => continue,
+            // Blanks, a no-break space among them, and the later bytes of any character.
+            (..=b' ' | 0x80..0xC0, _) | (0xC2, Some(0xA0)) => continue,
             (b'/', Some(b'/')) => {
                 at += bytes[at..].iter().take_while(|byte| !matches!(byte, b'\n' | b'\r')).count();
                 continue;
@@ -59,7 +60,8 @@ pub fn outline(Text { file, text }: Text<'_>) -> Result<Outline, Diagnostic> {
             }
             _ => {}
         }
-        after_operand = byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b')' | b']' | b'"');
+        after_operand =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b')' | b']' | b'"' | 0xC0..);
         found.depth = found.depth.max(braces + inner);
         if found.depth > MAX_NESTING {
             return Err(Diagnostic::error("this is nested too deeply")

@@ -1,10 +1,14 @@
 //! Finds the mistakes that the grammar has marked, and leaves out those that follow from another.
 
+mod habits;
+mod messages;
+mod place;
+
 use hack_source::{Diagnostic, Span};
 use pest::iterators::Pairs;
 
+use self::place::Place;
 use crate::grammar::{Rule, Text, Token};
-use crate::hints::Place;
 use crate::nesting::Outline;
 use crate::report::MOST_ERRORS;
 
