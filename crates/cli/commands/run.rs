@@ -22,6 +22,9 @@ pub struct Args {
     /// Check every use of memory, and stop at the first wrong one
     #[arg(long)]
     check: bool,
+    /// As --check, and list the blocks that are not freed at the end, by the line that made them
+    #[arg(long)]
+    live_blocks: bool,
     /// Run Jack or VM code on the VM interpreter, with no ROM
     #[arg(long)]
     vm: bool,
@@ -33,10 +36,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let target = Target::Path(args.path.clone());
-    let plan = Plan { check: args.check, ..Plan::new(&args.run, &args.build) };
+    let plan = Plan {
+        check: args.check || args.live_blocks,
+        live_blocks: args.live_blocks,
+        ..Plan::new(&args.run, &args.build)
+    };
     let prepare = |loaded: &mut Loaded| match loaded.code {
         Code::Rom(_) if args.vm => Err(Failure::Usage("`--vm` needs Jack or VM code".into())),
-        Code::Vm(_) if args.vm || args.check => Ok(()),
+        Code::Rom(_) if args.live_blocks => {
+            Err(Failure::Usage("`--live-blocks` needs Jack or VM code".into()))
+        }
+        Code::Vm(_) if args.vm || plan.check => Ok(()),
         _ => loaded.fit_or_interpret(&args.build.options()),
     };
     if args.watch {

@@ -30,6 +30,8 @@ pub struct Plan<'a> {
     pub clock_hz: u64,
     /// Whether to check the use of memory.
     pub check: bool,
+    /// Whether to list the heap's live blocks at the end of a checked run.
+    pub live_blocks: bool,
     /// Where the program's text and the `--dump` lines go.
     pub stream: Stream,
 }
@@ -38,7 +40,7 @@ impl<'a> Plan<'a> {
     pub fn new(flags: &'a RunFlags, build: &BuildFlags) -> Self {
         let stream =
             if flags.files().any(files::is_stdout) { Stream::Stderr } else { Stream::Stdout };
-        Self { flags, clock_hz: build.clock, check: false, stream }
+        Self { flags, clock_hz: build.clock, check: false, live_blocks: false, stream }
     }
 
     fn input(&self) -> Result<Input> {
@@ -114,10 +116,22 @@ impl<'a> Run<'a> {
         ];
         files::write_all(contents.iter().flatten().map(|(path, bytes)| (*path, &bytes[..])))?;
         let printed = self.transcript.close(self.session.console()).and_then(|()| self.dump());
+        self.list_live_blocks();
         match self.session.end() {
             Some(End::Fault(_)) => Err(Failure::Reported),
             Some(End::NoKey(_)) if flags.cycles.is_none() => Err(Failure::Reported),
             _ => printed,
+        }
+    }
+
+    fn list_live_blocks(&self) {
+        let is_listed =
+            matches!(self.session.end(), Some(End::Fault(it)) if it.live_blocks.is_some());
+        if self.plan.live_blocks
+            && !is_listed
+            && let Some(groups) = self.session.live_blocks()
+        {
+            terminal::say(hack_run::live_blocks_table(&groups, &self.loaded.build.sources));
         }
     }
 

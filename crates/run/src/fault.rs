@@ -4,9 +4,14 @@ use std::fmt::Write;
 
 use hack_asm::KEYBOARD;
 use hack_source::{Diagnostic, FileId, Severity, Sources, Span};
+use hack_vm::interpreter::{BlockHistory, LiveBlocks, MemoryFault};
+
+use crate::heap;
 
 /// A long backtrace keeps this many calls at each end.
 const CALLS_AT_EACH_END: usize = 10;
+/// The OS's error code.
+pub(crate) const HEAP_FULL: i16 = 6;
 const OS_CLASSES: [&str; 8] =
     ["Array", "Keyboard", "Math", "Memory", "Output", "Screen", "String", "Sys"];
 
@@ -32,6 +37,7 @@ pub(crate) enum Cause {
     Missing(String),
     WildAddress(u16),
     NoKey,
+    Memory(MemoryFault),
     /// A fault that only the VM interpreter finds, in its own words.
     Other(String),
 }
@@ -43,12 +49,26 @@ pub struct Fault {
     pub diagnostic: Diagnostic,
     /// Innermost first.
     pub backtrace: Vec<Call>,
+    /// The block that was misused.
+    pub block: Option<BlockHistory>,
+    /// What fills a full heap, if memory is checked.
+    pub live_blocks: Option<Vec<LiveBlocks>>,
 }
 
 impl Fault {
-    pub(crate) fn new(cause: Cause, backtrace: Vec<Call>) -> Self {
+    pub(crate) fn new(
+        cause: Cause,
+        backtrace: Vec<Call>,
+        live_blocks: Option<Vec<LiveBlocks>>,
+    ) -> Self {
+        let mut block = None;
         let diagnostic = match cause {
-            Cause::SysError(code) => sys_error(code, &backtrace),
+            Cause::SysError(code) => sys_error(code, &backtrace, live_blocks.is_some()),
+            Cause::Memory(fault) => {
+                let diagnostic = Diagnostic::error(fault.to_string());
+                block = fault.block;
+                diagnostic
+            }
             Cause::StackOverflow => {
                 Diagnostic::error("stack overflow: the calls are nested too deeply")
                     .with_help("the stack ends at RAM[2047]; look for a recursion that never stops")
@@ -66,7 +86,7 @@ impl Fault {
                     "pipe text to stdin for `Keyboard.readLine` and its kin, or give `--keys`",
                 ),
         };
-        Self { diagnostic, backtrace }
+        Self { diagnostic, backtrace, block, live_blocks }
     }
 
     pub(crate) fn into_warning(mut self, help: &str) -> Self {
@@ -88,6 +108,9 @@ impl Fault {
         if let Some(span) = spans.find(|span| is_users(span.file)) {
             diagnostic.labels.insert(0, (span, String::new()));
         }
+        diagnostic.labels.extend(
+            self.block.iter().flat_map(heap::labels).filter(|(span, _)| is_users(span.file)),
+        );
         let mut text = diagnostic.render(sources, colour);
         let calls: Vec<&Call> = self
             .backtrace
@@ -110,18 +133,22 @@ impl Fault {
                 let _ = write!(text, " ({}:{})", sources.name(span.file), sources.line(span));
             }
         }
+        text.extend(self.block.iter().map(|block| heap::history(block, sources)));
+        if let Some(groups) = &self.live_blocks {
+            let _ = write!(text, "\n{}", heap::live_blocks_table(groups, sources));
+        }
         text
     }
 }
 
-fn sys_error(code: i16, backtrace: &[Call]) -> Diagnostic {
+fn sys_error(code: i16, backtrace: &[Call], is_checked: bool) -> Diagnostic {
     // A program may use any code for a purpose of its own.
     let from_os = backtrace.get(1).is_none_or(Call::is_system);
     let diagnostic = Diagnostic::error(match os_error(code) {
         Some(cause) if from_os => format!("{cause} (Sys.error {code})"),
         _ => format!("the program called Sys.error({code})"),
     });
-    if code == 6 && from_os {
+    if code == HEAP_FULL && from_os && !is_checked {
         diagnostic.with_help(
             "`hack run --check` lists the blocks that fill it, by the line that made them",
         )

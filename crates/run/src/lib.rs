@@ -5,6 +5,7 @@
 
 mod console;
 mod fault;
+mod heap;
 mod keys;
 mod machine;
 mod on_cpu;
@@ -18,6 +19,7 @@ mod typist;
 
 pub use console::Console;
 pub use fault::{Call, Fault};
+pub use heap::live_blocks_table;
 pub use keys::{Keys, Press};
 pub use machine::Tracer;
 pub use options::{Input, Options};

@@ -2,6 +2,7 @@
 
 use hack_asm::debug::Hook;
 use hack_cpu::{Cpu, Stop};
+use hack_vm::interpreter::LiveBlocks;
 
 use crate::fault::{Call, Cause};
 use crate::keys::Keys;
@@ -69,6 +70,10 @@ pub(crate) trait Machine {
     fn backtrace(&self) -> Vec<Call>;
     /// Whether the function just called was called, directly or not, by one that `matches`.
     fn is_called_from(&self, matches: &dyn Fn(&str) -> bool) -> bool;
+    /// Known only while memory is checked.
+    fn live_blocks(&self) -> Option<Vec<LiveBlocks>> {
+        None
+    }
     /// Equal for two machines that take the same cycles over the same keys.
     fn fingerprint(&self) -> u64;
 }

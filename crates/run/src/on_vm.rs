@@ -1,6 +1,6 @@
 //! VM code on the VM interpreter.
 
-use hack_vm::interpreter::{Fault, Interpreter, Stop, StopAt};
+use hack_vm::interpreter::{Fault, Interpreter, LiveBlocks, Stop, StopAt};
 
 use crate::fault::{Call, Cause};
 use crate::keys::Keys;
@@ -26,6 +26,7 @@ impl Machine for OnVm {
             Stop::WildAddress(address) => Pause::Wild(address),
             Stop::Fault(Fault::StackOverflow) => Pause::Fault(Cause::StackOverflow),
             Stop::Fault(Fault::Missing(name)) => Pause::Fault(Cause::Missing(name)),
+            Stop::Fault(Fault::Memory(fault)) => Pause::Fault(Cause::Memory(*fault)),
             Stop::Fault(other) => Pause::Fault(Cause::Other(other.to_string())),
         }
     }
@@ -77,6 +78,10 @@ impl Machine for OnVm {
 
     fn is_called_from(&self, matches: &dyn Fn(&str) -> bool) -> bool {
         self.0.backtrace().skip(1).any(|frame| matches(frame.function))
+    }
+
+    fn live_blocks(&self) -> Option<Vec<LiveBlocks>> {
+        self.0.live_blocks()
     }
 
     fn fingerprint(&self) -> u64 {

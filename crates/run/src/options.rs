@@ -31,7 +31,7 @@ pub struct Options {
     /// The cycle at which the run ends.
     pub cycle_limit: Option<u64>,
     pub settings: Vec<Setting>,
-    /// Whether a wild address is a fault, and not a warning.
+    /// Whether any wild address is a fault and, on the VM interpreter, the heap is checked too.
     pub strict: bool,
     /// Whether cycles pass while a person takes time over a key, so that a replay has the pause.
     pub keeps_pauses: bool,

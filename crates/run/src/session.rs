@@ -6,10 +6,10 @@ use hack_asm::debug::{DebugMap, Hook};
 use hack_asm::{KEYBOARD, SCREEN};
 use hack_source::Diagnostic;
 use hack_vm::Program;
-use hack_vm::interpreter::{Interpreter, Mode};
+use hack_vm::interpreter::{Interpreter, LiveBlocks, Mode};
 
 use crate::console::Console;
-use crate::fault::{Cause, Fault};
+use crate::fault::{Cause, Fault, HEAP_FULL};
 use crate::keys::{KeyLog, Keys, Press};
 use crate::machine::{Machine, Pause, Tracer, Watch};
 use crate::on_cpu::OnCpu;
@@ -80,7 +80,8 @@ impl Session {
         clock_hz: u64,
         options: Options,
     ) -> Result<Self, Vec<Diagnostic>> {
-        Ok(Self::new(Box::new(OnVm(Interpreter::new(program, Mode::Run, clock_hz)?)), options))
+        let mode = if options.strict { Mode::Checked } else { Mode::Run };
+        Ok(Self::new(Box::new(OnVm(Interpreter::new(program, mode, clock_hz)?)), options))
     }
 
     fn new(machine: Box<dyn Machine>, mut options: Options) -> Self {
@@ -305,7 +306,8 @@ impl Session {
     }
 
     fn fault(&self, cause: Cause) -> Fault {
-        Fault::new(cause, self.machine.backtrace())
+        let live = if cause == Cause::SysError(HEAP_FULL) { self.live_blocks() } else { None };
+        Fault::new(cause, self.machine.backtrace(), live)
     }
 
     fn finish(&mut self, end: End) {
@@ -389,6 +391,11 @@ impl Session {
     /// Whether finished lines or a warning wait to be taken.
     pub fn has_news(&self) -> bool {
         self.console.has_lines() || self.warning.is_some()
+    }
+
+    /// The heap's blocks by the call that made them, if memory is checked.
+    pub fn live_blocks(&self) -> Option<Vec<LiveBlocks>> {
+        self.machine.live_blocks()
     }
 
     /// The first use of a wild address, once.

@@ -70,7 +70,7 @@ fn main() {
     let rom = translate(&program, 0).expect("it links").listing.words().expect("it fits");
     let plain = rate(|| plain_cpu(black_box(&rom)));
     println!("plain CPU interpreter  {plain:5.0} M instructions/s");
-    for (name, mode) in [("VM interpreter", Mode::Run)] {
+    for (name, mode) in [("VM interpreter", Mode::Run), ("with memory checked", Mode::Checked)] {
         let mut vm = Interpreter::new(&program, mode, 0).expect("it links");
         let commands = rate(|| assert_eq!(vm.run(STEPS), Stop::Limit));
         println!("{name:22} {commands:5.0} M commands/s, {:.2}x", commands / plain);

@@ -58,7 +58,9 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: Plan) {
     let (loops, homes) = (Loops::of(&cfg), function.homes());
     let mut bounds = Bounds { preheaders: FxHashMap::default(), known: FxHashMap::default() };
     for id in function.block_ids().filter(|&id| cfg.reaches(id)) {
-        let Exit::Branch(mut test, [mut a, mut b], edges) = function.block(id).exit.clone() else { continue };
+        let Exit::Branch(mut test, [mut a, mut b], edges) = function.block(id).exit.clone() else {
+            continue;
+        };
         let (Some(mut known), false) = (facts.branches[id.index()], b == ZERO) else { continue };
         // The outermost loop in which a value stays the same.
         let steady_in = |value: Val| {
@@ -81,7 +83,8 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: Plan) {
                 let past = matches!(test, Test::Gt | Test::Le);
                 let clamped = bounds.clamped(&mut lowering, cfg.idom(header), b, past);
                 let test = if matches!(test, Test::Lt | Test::Le) { Test::Lt } else { Test::Ge };
-                let [negative, natural] = clamped.map(|bound| lowering.subtract(test, [a, bound], edges));
+                let [negative, natural] =
+                    clamped.map(|bound| lowering.subtract(test, [a, bound], edges));
                 lowering.by_sign(a, known.a, negative, natural)
             }
             _ => lowering.compare(test, [a, b], known, edges),
@@ -107,13 +110,24 @@ struct Bounds {
 
 impl Bounds {
     /// The bound for negative values and for natural ones; `past` asks for `bound + 1`.
-    fn clamped(&mut self, lowering: &mut Lowering, preheader: BlockId, bound: Val, past: bool) -> [Val; 2] {
+    fn clamped(
+        &mut self,
+        lowering: &mut Lowering,
+        preheader: BlockId,
+        bound: Val,
+        past: bool,
+    ) -> [Val; 2] {
         *self.known.entry((preheader, bound, past)).or_insert_with(|| {
             let (function, site) = (&mut *lowering.function, lowering.site);
             let last = self.preheaders.entry(preheader).or_insert(preheader);
             let params = [(); 2].map(|()| function.regs.fresh());
             let exit = std::mem::take(&mut function.block_mut(*last).exit);
-            let to = function.add_block(Block { params: params.into(), exit, exit_site: site, insts: Vec::new() });
+            let to = function.add_block(Block {
+                params: params.into(),
+                exit,
+                exit_site: site,
+                insts: Vec::new(),
+            });
             let block = &mut function.blocks[std::mem::replace(last, to).index()];
             let next = Op::Binary(Binary::Add, bound, Val::Const(past.into()));
             let next = function.regs.emit(&mut block.insts, next, site);
@@ -134,7 +148,13 @@ impl Lowering<'_> {
         self.function.add_block(Block { exit, exit_site: self.site, ..Block::default() })
     }
 
-    fn by_sign(&mut self, value: Val, range: Range, negative: BlockId, natural: BlockId) -> BlockId {
+    fn by_sign(
+        &mut self,
+        value: Val,
+        range: Range,
+        negative: BlockId,
+        natural: BlockId,
+    ) -> BlockId {
         if range.is_natural() || negative == natural {
             natural
         } else if range.high < 0 {
@@ -152,7 +172,13 @@ impl Lowering<'_> {
         block
     }
 
-    fn compare(&mut self, test: Test, [a, b]: [Val; 2], known: Operands, [yes, no]: [BlockId; 2]) -> BlockId {
+    fn compare(
+        &mut self,
+        test: Test,
+        [a, b]: [Val; 2],
+        known: Operands,
+        [yes, no]: [BlockId; 2],
+    ) -> BlockId {
         let subtract = self.subtract(test, [a, b], [yes, no]);
         let outcome = |ordering| if both(test, ordering) == Test::Never { no } else { yes };
         let (underflows, overflows) = may_overflow(test, known);

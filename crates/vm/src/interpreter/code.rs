@@ -5,6 +5,7 @@ use std::ops::Range;
 use hack_asm::debug::Hook;
 use hack_source::{Diagnostic, Span};
 
+use super::machine::Machine;
 use super::{ARG, Frame, LCL, TEMP, THAT, THIS};
 use crate::link::{Linked, Unit};
 use crate::{Command, Op, Program, STACK, STATICS, Segment};
@@ -193,6 +194,12 @@ impl Code {
     pub fn function_at(&self, pc: u32) -> Option<&Function> {
         let after = self.functions.partition_point(|function| function.start <= pc);
         self.functions[..after].last().filter(|_| self.steps[pc as usize] != Step::Halt)
+    }
+
+    /// The next step, and that of each call under way, innermost first.
+    pub fn calls(&self, machine: &Machine) -> impl Iterator<Item = u32> {
+        let callers = machine.returns.iter().rev().filter(|&&pc| pc != self.halt());
+        std::iter::once(machine.pc).chain(callers.map(|pc| pc - 1))
     }
 
     pub fn frame(&self, pc: u32) -> Option<Frame<'_>> {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::MemoryFault;
 use crate::Segment;
 
 /// The command that is at fault has not run, and running on gives the same fault again.
@@ -15,6 +16,8 @@ pub enum Fault {
     NoReturn,
     /// A `return` found no frame, or one that has been overwritten.
     BrokenFrame,
+    /// Only in [`Mode::Checked`](super::Mode::Checked).
+    Memory(Box<MemoryFault>),
     /// Only in [`Mode::Script`](super::Mode::Script): a local or an argument past the `count`.
     NoSuchIndex {
         segment: Segment,
@@ -42,6 +45,7 @@ impl fmt::Display for Fault {
             Fault::BrokenFrame => out.write_str(
                 "nowhere to return to: the call's frame is missing or has been overwritten",
             ),
+            Fault::Memory(fault) => fault.fmt(out),
             Fault::NoSuchIndex { segment, index, count } => {
                 write!(out, "there is no `{segment} {index}`: this call has {count} of them")
             }

@@ -13,10 +13,13 @@
 //! assert_eq!(vm.ram()[16], 7);
 //! ```
 
+mod blocks;
+mod checker;
 mod code;
 mod fault;
 mod keys;
 mod machine;
+mod memory_fault;
 mod strict;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -25,10 +28,12 @@ use hack_asm::debug::Hook;
 use hack_asm::{HEAP, KEYBOARD};
 use hack_source::{Diagnostic, Span};
 
+use self::checker::Checker;
 use self::code::{Code, Step};
 pub use self::fault::Fault;
 use self::keys::Keys;
 use self::machine::{Exit, Machine};
+pub use self::memory_fault::{Access, BlockHistory, LiveBlocks, MemoryFault, Misuse, Place};
 use crate::{FRAME_WORDS, Program, STACK};
 
 const SP: u8 = 0;
@@ -44,6 +49,8 @@ const ADDRESS_MASK: u16 = 0x7FFF;
 pub enum Mode {
     /// As the translated program runs.
     Run,
+    /// As `Run`, with every use of the heap checked: see [`Fault::Memory`].
+    Checked,
     /// As the course's VM emulator runs it: the user's `Sys.init` starts with no frame, segments
     /// are checked, and the keyboard's word can be written.
     Script,
@@ -96,6 +103,7 @@ pub struct Interpreter {
     mode: Mode,
     clock_hz: u64,
     machine: Machine,
+    checker: Option<Checker>,
     keys: Keys,
     cycles: u64,
     /// What is left of a `Sys.delay`.
@@ -114,6 +122,7 @@ impl Interpreter {
             mode,
             clock_hz,
             machine: Machine::default(),
+            checker: None,
             keys: Keys::default(),
             cycles: 0,
             waiting: 0,
@@ -127,6 +136,7 @@ impl Interpreter {
     pub fn reset(&mut self) {
         self.machine = Machine { calls: vec![0; self.code.functions.len()], ..Machine::default() };
         (self.cycles, self.waiting, self.keys.reads, self.reported_wild) = (0, 0, 0, false);
+        self.checker = (self.mode == Mode::Checked).then(|| Checker::new(&self.code));
         let Machine { ram, pc, returns, .. } = &mut self.machine;
         ram[SP] = STACK;
         let Some(boot) = self.code.boot.map(|at| &self.code.functions[at]) else { return };
@@ -150,7 +160,7 @@ impl Interpreter {
             }
             let stop = match self.mode {
                 Mode::Run => self.advance(&mut left),
-                Mode::Script => self.advance_inspected(&mut left),
+                Mode::Checked | Mode::Script => self.advance_inspected(&mut left),
             };
             if let Some(stop) = stop {
                 break stop;
@@ -162,7 +172,11 @@ impl Interpreter {
 
     /// Runs one step, with the checks of the mode.
     fn advance_inspected(&mut self, left: &mut u64) -> Option<Stop> {
-        if let Some(fault) = strict::inspect(&self.code, &self.machine) {
+        let fault = match &mut self.checker {
+            Some(checker) => checker.inspect(&self.code, &self.machine).err().map(Fault::Memory),
+            None => strict::inspect(&self.code, &self.machine),
+        };
+        if let Some(fault) = fault {
             return Some(Stop::Fault(fault));
         }
         let mut unspent = 1;
@@ -293,10 +307,13 @@ impl Interpreter {
 
     /// The calls under way, innermost first.
     pub fn backtrace(&self) -> impl Iterator<Item = Frame<'_>> {
-        let callers = self.machine.returns.iter().rev().filter(|&&pc| pc != self.code.halt());
-        std::iter::once(self.machine.pc)
-            .chain(callers.map(|pc| pc - 1))
-            .filter_map(|pc| self.code.frame(pc))
+        self.code.calls(&self.machine).filter_map(|pc| self.code.frame(pc))
+    }
+
+    /// The heap's blocks by the call that made them, the most words first. Only [`Mode::Checked`]
+    /// knows them.
+    pub fn live_blocks(&self) -> Option<Vec<LiveBlocks>> {
+        self.checker.as_ref().map(|checker| checker.live_blocks(&self.code))
     }
 
     /// Each function that has been called, and how often.
