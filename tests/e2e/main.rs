@@ -8,9 +8,11 @@ mod console;
 mod course;
 mod faults;
 mod language;
+mod memory;
 mod messy;
 mod own_os;
 mod recordings;
 mod running;
+mod scripts;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

@@ -7,7 +7,7 @@ const VM: &str = "// Marks RAM.\nfunction Main.main 0\n  push constant 9000\n  p
 const ASM: &str = "// Marks RAM.\n  @7\n  D=A\n  @9000\n  M=D\n(END)\n  @END\n  0;JMP\n";
 const HACK: &str = "0000000000000111\n1110110000010000\n0010001100101000\n1110001100001000\n";
 
-fn variants(clean: &str) -> Vec<Vec<u8>> {
+pub fn variants(clean: &str) -> Vec<Vec<u8>> {
     let utf16 = |bytes: fn(u16) -> [u8; 2]| {
         format!("\u{feff}{}", clean.replace('\n', "\r\n")).encode_utf16().flat_map(bytes).collect()
     };

@@ -2,12 +2,13 @@
 //! `Memory.alloc` through every copy and sum, so a pointer is held to its own block wherever it
 //! lands. It watches `Memory.alloc` and `deAlloc` from outside, and so works with any allocator.
 
-use hack_asm::HEAP;
+use hack_asm::{HEAP, KEYBOARD};
 
 use super::blocks::{BlockId, Blocks, Trail};
 use super::code::{Code, Step};
 use super::machine::{Machine, Words};
 use super::memory_fault::{Access, LiveBlocks, MemoryFault, Misuse};
+use super::suspects::Suspects;
 use super::{ARG, LCL, SP, THAT, THIS};
 use crate::{FRAME_WORDS, STATICS};
 
@@ -47,6 +48,7 @@ pub(super) struct Checker {
     knows_all_blocks: bool,
     origins: Words<Origin>,
     blocks: Blocks,
+    pub suspects: Suspects,
     /// The depth of calls outside the outermost `Memory` function under way.
     unchecked_above: Option<usize>,
     allocator_call: Option<AllocatorCall>,
@@ -68,6 +70,7 @@ impl Checker {
                 .any(|it| it.built_in && role(&it.name) == Role::Alloc),
             origins: Words::default(),
             blocks: Blocks::default(),
+            suspects: Suspects::default(),
             unchecked_above: None,
             allocator_call: None,
         }
@@ -80,16 +83,22 @@ impl Checker {
     /// Checks the step that is about to run, and follows the values that it will move.
     #[inline]
     pub fn inspect(&mut self, code: &Code, machine: &Machine) -> Result<(), Box<MemoryFault>> {
+        let step = code.steps[machine.pc as usize];
+        self.suspects.follow(step, machine)?;
         let (ram, origins) = (&machine.ram, &mut self.origins);
         let sp = ram[SP];
         let (top, under) = (sp.wrapping_sub(1), sp.wrapping_sub(2));
-        match code.steps[machine.pc as usize] {
+        match step {
             Step::PushConstant(_) => origins[sp] = Origin::Number,
             Step::PushCell(address) => origins[sp] = origins[address],
             Step::PopCell(address) => origins[address] = origins[top],
             Step::PushBased { base, index } => {
-                self.access(code, machine, Access::Read, base, index)?;
-                self.origins[sp] = self.origins[ram[base].wrapping_add(index)];
+                let address = ram[base].wrapping_add(index);
+                match self.access(code, machine, Access::Read, base, index) {
+                    Err(fault) if address < KEYBOARD => self.suspects.add(machine, fault),
+                    outcome => outcome?,
+                }
+                self.origins[sp] = self.origins[address];
             }
             Step::PopBased { base, index } => {
                 self.access(code, machine, Access::Write, base, index)?;

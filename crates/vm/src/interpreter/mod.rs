@@ -21,6 +21,7 @@ mod keys;
 mod machine;
 mod memory_fault;
 mod strict;
+mod suspects;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -307,7 +308,10 @@ impl Interpreter {
 
     /// The calls under way, innermost first.
     pub fn backtrace(&self) -> impl Iterator<Item = Frame<'_>> {
-        self.code.calls(&self.machine).filter_map(|pc| self.code.frame(pc))
+        // A wrong read is reported later in its expression, but at its own place.
+        let read = self.checker.as_ref().and_then(|checker| checker.suspects.first_read());
+        let calls = self.code.calls(&self.machine).skip(usize::from(read.is_some()));
+        read.into_iter().chain(calls).filter_map(|pc| self.code.frame(pc))
     }
 
     /// The heap's blocks by the call that made them, the most words first. Only [`Mode::Checked`]

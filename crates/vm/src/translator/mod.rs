@@ -21,7 +21,7 @@ use crate::link::{Head, Linked, Unit};
 use crate::{Op, Program, STACK, STATICS, Segment, delay_routine};
 
 /// What a call of our own `Sys.wait` takes in this mapping, apart from the tuned routine.
-const WAIT_OVERHEAD: u32 = 250;
+const WAIT_OVERHEAD: u32 = 264;
 /// More locals than this are zeroed by a loop.
 const MOST_UNROLLED_LOCALS: u16 = 8;
 

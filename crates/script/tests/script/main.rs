@@ -1,0 +1,62 @@
+//! Scripts, run on files in memory.
+
+mod language;
+mod mutation;
+
+use std::sync::Arc;
+
+use hack_script::{Code, Folder, Loaded, Report, Unavailable, Verdict};
+use hack_source::{Diagnostic, Sources};
+use hack_vm::Program;
+
+const LIMIT: u64 = 50_000;
+
+/// Names and texts. In a folder, `Os.vm` is built in.
+struct Files<'a>(&'a [(&'a str, &'a str)]);
+
+fn unavailable(errors: Vec<Diagnostic>) -> Unavailable {
+    Unavailable { error: Diagnostic::error(errors[0].headline.clone()), details: String::new() }
+}
+
+impl Files<'_> {
+    fn text(&self, name: &str) -> Result<&str, Unavailable> {
+        let found = self.0.iter().find(|file| file.0 == name);
+        found.map(|file| file.1).ok_or_else(|| unavailable(vec![Diagnostic::error("no such file")]))
+    }
+}
+
+impl Folder for Files<'_> {
+    fn load(&mut self, name: &str) -> Result<Loaded, Unavailable> {
+        let mut sources = Sources::default();
+        if name.ends_with(".asm") {
+            let text = self.text(name)?;
+            let assembly =
+                hack_asm::assemble(sources.add(name, text), text).map_err(unavailable)?;
+            let code = Code::Rom { words: assembly.words, map: Arc::new(assembly.compiled.map) };
+            return Ok(Loaded { code, sources });
+        }
+        let mut modules = Vec::new();
+        for &(name, text) in self.0.iter().filter(|file| file.0.ends_with(".vm")) {
+            let module =
+                hack_vm::parse(sources.add(name, text), name, text).map_err(unavailable)?;
+            modules.push(hack_vm::Module { built_in: name == "Os.vm", ..module });
+        }
+        Ok(Loaded { code: Code::Vm(Program { modules }), sources })
+    }
+
+    fn read(&mut self, name: &str) -> Result<(String, Vec<u8>), Unavailable> {
+        Ok((name.to_owned(), self.text(name)?.into()))
+    }
+}
+
+/// The report on `script`, and the messages about it.
+fn run(script: &str, files: &[(&str, &str)]) -> (Report, String) {
+    let mut sources = Sources::default();
+    let file = sources.add("T.tst", script);
+    let report = hack_script::run(&mut sources, file, &mut Files(files), LIMIT);
+    let said = match &report.verdict {
+        Verdict::Failed(failure) => failure.render(&sources, false),
+        _ => String::new(),
+    };
+    (report, said)
+}

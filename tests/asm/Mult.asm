@@ -1,0 +1,40 @@
+// RAM[2] = RAM[0] * RAM[1], by adding RAM[0], doubled at each bit, for each bit of RAM[1].
+    @R2
+    M=0
+    @bit
+    M=1
+    @R0
+    D=M
+    @addend
+    M=D
+    @R1
+    D=M
+    @rest           // the bits of RAM[1] that are still to be added
+    M=D
+(NEXT)
+    @rest
+    D=M
+    @END
+    D;JEQ
+    @bit
+    D=D&M
+    @DOUBLE
+    D;JEQ
+    @rest
+    M=M-D
+    @addend
+    D=M
+    @R2
+    M=D+M
+(DOUBLE)
+    @addend
+    D=M
+    M=D+M
+    @bit
+    D=M
+    M=D+M
+    @NEXT
+    0;JMP
+(END)
+    @END
+    0;JMP
