@@ -102,7 +102,7 @@ fn lower(function: &mut Function, summary: &Summary, effects: &Effects, plan: Pl
     let known = facts(function, summary);
     run!(function: narrow::narrow(&known), arithmetic::specialise(&known, plan));
     simplify(function);
-    run!(function: sink::sink(), comparisons::branch_for_values(), thread::thread(plan));
+    run!(function: sink::sink(), tidy::tidy(), comparisons::branch_for_values(), thread::thread(plan));
     simplify(function);
     run!(function: hoist::hoist(effects, plan));
     let known = facts(function, summary);

@@ -75,10 +75,10 @@ pub fn read_before_written(unit: &Unit, calls: &CallGraph) -> FixedBitSet {
     let none = FixedBitSet::with_capacity(unit.statics.len());
     let mut early_reads = vec![none.clone(); unit.functions.len()];
     let mut sure_writes = early_reads.clone();
-    for id in calls.bottom_up() {
-        if calls.is_recursive(id) || unit.function(id).is_fatal() {
-            early_reads[id.0 as usize] = all_reads(unit, id);
-        }
+    let all_reads = all_reads(unit, calls);
+    for id in calls.bottom_up().filter(|&id| calls.is_recursive(id) || unit.function(id).is_fatal())
+    {
+        early_reads[id.0 as usize].clone_from(&all_reads[id.0 as usize]);
     }
     for id in calls.bottom_up().filter(|&id| !calls.is_recursive(id)) {
         let function = unit.function(id);
@@ -113,19 +113,24 @@ pub fn read_before_written(unit: &Unit, calls: &CallGraph) -> FixedBitSet {
     early_reads.swap_remove(START.0 as usize)
 }
 
-/// The statics that `root` or anything that it calls may read.
-fn all_reads(unit: &Unit, root: FunctionId) -> FixedBitSet {
-    let mut reads = FixedBitSet::with_capacity(unit.statics.len());
-    let mut seen = FixedBitSet::with_capacity(unit.functions.len());
-    let mut work = vec![root];
-    while let Some(id) = work.pop() {
-        for inst in unit.function(id).insts() {
-            match inst.op {
-                Op::Get(id) => reads.insert(id.index()),
-                Op::Call(callee, _) if !seen.put(callee.0 as usize) => work.push(callee),
-                _ => {}
+/// The statics that each function, or anything that it calls, may read.
+fn all_reads(unit: &Unit, calls: &CallGraph) -> Vec<FixedBitSet> {
+    let mut all = vec![FixedBitSet::with_capacity(unit.statics.len()); unit.functions.len()];
+    // Calls of `Sys.error` close cycles that the groups do not show, so one sweep is not enough.
+    let mut changed = true;
+    while std::mem::take(&mut changed) {
+        for group in &calls.groups {
+            let mut reads = all[group[0].0 as usize].clone();
+            for inst in group.iter().flat_map(|&id| unit.function(id).insts()) {
+                match inst.op {
+                    Op::Get(id) => reads.insert(id.index()),
+                    Op::Call(callee, _) => reads.union_with(&all[callee.0 as usize]),
+                    _ => {}
+                }
             }
+            changed |= reads != all[group[0].0 as usize];
+            group.iter().for_each(|id| all[id.0 as usize].clone_from(&reads));
         }
     }
-    reads
+    all
 }

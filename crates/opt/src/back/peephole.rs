@@ -14,6 +14,7 @@ pub fn improve(code: &mut Code) {
         liveness::remove_dead(code);
         code.blocks.iter_mut().for_each(|block| fuse(&mut block.code));
     }
+    values::carry_d_round_loops(code);
     liveness::remove_dead(code);
     super::layout::skip_empty_blocks(code);
 }

@@ -4,8 +4,8 @@
 use super::runtime::Routine;
 use crate::ir::cfg::{Cfg, Loops};
 use crate::ir::{
-    Access, Address, Binary, Block, BlockId, Edge, Exit, Function, FunctionId, Inst, Op, Reg,
-    SiteId, Static, Stop, Test, Unary, Val, ZERO,
+    Access, Address, Binary, Block, BlockId, Exit, Function, FunctionId, Inst, Op, Reg, SiteId,
+    Static, Stop, Test, Unary, Val, ZERO,
 };
 use crate::plan::Plan;
 
@@ -140,7 +140,7 @@ pub struct Body {
 
 pub fn grow(function: &Function, plan: Plan) -> Body {
     let mut function = function.clone();
-    give_copies_blocks(&mut function);
+    function.split_edges(|_, _| true);
     let cfg = Cfg::of(&function);
     let loops = Loops::of(&cfg);
     let (uses, homes) = (function.use_counts(), function.homes());
@@ -160,23 +160,6 @@ pub fn grow(function: &Function, plan: Plan) -> Body {
             .block(function.block(id))
     };
     Body { blocks: function.block_ids().map(grow_block).collect(), regs: uses.len(), cfg, loops }
-}
-
-/// Leaves arguments on plain jumps only.
-fn give_copies_blocks(function: &mut Function) {
-    for id in function.block_ids() {
-        let Block { exit: Exit::Branch(_, _, edges), exit_site, .. } = function.block(id) else {
-            continue;
-        };
-        let exit_site = *exit_site;
-        for (nth, edge) in
-            edges.clone().into_iter().enumerate().filter(|(_, edge)| !edge.args.is_empty())
-        {
-            let between =
-                function.add_block(Block { exit: Exit::Jump(edge), exit_site, ..Block::default() });
-            function.block_mut(id).exit.edges_mut()[nth] = Edge::bare(between);
-        }
-    }
 }
 
 struct Grower<'a> {

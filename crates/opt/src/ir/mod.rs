@@ -400,6 +400,26 @@ impl Function {
         BlockId(self.blocks.len() as u32 - 1)
     }
 
+    /// Gives a block of its own to each edge of a branch that has arguments and that `wanted` picks.
+    pub fn split_edges(&mut self, wanted: impl Fn(BlockId, BlockId) -> bool) {
+        for id in self.block_ids() {
+            let Block { exit: Exit::Branch(_, _, edges), exit_site, .. } = self.block(id) else {
+                continue;
+            };
+            let exit_site = *exit_site;
+            for (nth, edge) in edges.clone().into_iter().enumerate() {
+                if !edge.args.is_empty() && wanted(id, edge.to) {
+                    let between = self.add_block(Block {
+                        exit: Exit::Jump(edge),
+                        exit_site,
+                        ..Block::default()
+                    });
+                    self.block_mut(id).exit.edges_mut()[nth] = Edge::bare(between);
+                }
+            }
+        }
+    }
+
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.blocks.iter().flat_map(|block| &block.insts)
     }

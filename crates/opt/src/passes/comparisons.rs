@@ -56,6 +56,8 @@ pub fn branch_for_values(function: &mut Function) {
 pub fn test_signs(function: &mut Function, facts: &Facts, plan: Plan) {
     let cfg = Cfg::of(function);
     let (loops, homes) = (Loops::of(&cfg), function.homes());
+    let is_dead_end: Vec<bool> =
+        function.blocks.iter().map(|block| matches!(block.exit, Exit::Stop(_))).collect();
     let mut bounds = Bounds { preheaders: FxHashMap::default(), known: FxHashMap::default() };
     for id in function.block_ids().filter(|&id| cfg.reaches(id)) {
         let Exit::Branch(mut test, [mut a, mut b], edges) = function.block(id).exit.clone() else {
@@ -74,6 +76,13 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: Plan) {
         }
         let site = function.block(id).exit_site;
         let fast = plan.wants_speed(function.heat + loops.depth(id));
+        let is_rare = |edge: &Edge| {
+            let leaves_loop =
+                loops.innermost(id).is_some_and(|header| !loops.contains(header, edge.to));
+            leaves_loop || is_dead_end[edge.to.index()]
+        };
+        let rare = [is_rare(&edges[0]), is_rare(&edges[1])];
+        let rare = (fast && rare[0] != rare[1]).then_some(usize::from(rare[1]));
         let mut lowering = Lowering { function, site };
         // Each way out gets a block, so that its copies are made once.
         let edges = edges.map(|edge| lowering.block(Exit::Jump(edge)));
@@ -87,7 +96,7 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: Plan) {
                     clamped.map(|bound| lowering.subtract(test, [a, bound], edges));
                 lowering.by_sign(a, known.a, negative, natural)
             }
-            _ => lowering.compare(test, [a, b], known, edges),
+            _ => lowering.compare(test, [a, b], known, edges, rare.map(|nth| edges[nth])),
         };
         function.block_mut(id).exit = Exit::Jump(Edge::bare(first));
     }
@@ -172,21 +181,34 @@ impl Lowering<'_> {
         block
     }
 
+    /// `rare` is the way out that is seldom taken, if one is.
     fn compare(
         &mut self,
         test: Test,
         [a, b]: [Val; 2],
         known: Operands,
         [yes, no]: [BlockId; 2],
+        rare: Option<BlockId>,
     ) -> BlockId {
-        let subtract = self.subtract(test, [a, b], [yes, no]);
         let outcome = |ordering| if both(test, ordering) == Test::Never { no } else { yes };
-        let (underflows, overflows) = may_overflow(test, known);
+        let (less, greater) = (outcome(Test::Lt), outcome(Test::Gt));
         // Only a negative `a` underflows, against a natural `b`; overflow is the other way round.
-        let less = if underflows { outcome(Test::Lt) } else { subtract };
-        let greater = if overflows { outcome(Test::Gt) } else { subtract };
-        let when_a_negative = self.by_sign(b, known.b, subtract, less);
-        let when_a_natural = self.by_sign(b, known.b, greater, subtract);
-        self.by_sign(a, known.a, when_a_negative, when_a_natural)
+        let (underflows, overflows) = may_overflow(test, known);
+        let signs_first = |this: &mut Self, alike: BlockId| {
+            let when_a_negative =
+                this.by_sign(b, known.b, alike, if underflows { less } else { alike });
+            let when_a_natural =
+                this.by_sign(b, known.b, if overflows { greater } else { alike }, alike);
+            this.by_sign(a, known.a, when_a_negative, when_a_natural)
+        };
+        // If the difference can be wrong one way only, and that way is rare, the signs can wait.
+        let doubtful = if underflows { greater } else { less };
+        if underflows != overflows && rare == Some(doubtful) {
+            let second_look = signs_first(self, doubtful);
+            let targets = [yes, no].map(|to| if to == doubtful { second_look } else { to });
+            return self.subtract(test, [a, b], targets);
+        }
+        let subtract = self.subtract(test, [a, b], [yes, no]);
+        signs_first(self, subtract)
     }
 }

@@ -67,6 +67,9 @@ struct Rebased {
 
 pub fn rebase(function: &mut Function, plan: Plan) {
     add_preheaders(function);
+    // A counter's old value is then worked out on the way out of its loop, not on every turn.
+    let loops = Loops::of(&Cfg::of(function));
+    function.split_edges(|from, to| loops.depth(to) < loops.depth(from));
     let cfg = Cfg::of(function);
     let loops = Loops::of(&cfg);
     let mut search = Search {
@@ -188,6 +191,12 @@ impl Search<'_> {
         }
     }
 
+    /// Whether the block is reached only when another latch has failed to go round again.
+    fn is_second_look(&self, header: BlockId, id: BlockId) -> bool {
+        let is_latch = |block| self.cfg.preds(header).contains(&block);
+        matches!(self.cfg.preds(id), &[pred] if is_latch(pred) && is_latch(id))
+    }
+
     /// The counter's uses in the loop, each with a guess at how often it runs.
     fn uses(&self, header: BlockId, body: &[BlockId], members: &Members) -> Vec<(Use, i64)> {
         let member = |value: Val| value.reg().is_some_and(|reg| members.contains_key(&reg));
@@ -195,8 +204,20 @@ impl Search<'_> {
         let mut uses = Vec::new();
         for &id in body {
             let every_turn = self.cfg.latches(header).all(|latch| self.cfg.dominates(id, latch));
+            let rare = self.is_second_look(header, id);
             let deeper = (self.loops.depth(id) - self.loops.depth(header)).min(8);
-            let mut note = |usage| uses.push((usage, (1 + i64::from(every_turn)) << (3 * deeper)));
+            let mut note = |usage| {
+                uses.push((
+                    usage,
+                    (if rare {
+                        1
+                    } else if every_turn {
+                        8
+                    } else {
+                        4
+                    }) << (3 * deeper),
+                ))
+            };
             let block = self.function.block(id);
             for inst in block.insts.iter().filter(|inst| !members.contains_key(&inst.dest)) {
                 match inst.op {

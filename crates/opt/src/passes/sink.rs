@@ -16,6 +16,8 @@ enum User {
 
 pub fn sink(function: &mut Function) {
     let cfg = Cfg::of(function);
+    function.split_edges(|from, to| !cfg.dominates(to, from));
+    let cfg = Cfg::of(function);
     let loops = Loops::of(&cfg);
     let mut homes = function.homes();
     let mut users = vec![Vec::new(); homes.len()];
@@ -31,10 +33,6 @@ pub fn sink(function: &mut Function) {
     for &id in &cfg.order {
         let sides: Vec<BlockId> = (function.block(id).exit.edges().iter().map(|edge| edge.to))
             .filter(|&side| cfg.preds(side).len() == 1)
-            .filter(|&side| {
-                loops.innermost(side) == loops.innermost(id)
-                    || matches!(function.block(side).exit, Exit::Stop(_))
-            })
             .collect();
         if sides.is_empty() {
             continue;
@@ -46,11 +44,22 @@ pub fn sink(function: &mut Function) {
             let index = inst.dest.index();
             let movable = inst.op.is_arithmetic()
                 || matches!(inst.op, Op::Load(_, Access::Memory)) && !memory_changes;
+            // After the loop, a counter's old value would need a cell beside its new one.
+            let mut uses_old_counter = false;
+            if let Some(header) =
+                loops.innermost(id).filter(|&header| cfg.preds(header).contains(&id))
+            {
+                let is_counter = |reg| function.block(header).params.contains(&reg);
+                inst.op
+                    .operands(|operand| uses_old_counter |= operand.reg().is_some_and(is_counter));
+            }
             let needs_it_alone = |&side: &BlockId| {
-                users[index].iter().all(|&user| match user {
-                    User::Inst(reg) => cfg.dominates(side, homes[reg.index()]),
-                    User::Exit(block) => cfg.dominates(side, block),
-                })
+                let depth = loops.depth(side).cmp(&loops.depth(id));
+                (depth.is_eq() || depth.is_lt() && !uses_old_counter)
+                    && users[index].iter().all(|&user| match user {
+                        User::Inst(reg) => cfg.dominates(side, homes[reg.index()]),
+                        User::Exit(block) => cfg.dominates(side, block),
+                    })
             };
             let may_move = movable && moves[index] < MOST_MOVES && users[index].len() <= MOST_USES;
             match may_move.then(|| sides.iter().position(needs_it_alone)).flatten() {

@@ -2,7 +2,8 @@
 
 use hack_asm::{Comp, Dest};
 
-use crate::back::machine::{Action, Cell, Code, Ins, with_d_for_m};
+use crate::back::machine::{Action, Cell, Code, CodeBlock, Ins, Leave, with_d_for_m};
+use crate::ir::BlockId;
 
 /// The oldest cells are forgotten past this.
 const MOST_CELLS: usize = 12;
@@ -215,6 +216,49 @@ fn walk_a(plus: i16) -> Option<Vec<Action>> {
     (steps < LONGEST_RUN).then(|| vec![step; steps])
 }
 
+/// What is known of D at the end of a block, given what is known at its start.
+fn relations_after(block: &CodeBlock, at_start: &Relations) -> Relations {
+    let mut state = State::new(at_start);
+    block.code.iter().for_each(|ins| state.step(ins.action));
+    state.relations()
+}
+
+/// Where a loop begins by loading the cell that its last turn has left in D, goes round to just
+/// after that load.
+pub fn carry_d_round_loops(code: &mut Code) {
+    let cfg = code.cfg();
+    for &header in &cfg.order {
+        let [
+            Ins { action: Action::At(cell), .. },
+            Ins { action: Action::Do(Dest::D, Comp::M), .. },
+            ref rest @ ..,
+        ] = code.block(header).code[..]
+        else {
+            continue;
+        };
+        let carries = |&latch: &BlockId| {
+            relations_after(code.block(latch), &Relations::new()).contains(&(Some(cell), 0))
+        };
+        let latches: Vec<BlockId> = cfg.latches(header).filter(carries).collect();
+        let needs_a = rest.first().is_some_and(|next| matches!(next.action, Action::Do(..)));
+        if latches.is_empty() || needs_a {
+            continue;
+        }
+        let mut body = code.block(header).clone();
+        let body_id = BlockId(code.blocks.len() as u32);
+        let load = body.code.drain(..2).collect();
+        code.blocks.push(body);
+        let head = &mut code.blocks[header.index()];
+        (head.code, head.leave) = (load, Leave::Goto(body_id));
+        (head.marks, head.leave_marks) = Default::default();
+        for latch in latches {
+            let latch = if latch == header { body_id } else { latch };
+            let targets = code.blocks[latch.index()].leave.targets_mut().iter_mut();
+            targets.filter(|to| **to == header).for_each(|to| *to = body_id);
+        }
+    }
+}
+
 pub fn reuse(code: &mut Code) {
     let cfg = code.cfg();
     let mut at_start: Vec<Option<Relations>> = vec![None; code.blocks.len()];
@@ -227,9 +271,7 @@ pub fn reuse(code: &mut Code) {
                 continue;
             };
             stale[id.index()] = false;
-            let mut state = State::new(relations);
-            code.block(id).code.iter().for_each(|ins| state.step(ins.action));
-            let relations = state.relations();
+            let relations = relations_after(code.block(id), relations);
             for to in code.block(id).leave.targets() {
                 let known = &mut at_start[to.index()];
                 let before = known.as_ref().map(Vec::len);
