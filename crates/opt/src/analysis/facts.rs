@@ -131,6 +131,7 @@ impl Walk<'_> {
     fn undo_last(&mut self) {
         match self.undo.pop() {
             Some((_, Undo::Range(reg, old))) => self.current[reg.index()] = old,
+            Some((_, Undo::Relation(pair, Test::Always))) => drop(self.relations.remove(&pair)),
             Some((_, Undo::Relation(pair, old))) => drop(self.relations.insert(pair, old)),
             None => {}
         }

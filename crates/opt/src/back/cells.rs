@@ -106,34 +106,34 @@ fn lives(body: &Body, starts: &[u32]) -> Vec<Life> {
             .iter()
             .for_each(|tree| tree.regs(&mut |r| uses[r.index()].push((id, time))));
     }
+    // For each block, until when the register in hand lives in it.
+    let mut ends: Vec<Option<u32>> = vec![None; body.blocks.len()];
     let life = |(birth, mut work): (Option<(BlockId, u32)>, Vec<(BlockId, u32)>)| {
         let Some((home, born)) = birth else { return Life::default() };
-        let mut life = BTreeMap::from([(born, born)]);
+        let mut blocks = vec![home];
+        ends[home.index()] = Some(born);
         while let Some((block, time)) = work.pop() {
-            let start = if block == home { born } else { starts[block.index()] };
-            let end = life.entry(start).or_insert_with(|| {
+            if ends[block.index()].is_none() {
+                blocks.push(block);
                 work.extend(
                     body.cfg.preds(block).iter().map(|&pred| (pred, starts[pred.index() + 1] - 1)),
                 );
-                time
-            });
-            *end = time.max(*end);
+            }
+            ends[block.index()] = ends[block.index()].max(Some(time));
         }
-        Life(joined(life))
+        blocks.sort_unstable();
+        let mut stretches: Vec<(u32, u32)> = Vec::new();
+        for block in blocks {
+            let start = if block == home { born } else { starts[block.index()] };
+            let end = ends[block.index()].take().unwrap_or(start);
+            match stretches.last_mut() {
+                Some(last) if last.1 + 1 == start => last.1 = end,
+                _ => stretches.push((start, end)),
+            }
+        }
+        Life(stretches.into_iter().collect())
     };
     births.into_iter().zip(uses).map(life).collect()
-}
-
-/// Joins stretches that touch.
-fn joined(stretches: BTreeMap<u32, u32>) -> BTreeMap<u32, u32> {
-    let mut all: Vec<(u32, u32)> = Vec::new();
-    for (start, end) in stretches {
-        match all.last_mut() {
-            Some(last) if last.1 + 1 == start => last.1 = end,
-            _ => all.push((start, end)),
-        }
-    }
-    all.into_iter().collect()
 }
 
 /// Merges the two ends of each copy if it can, the hottest first. Returns each register's leader,

@@ -7,6 +7,7 @@ use crate::ir::{
     Access, Address, Binary, Block, BlockId, Exit, Function, FunctionId, Inst, Op, Reg, SiteId,
     Static, Stop, Test, Unary, Val, ZERO,
 };
+use crate::passes::tidy::renumber;
 use crate::plan::Plan;
 
 const MOST_HEIGHT: u32 = 24;
@@ -141,6 +142,8 @@ pub struct Body {
 pub fn grow(function: &Function, plan: Plan) -> Body {
     let mut function = function.clone();
     function.split_edges(|_, _| true);
+    // Blocks in their natural order keep each value's life in few pieces.
+    renumber(&mut function);
     let cfg = Cfg::of(&function);
     let loops = Loops::of(&cfg);
     let (uses, homes) = (function.use_counts(), function.homes());

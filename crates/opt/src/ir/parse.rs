@@ -14,6 +14,7 @@ pub fn parse(text: &str) -> Unit {
     let mut current = START;
     let mut effects = 0;
     for line in text.lines() {
+        let line = line.trim();
         let separator = |c: char| c.is_whitespace() || ",()[]:=".contains(c);
         let words: Vec<&str> = line.split(separator).filter(|word| !word.is_empty()).collect();
         let (dest, op) = match words[..] {

@@ -1,7 +1,7 @@
 //! Moves a computation past a branch when only one side needs it.
 
 use crate::ir::cfg::{Cfg, Loops};
-use crate::ir::{Access, BlockId, Exit, Function, Inst, Op, Reg, Val};
+use crate::ir::{Access, BlockId, Function, Inst, Op, Reg, Val};
 
 /// How many blocks one instruction may pass, which keeps the pass linear.
 const MOST_MOVES: u8 = 24;

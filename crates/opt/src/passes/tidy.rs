@@ -66,7 +66,7 @@ fn merge_chains(function: &mut Function, cfg: &Cfg) {
 }
 
 /// Keeps the blocks that can be reached, in reverse postorder.
-fn renumber(function: &mut Function) {
+pub fn renumber(function: &mut Function) {
     let cfg = Cfg::of(function);
     let mut old = std::mem::take(&mut function.blocks);
     for id in &cfg.order {

@@ -1,0 +1,187 @@
+//! What the optimiser promises beyond equal results: fitting, declining, and the same ROM each time.
+
+use std::fmt::Write;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use crate::common::{Scratch, shared};
+
+fn lines(count: usize, line: impl FnMut(usize) -> String) -> String {
+    (0..count).map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// Returns the heap and the screen, having checked that each level leaves what the oracle does.
+#[track_caller]
+fn agreed_memory(scratch: &Scratch) -> Vec<i16> {
+    let memory = |how| scratch.hack(&format!("run . --headless -q {how} --dump 2048:24575")).succeeds().dumped();
+    let expected = memory("--vm");
+    for level in ["-O2", "-Os"] {
+        assert!(memory(level) == expected, "{level} differs from the VM interpreter");
+    }
+    expected
+}
+
+fn word_at(memory: &[i16], address: usize) -> i16 {
+    memory[address - 2048]
+}
+
+fn rom_words(scratch: &Scratch, flags: &str) -> usize {
+    scratch.hack(&format!("build . -o rom.hack {flags}")).succeeds();
+    scratch.read("rom.hack").lines().count()
+}
+
+#[test]
+fn a_table_takes_little_over_two_words_a_value_whatever_the_values() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut value = |_| match random.random_range(0..6) {
+        pick @ 0..4 => [0, i16::MIN, -1, i16::MAX][pick],
+        _ => random.random(),
+    };
+    let values: Vec<i16> = (0..3000).map(&mut value).collect();
+    let stores = lines(values.len(), |at| format!("let t[{at}] = {};", values[at]));
+    let scratch = Scratch::with_main(&format!("var Array t; let t = 9000; {stores}"));
+    assert_eq!(agreed_memory(&scratch)[9000 - 2048..][..values.len()], values);
+    assert!(rom_words(&scratch, "") < rom_words(&Scratch::with_main(""), "") + values.len() * 22 / 10);
+}
+
+#[test]
+fn hot_data_is_packed_only_when_the_rom_is_full_and_the_build_says_so() {
+    let program = |count| {
+        let poke = |at: usize| {
+            format!("do Memory.poke(base + {0}, {1} | Memory.peek(base + {0}));", at + at / 7, at * 77 % 30011)
+        };
+        Scratch::with_main(&format!(
+            "var int base; let base = 16384; while (base < 16386) {{ {} let base = base + 1; }}",
+            lines(count, poke)
+        ))
+    };
+    assert_eq!(program(500).hack("build . -o rom.hack").succeeds().stderr.matches("traded").count(), 0);
+    let large = program(6000);
+    large.hack("build . -o rom.hack").succeeds().says("speed was traded for size");
+    agreed_memory(&large);
+}
+
+#[test]
+fn a_fault_in_packed_calls_names_its_own_line() {
+    let pixel = |at: usize| format!("do Screen.drawPixel({}, {});", if at == 37 { 512 } else { at * at % 500 }, at % 7);
+    let scratch = Scratch::with_main(&lines(60, pixel));
+    assert!(rom_words(&scratch, "") + 300 < rom_words(&scratch, "-O0"));
+    scratch.hack("run . --headless").exits(1).says("Main.jack:40");
+}
+
+#[test]
+fn there_may_be_more_than_240_statics() {
+    let scratch = Scratch::new();
+    let class = format!(
+        "class Main {{ {} function void main() {{ {} do Main.sum(); do Main.sum(); return; }}
+            function void sum() {{ var int sum; {} do Memory.poke(8000, sum); return; }} }}",
+        lines(600, |n| format!("static int s{n};")),
+        lines(600, |n| format!("let s{n} = s{n} + Memory.peek(8001) + {n};")),
+        lines(600, |n| format!("let sum = sum + s{n};")),
+    );
+    scratch.write("Main.jack", class);
+    assert_eq!(word_at(&agreed_memory(&scratch), 8000), (600 * 599 / 2) as i16);
+}
+
+#[test]
+fn an_address_below_the_heap_gets_the_standard_mapping() {
+    for body in [
+        "do Memory.poke(8000, Memory.peek(0));",
+        "var Array ram; do Memory.poke(8000, ram[0]);",
+    ] {
+        let scratch = Scratch::with_main(body);
+        let run = |level| scratch.hack(&format!("run . --headless {level} --dump 8000:8000")).succeeds();
+        assert_eq!(run("-O2").says("address 0").dumped(), run("-O0").dumped());
+    }
+}
+
+/// `Main.main` with this VM code, whose commands are separated by commas.
+fn with_vm(code: &str) -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("Main.vm", format!("function Main.main 4, {code}").replace(',', "\n"));
+    scratch
+}
+
+const POKE_8000: &str = "push constant 8000, pop pointer 1, pop that 0, push constant 0, return";
+
+#[test]
+fn temps_keep_their_values_across_calls() {
+    let scratch = with_vm(&format!(
+        "push constant 5, pop temp 3, call Main.bump 0, push temp 3, add, {POKE_8000},
+        function Main.bump 0, push temp 3, push temp 3, add, pop temp 3, push constant 1, return"
+    ));
+    assert_eq!(word_at(&agreed_memory(&scratch), 8000), 11);
+}
+
+#[test]
+fn code_that_leans_on_the_books_frames_gets_the_standard_mapping() {
+    let inherits_this = format!(
+        "push constant 9000, pop pointer 0, call Main.own 0, {POKE_8000},
+        function Main.own 0, push pointer 0, return"
+    );
+    let grows_in_a_loop = format!(
+        "label more, push constant 4500, push local 0, not, pop local 0, push local 0, if-goto more, add, {POKE_8000}"
+    );
+    for code in [inherits_this, grows_in_a_loop] {
+        let run = with_vm(&code).hack("run . --headless --dump 8000:8000").succeeds();
+        assert_eq!(run.says("cannot be followed").dumped(), [9000]);
+    }
+}
+
+#[test]
+fn running_off_the_end_of_a_function_is_a_fault() {
+    with_vm("push constant 1, pop local 0, function Main.next 0, push constant 0, return")
+        .hack("run . --headless")
+        .exits(1)
+        .says("missing `return`");
+}
+
+/// Jack has no `goto`, so only VM code has loops with several ways in, or values on the stack
+/// across jumps.
+#[test]
+fn tangled_jumps_agree_with_the_interpreter() {
+    const FUNCTIONS: usize = 40;
+    for seed in 0..8 {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let call = |n| format!("push constant {}, push constant {n}, call Main.f{n} 1, call Memory.poke 2, pop temp 0,", 9000 + n);
+        let mut code = lines(FUNCTIONS, call) + "push constant 0, return,";
+        for function in 0..FUNCTIONS {
+            write!(code, "function Main.f{function} 4, push constant 60, pop local 3, push argument 0,").unwrap();
+            for label in 0..7 {
+                let mut pick = |words: &[&'static str]| words[random.random_range(0..words.len())];
+                let places = ["local 0", "local 1", "local 2", "static 0", "argument 0"];
+                let operands = [&places[..], &["constant 1", "constant 9", "constant 20000"]].concat();
+                write!(
+                    code,
+                    "label l{label}, push local 3, push constant 1, sub, pop local 3, push local 3, push constant 0, lt, if-goto out,
+                    push {}, push {}, {}, pop {}, push {}, add, push {}, push {}, {}, if-goto l{},",
+                    pick(&operands), pick(&operands), pick(&["add", "add", "sub", "and", "or"]), pick(&places),
+                    pick(&places), pick(&places), pick(&operands), pick(&["lt", "gt", "eq", "and"]),
+                    pick(&["0", "1", "2", "3", "4", "5", "6"]),
+                )
+                .unwrap();
+            }
+            code += "label out, return,";
+        }
+        let scratch = with_vm(&code);
+        assert_eq!(scratch.hack("build . -o rom.hack").succeeds().stderr.matches("not optimised").count(), 0);
+        agreed_memory(&scratch);
+    }
+}
+
+#[test]
+fn the_rom_is_the_same_on_any_number_of_threads() {
+    let game = Scratch::copy_of(&crate::common::repository("jack-src/hackenstein"));
+    let rom = |threads| {
+        assert!(game.command("build . -o rom.hack").env("RAYON_NUM_THREADS", threads).status().unwrap().success());
+        game.read("rom.hack")
+    };
+    assert!(["1", "2", "7"].map(rom).windows(2).all(|pair| pair[0] == pair[1]));
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn pong_fits_in_7000_words() {
+    assert!(rom_words(&Scratch::copy_of(&shared("course/11/Pong")), "") <= 7000);
+}
