@@ -11,8 +11,31 @@ const BATCH: usize = 8192;
 const INPUTS: usize = 16000;
 
 const EDGES: [i16; 25] = [
-    i16::MIN, -32767, -16385, -4096, -257, -256, -255, -17, -3, -1, 1, 2, 3, 7, 10, 15, 16, 100, 181,
-    255, 256, 257, 4097, 25173, i16::MAX,
+    i16::MIN,
+    -32767,
+    -16385,
+    -4096,
+    -257,
+    -256,
+    -255,
+    -17,
+    -3,
+    -1,
+    1,
+    2,
+    3,
+    7,
+    10,
+    15,
+    16,
+    100,
+    181,
+    255,
+    256,
+    257,
+    4097,
+    25173,
+    i16::MAX,
 ];
 
 /// Checks `expression` of `x` and `y` against `model`, for every `x` and each of `ys`.
@@ -42,7 +65,11 @@ fn check(expression: &str, ys: &[i16], model: impl Fn(i16, i16) -> i16) {
                 assert_eq!(cpu.run(1 << 30), Stop::KeyRead);
                 for (x, &result) in (first..=u16::MAX).zip(&cpu.ram()[16384..16384 + BATCH]) {
                     let x = x as i16;
-                    assert_eq!(result as i16, model(x, y), "{expression} {level}, x = {x}, y = {y}");
+                    assert_eq!(
+                        result as i16,
+                        model(x, y),
+                        "{expression} {level}, x = {x}, y = {y}"
+                    );
                 }
             }
         }
@@ -59,12 +86,16 @@ fn constants() -> Vec<i16> {
 
 #[test]
 fn multiplication_by_constants() {
-    constants().into_par_iter().for_each(|c| check(&format!("x * ({c})"), &[0], |x, _| x.wrapping_mul(c)));
+    constants()
+        .into_par_iter()
+        .for_each(|c| check(&format!("x * ({c})"), &[0], |x, _| x.wrapping_mul(c)));
 }
 
 #[test]
 fn division_by_constants() {
-    constants().into_par_iter().for_each(|c| check(&format!("x / ({c})"), &[0], |x, _| x.wrapping_div(c)));
+    constants()
+        .into_par_iter()
+        .for_each(|c| check(&format!("x / ({c})"), &[0], |x, _| x.wrapping_div(c)));
 }
 
 #[test]

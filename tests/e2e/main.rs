@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod arithmetic;
 mod commands;
 mod console;
 mod course;
@@ -10,6 +11,7 @@ mod faults;
 mod language;
 mod memory;
 mod messy;
+mod optimiser;
 mod own_os;
 mod recordings;
 mod running;

@@ -14,7 +14,9 @@ fn lines(count: usize, line: impl FnMut(usize) -> String) -> String {
 /// Returns the heap and the screen, having checked that each level leaves what the oracle does.
 #[track_caller]
 fn agreed_memory(scratch: &Scratch) -> Vec<i16> {
-    let memory = |how| scratch.hack(&format!("run . --headless -q {how} --dump 2048:24575")).succeeds().dumped();
+    let memory = |how| {
+        scratch.hack(&format!("run . --headless -q {how} --dump 2048:24575")).succeeds().dumped()
+    };
     let expected = memory("--vm");
     for level in ["-O2", "-Os"] {
         assert!(memory(level) == expected, "{level} differs from the VM interpreter");
@@ -42,21 +44,30 @@ fn a_table_takes_little_over_two_words_a_value_whatever_the_values() {
     let stores = lines(values.len(), |at| format!("let t[{at}] = {};", values[at]));
     let scratch = Scratch::with_main(&format!("var Array t; let t = 9000; {stores}"));
     assert_eq!(agreed_memory(&scratch)[9000 - 2048..][..values.len()], values);
-    assert!(rom_words(&scratch, "") < rom_words(&Scratch::with_main(""), "") + values.len() * 22 / 10);
+    assert!(
+        rom_words(&scratch, "") < rom_words(&Scratch::with_main(""), "") + values.len() * 22 / 10
+    );
 }
 
 #[test]
 fn hot_data_is_packed_only_when_the_rom_is_full_and_the_build_says_so() {
     let program = |count| {
         let poke = |at: usize| {
-            format!("do Memory.poke(base + {0}, {1} | Memory.peek(base + {0}));", at + at / 7, at * 77 % 30011)
+            format!(
+                "do Memory.poke(base + {0}, {1} | Memory.peek(base + {0}));",
+                at + at / 7,
+                at * 77 % 30011
+            )
         };
         Scratch::with_main(&format!(
             "var int base; let base = 16384; while (base < 16386) {{ {} let base = base + 1; }}",
             lines(count, poke)
         ))
     };
-    assert_eq!(program(500).hack("build . -o rom.hack").succeeds().stderr.matches("traded").count(), 0);
+    assert_eq!(
+        program(500).hack("build . -o rom.hack").succeeds().stderr.matches("traded").count(),
+        0
+    );
     let large = program(6000);
     large.hack("build . -o rom.hack").succeeds().says("speed was traded for size");
     agreed_memory(&large);
@@ -64,7 +75,9 @@ fn hot_data_is_packed_only_when_the_rom_is_full_and_the_build_says_so() {
 
 #[test]
 fn a_fault_in_packed_calls_names_its_own_line() {
-    let pixel = |at: usize| format!("do Screen.drawPixel({}, {});", if at == 37 { 512 } else { at * at % 500 }, at % 7);
+    let pixel = |at: usize| {
+        format!("do Screen.drawPixel({}, {});", if at == 37 { 512 } else { at * at % 500 }, at % 7)
+    };
     let scratch = Scratch::with_main(&lines(60, pixel));
     assert!(rom_words(&scratch, "") + 300 < rom_words(&scratch, "-O0"));
     scratch.hack("run . --headless").exits(1).says("Main.jack:40");
@@ -86,12 +99,12 @@ fn there_may_be_more_than_240_statics() {
 
 #[test]
 fn an_address_below_the_heap_gets_the_standard_mapping() {
-    for body in [
-        "do Memory.poke(8000, Memory.peek(0));",
-        "var Array ram; do Memory.poke(8000, ram[0]);",
-    ] {
+    for body in
+        ["do Memory.poke(8000, Memory.peek(0));", "var Array ram; do Memory.poke(8000, ram[0]);"]
+    {
         let scratch = Scratch::with_main(body);
-        let run = |level| scratch.hack(&format!("run . --headless {level} --dump 8000:8000")).succeeds();
+        let run =
+            |level| scratch.hack(&format!("run . --headless {level} --dump 8000:8000")).succeeds();
         assert_eq!(run("-O2").says("address 0").dumped(), run("-O0").dumped());
     }
 }
@@ -144,14 +157,24 @@ fn tangled_jumps_agree_with_the_interpreter() {
     const FUNCTIONS: usize = 40;
     for seed in 0..8 {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let call = |n| format!("push constant {}, push constant {n}, call Main.f{n} 1, call Memory.poke 2, pop temp 0,", 9000 + n);
+        let call = |n| {
+            format!(
+                "push constant {}, push constant {n}, call Main.f{n} 1, call Memory.poke 2, pop temp 0,",
+                9000 + n
+            )
+        };
         let mut code = lines(FUNCTIONS, call) + "push constant 0, return,";
         for function in 0..FUNCTIONS {
-            write!(code, "function Main.f{function} 4, push constant 60, pop local 3, push argument 0,").unwrap();
+            write!(
+                code,
+                "function Main.f{function} 4, push constant 60, pop local 3, push argument 0,"
+            )
+            .unwrap();
             for label in 0..7 {
                 let mut pick = |words: &[&'static str]| words[random.random_range(0..words.len())];
                 let places = ["local 0", "local 1", "local 2", "static 0", "argument 0"];
-                let operands = [&places[..], &["constant 1", "constant 9", "constant 20000"]].concat();
+                let operands =
+                    [&places[..], &["constant 1", "constant 9", "constant 20000"]].concat();
                 write!(
                     code,
                     "label l{label}, push local 3, push constant 1, sub, pop local 3, push local 3, push constant 0, lt, if-goto out,
@@ -165,7 +188,10 @@ fn tangled_jumps_agree_with_the_interpreter() {
             code += "label out, return,";
         }
         let scratch = with_vm(&code);
-        assert_eq!(scratch.hack("build . -o rom.hack").succeeds().stderr.matches("not optimised").count(), 0);
+        assert_eq!(
+            scratch.hack("build . -o rom.hack").succeeds().stderr.matches("not optimised").count(),
+            0
+        );
         agreed_memory(&scratch);
     }
 }
@@ -174,7 +200,13 @@ fn tangled_jumps_agree_with_the_interpreter() {
 fn the_rom_is_the_same_on_any_number_of_threads() {
     let game = Scratch::copy_of(&crate::common::repository("jack-src/hackenstein"));
     let rom = |threads| {
-        assert!(game.command("build . -o rom.hack").env("RAYON_NUM_THREADS", threads).status().unwrap().success());
+        assert!(
+            game.command("build . -o rom.hack")
+                .env("RAYON_NUM_THREADS", threads)
+                .status()
+                .unwrap()
+                .success()
+        );
         game.read("rom.hack")
     };
     assert!(["1", "2", "7"].map(rom).windows(2).all(|pair| pair[0] == pair[1]));
