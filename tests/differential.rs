@@ -16,6 +16,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use hack_asm::debug::Unwind;
 use hack_build::{Build, Level, Options, Os, Project};
 use hack_generator::Program;
 use hack_vm::Segment;
@@ -77,6 +78,13 @@ fn check(program: &Program, seed: u64, levels: &[(Level, &'static str)]) -> Resu
                 fail(("panic", cause.downcast().map_or_else(|_| String::new(), |text| *text)))
             })?
             .map_err(|error| fail(("refused", format!("{error:?} {}", messages(&build)))))?;
+        let has_books_frames = rom.map.words.iter().any(|word| word.unwind == Unwind::Standard);
+        if has_books_frames && level != Level::Standard {
+            return Err(fail((
+                "declined",
+                "the optimiser left it to the book's mapping".to_owned(),
+            )));
+        }
         if let Some(difference) = Outcome::on_cpu(&rom, program.keys(), seed).difference(&expected)
         {
             return Err(fail(difference));
