@@ -53,7 +53,7 @@ impl OnVm {
             };
             if let Some(cause) = cause {
                 return Err(Failure {
-                    details: self.backtrace(),
+                    details: self.backtrace() + &self.remarks,
                     ..Diagnostic::error(cause).into()
                 }
                 .into());

@@ -73,6 +73,10 @@ pub(crate) fn parse(file: FileId, text: &str) -> Result<Option<Script>, Vec<Diag
         }
         phrases.push(phrase);
     }
+    if phrases.is_empty() {
+        let error = Diagnostic::error("this script has no commands");
+        return Err(vec![error.at(Span::new(file, 0..0), "")]);
+    }
     if is_for_hardware(&phrases) {
         return Ok(None);
     }
@@ -103,7 +107,9 @@ fn is_for_hardware(phrases: &[Phrase<'_>]) -> bool {
     let starts = || phrases.iter().filter_map(|phrase| phrase.words.split_first());
     match starts().find(|(keyword, _)| keyword.text == "load") {
         Some((_, [name, ..])) => name.text.to_ascii_lowercase().ends_with(".hdl"),
-        _ => starts().any(|(keyword, _)| matches!(keyword.text, "eval" | "tick" | "tock")),
+        _ => {
+            starts().any(|(keyword, _)| matches!(keyword.text, "eval" | "tick" | "tock" | "ROM32K"))
+        }
     }
 }
 

@@ -153,6 +153,7 @@ fn mistakes_are_explained() {
         ("repeat 3 { ticktock;", "never closed"),
         ("repeat 3 { repeat 2 { ticktock; } }", "cannot be nested"),
         ("}", "closes nothing"),
+        ("", "no commands"),
         ("set Ram[0] 1;", "did you mean `RAM`?"),
         ("set RAM[24577] 1;", "`RAM[0]` to `RAM[24576]`"),
         ("set A 32768;", "-32768 to 32767"),
