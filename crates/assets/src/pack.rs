@@ -14,18 +14,26 @@ const MAX_LITERALS: usize = 15;
 pub struct Packed {
     pub length: usize,
     pub width: usize,
+    /// Only data of one row has more than one.
+    parts: Vec<Part>,
+}
+
+struct Part {
+    length: usize,
     code: Code,
     words: Vec<i16>,
 }
 
 enum Code {
     Plain,
-    /// Exponential Golomb codes of `order`, each `base` less than a word or, if `sums`, than its
-    /// difference from the word before.
-    Golomb {
+    /// Exponential Golomb codes of each word's excess over `base`.
+    Excesses {
         order: u32,
         base: i16,
-        sums: bool,
+    },
+    /// The same of each word's difference from the one before, with its sign as the lowest bit.
+    Differences {
+        order: u32,
     },
     /// Headers that each copy earlier words and announce some literal ones.
     Copies,
@@ -34,64 +42,86 @@ enum Code {
 impl Packed {
     /// For small or slowly changing numbers.
     pub fn numbers(words: &[i16], width: usize) -> Self {
-        let before = std::iter::once(&0).chain(words);
-        let differences: Vec<i16> =
-            words.iter().zip(before).map(|(a, b)| a.wrapping_sub(*b)).collect();
-        let codes =
-            [(words, false), (&differences, true)].into_iter().flat_map(|(values, sums)| {
-                let base = values.iter().copied().min().unwrap_or(0);
-                (0..12).map(move |order| {
-                    (Code::Golomb { order, base, sums }, golomb(values, order, base))
-                })
-            });
-        Self::shortest(words, width, codes)
+        Self { length: words.len(), width, parts: vec![Part::numbers(words)] }
+    }
+
+    /// For one row that is made of unlike lists of such numbers.
+    pub fn lists(lists: &[&[i16]]) -> Self {
+        let length = lists.iter().map(|list| list.len()).sum();
+        Self { length, width: length, parts: lists.iter().copied().map(Part::numbers).collect() }
     }
 
     /// For screen words, which repeat across and down.
     pub fn bitmap(words: &[i16], width: usize) -> Self {
-        Self::shortest(words, width, [(Code::Copies, copies(words, width))])
-    }
-
-    fn shortest(
-        plain: &[i16],
-        width: usize,
-        codes: impl IntoIterator<Item = (Code, Vec<i16>)>,
-    ) -> Self {
-        let (code, words) = codes
-            .into_iter()
-            .filter(|(_, words)| plain.len() > MAX_PLAIN && words.len() < plain.len())
-            .min_by_key(|(_, words)| words.len())
-            .unwrap_or_else(|| (Code::Plain, plain.to_vec()));
-        Self { length: plain.len(), width, code, words }
+        let part = Part::shortest(words, [(Code::Copies, copies(words, width))]);
+        Self { length: words.len(), width, parts: vec![part] }
     }
 
     pub fn needs_unpacker(&self) -> bool {
-        !matches!(self.code, Code::Plain)
+        self.parts.iter().any(|part| !matches!(part.code, Code::Plain))
     }
 
     /// Statements of `class` that store the rows at `to`, `stride` words apart.
     pub fn statements(&self, class: &str) -> Vec<String> {
         let mut lines = Vec::new();
+        for part in &self.parts {
+            lines.extend(part.statements(class, self.width));
+            lines.push(format!("let to = to + {};", part.length));
+        }
+        lines.pop();
+        lines
+    }
+}
+
+impl Part {
+    fn numbers(words: &[i16]) -> Self {
+        let base = words.iter().copied().min().unwrap_or(0);
+        let excesses: Vec<i16> = words.iter().map(|word| word.wrapping_sub(base)).collect();
+        let before = std::iter::once(&0).chain(words);
+        let differences = words.iter().zip(before).map(|(word, before)| word.wrapping_sub(*before));
+        let differences: Vec<i16> = differences.map(|change| change << 1 ^ change >> 15).collect();
+        let codes = (0..12).flat_map(|order| {
+            [
+                (Code::Excesses { order, base }, golomb(&excesses, order)),
+                (Code::Differences { order }, golomb(&differences, order)),
+            ]
+        });
+        Self::shortest(words, codes)
+    }
+
+    fn shortest(plain: &[i16], codes: impl IntoIterator<Item = (Code, Vec<i16>)>) -> Self {
+        let (code, words) = codes
+            .into_iter()
+            .filter(|(_, words)| plain.len() > MAX_PLAIN && words.len() < plain.len())
+            .min_by_key(|(_, words)| words.len())
+            .unwrap_or_else(|| (Code::Plain, plain.to_vec()));
+        Self { length: plain.len(), code, words }
+    }
+
+    fn statements(&self, class: &str, width: usize) -> Vec<String> {
+        let mut lines = Vec::new();
+        let mut golomb = |order: u32, base: i16, sums: bool| {
+            let base = literal(base.wrapping_sub(1 << order));
+            lines.push(format!("do {class}._golomb({order}, {base}, {sums});"));
+            "_bits"
+        };
         let decoder = match self.code {
             Code::Plain => {
-                for row in self.words.chunks(self.width) {
+                for row in self.words.chunks(width) {
                     let store = |(at, &word)| format!("let to[{at}] = {};", literal(word));
                     lines.extend(row.iter().enumerate().map(store));
                     lines.push("let to = to + stride;".into());
                 }
+                lines.pop();
                 return lines;
             }
-            Code::Golomb { order, base, sums } => {
-                let base = literal(base.wrapping_sub(1 << order));
-                lines.push(format!("do {class}._golomb({order}, {base}, {sums});"));
-                "_bits"
-            }
+            Code::Excesses { order, base } => golomb(order, base, false),
+            Code::Differences { order } => golomb(order, 0, true),
             Code::Copies => "_copies",
         };
-        lines.push(format!("do {class}._begin(to, {}, stride);", self.width));
-        lines.extend(
-            self.words.iter().map(|&word| format!("do {class}.{decoder}({});", literal(word))),
-        );
+        lines.push(format!("do {class}._begin(to, {width}, stride);"));
+        let call = |&word| format!("do {class}.{decoder}({});", literal(word));
+        lines.extend(self.words.iter().map(call));
         lines
     }
 }
@@ -110,10 +140,10 @@ fn literal(word: i16) -> String {
 }
 
 /// The codes' bits, highest first. The zeros that fill the last word begin a code that never ends.
-fn golomb(values: &[i16], order: u32, base: i16) -> Vec<i16> {
+fn golomb(values: &[i16], order: u32) -> Vec<i16> {
     let mut bits = Vec::new();
     for value in values {
-        let number = u32::from(value.wrapping_sub(base) as u16) + (1 << order);
+        let number = u32::from(*value as u16) + (1 << order);
         bits.extend((order..number.ilog2()).map(|_| 0));
         bits.extend((0..=number.ilog2()).rev().map(|bit| (number >> bit & 1) as i16));
     }

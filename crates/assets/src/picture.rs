@@ -57,7 +57,7 @@ pub fn add(build: &mut Build, picture: &manifest::Picture) -> Result<(), Diagnos
         return Err(too_large());
     }
     let packed = match picture.form {
-        Form::Runs => Packed::numbers(&words, words.len()),
+        Form::Runs => Packed::lists(&[&words[..tiles * width], &words[tiles * width..]]),
         _ => Packed::bitmap(&words, words.len() / (tiles * height)),
     };
 
