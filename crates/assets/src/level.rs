@@ -71,10 +71,15 @@ impl Level {
         let [start] = starts[..] else { return Err(errors) };
         let steps = grid.steps_from(start);
         for (cells, what) in [(&exits, "exit"), (&goals, "target")] {
-            for &cell in cells.iter().filter(|&&cell| grid.approach(&steps, cell).is_none()) {
+            let mut cut_off = cells.iter().filter(|&&cell| grid.approach(&steps, cell).is_none());
+            if let Some(&cell) = cut_off.next() {
+                let label = match cut_off.count() {
+                    0 => "walled off".into(),
+                    more => format!("walled off, like {more} more"),
+                };
                 errors.push(
                     Diagnostic::error(format!("this {what} cannot be reached from the start"))
-                        .at(grid.cells[cell].span, "walled off")
+                        .at(grid.cells[cell].span, label)
                         .at(grid.cells[start].span, "the start"),
                 );
             }

@@ -80,8 +80,15 @@ impl Manifest {
     pub fn parse(sources: &Sources, file: FileId) -> Result<Self, Diagnostic> {
         let text = sources.text(file);
         let describe = |error: toml::de::Error| {
-            Diagnostic::error(error.message().trim_end())
-                .at(Span::new(file, error.span().unwrap_or_default()), "")
+            let place = error.span().unwrap_or_default();
+            let found = Diagnostic::error(error.message().trim_end())
+                .at(Span::new(file, place.clone()), "");
+            match text.get(place) {
+                Some(header @ ("[table]" | "[picture]" | "[levels.level]")) => {
+                    found.with_help(format!("there can be many of these, so write `[{header}]`"))
+                }
+                _ => found,
+            }
         };
         let Version { format } = toml::from_str(text).map_err(describe)?;
         if let Some(format) = format.filter(|format| *format.get_ref() != FORMAT) {
