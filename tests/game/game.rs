@@ -1,0 +1,150 @@
+//! Builds the game and plays it a frame at a time.
+
+use std::fs;
+use std::sync::LazyLock;
+
+use hack_build::{Build, File, Kind, Options, Os, Project};
+use hack_cpu::{Cpu, KeyRun, Stop};
+
+use crate::common::repository;
+use crate::screen::Screen;
+
+pub const TAB: u16 = 9;
+pub const SPACE: u16 = 32;
+pub const LEFT: u16 = 130;
+pub const UP: u16 = 131;
+pub const RIGHT: u16 = 132;
+pub const DOWN: u16 = 133;
+
+/// The frames that an action takes in doubled pixels.
+pub const GLIDE: usize = 16;
+
+/// A frame's most cycles at each detail: 60 and 30 frames a second at 25 MHz.
+pub const LIMITS: [u64; 2] = [415_000, 830_000];
+
+/// The shipped levels, in order.
+pub const LEVELS: [&str; 3] = ["keep", "dungeon", "labyrinth"];
+
+/// The game as it is shipped, but for a clock so slow that waits take next to no cycles.
+pub static ROM: LazyLock<Vec<u16>> = LazyLock::new(|| build(None, &[]));
+
+pub fn game_file(path: &str) -> Vec<u8> {
+    fs::read(repository("jack-src/hackenstein").join(path)).unwrap()
+}
+
+pub fn level_text(level: usize) -> String {
+    String::from_utf8(game_file(&format!("levels/{}.dta", LEVELS[level]))).unwrap()
+}
+
+fn sources_in(folder: &str) -> Vec<File> {
+    let paths = fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
+    let file = |path: std::path::PathBuf| File {
+        name: path.file_name().unwrap().to_str().unwrap().into(),
+        bytes: fs::read(path).unwrap(),
+    };
+    paths.filter(|path| Kind::of(path).is_some()).map(file).collect()
+}
+
+/// The ROM, with `level` in place of the shipped ones and with some files replaced.
+pub fn build(level: Option<&str>, replaced: &[(&str, Vec<u8>)]) -> Vec<u16> {
+    let file = |name: &str| {
+        let replacement = replaced.iter().find(|(path, _)| *path == name);
+        let bytes = replacement.map_or_else(|| game_file(name), |(_, bytes)| bytes.clone());
+        File { name: name.into(), bytes }
+    };
+    let project = Project {
+        files: sources_in("jack-src/hackenstein").iter().map(|source| file(&source.name)).collect(),
+        level: level.map(|text| File { name: "level.dta".into(), bytes: text.into() }),
+    };
+    let classes = sources_in("os");
+    let os = Os::new(
+        classes.iter().map(|class| (class.name.clone(), str::from_utf8(&class.bytes).unwrap())),
+    );
+    let mut build = Build::new(&os);
+    let program = build.program(&project, &mut |path| Ok(file(path)));
+    let program = program.unwrap_or_else(|_| panic!("{:#?}", build.diagnostics));
+    build.rom(&program, &Options { clock_hz: 1000, ..Options::default() }).unwrap().words
+}
+
+/// A game that is stopped between two frames.
+pub struct Game(pub Cpu);
+
+/// All that is needed to go back to a frame.
+#[derive(Clone)]
+pub struct Saved {
+    ram: Vec<u16>,
+    registers: [u16; 3],
+}
+
+impl Game {
+    pub fn at_title(rom: &[u16]) -> Self {
+        let mut game = Self(Cpu::new(rom));
+        game.hold(0, 0);
+        game
+    }
+
+    /// At the first view of a level, counted from 0.
+    pub fn at_level(rom: &[u16], level: usize) -> Self {
+        let mut game = Self::at_title(rom);
+        game.tap(u16::from(b'1') + level as u16);
+        game
+    }
+
+    /// At the first view of a level of the test's own.
+    pub fn of(level: &str) -> Self {
+        Self::at_level(&build(Some(level), &[]), 0)
+    }
+
+    /// Runs some frames with a key down, and gives their cycles.
+    pub fn hold(&mut self, key: u16, frames: usize) -> u64 {
+        let before = self.0.cycles();
+        self.0.set_key_script((frames > 0).then_some(KeyRun { code: key, reads: frames as u64 }));
+        assert_eq!(self.0.run(20_000_000 + 1_000_000 * frames as u64), Stop::KeysUsedUp);
+        self.0.cycles() - before
+    }
+
+    pub fn wait(&mut self, frames: usize) {
+        self.hold(0, frames);
+    }
+
+    /// Presses a key for a frame and releases it for one.
+    pub fn tap(&mut self, key: impl Into<u16>) {
+        self.hold(key.into(), 1);
+        self.wait(1);
+    }
+
+    /// Taps each key, and waits for its action to end.
+    pub fn act(&mut self, keys: &[u16]) {
+        for &key in keys {
+            self.tap(key);
+            self.wait(if key == SPACE { 4 * GLIDE } else { GLIDE } - 2);
+        }
+    }
+
+    /// Switches the view, and waits until all of it is drawn.
+    pub fn switch_view(&mut self) {
+        self.tap(TAB);
+        self.wait(8);
+    }
+
+    pub fn choose_mode(&mut self, digit: u8) {
+        self.tap(b'M');
+        self.tap(digit);
+    }
+
+    pub fn screen(&self) -> Screen {
+        Screen(self.0.screen().to_vec())
+    }
+
+    pub fn save(&self) -> Saved {
+        Saved { ram: self.0.ram().to_vec(), registers: [self.0.a(), self.0.d(), self.0.pc()] }
+    }
+
+    pub fn restore(&mut self, saved: &Saved) {
+        let [a, d, pc] = saved.registers;
+        self.0.ram_mut().copy_from_slice(&saved.ram);
+        self.0.set_a(a);
+        self.0.set_d(d);
+        self.0.set_pc(pc);
+    }
+}

@@ -1,0 +1,163 @@
+//! The renderer against floating point, in every open cell and direction of every level.
+//!
+//! The game is built with white walls, a black floor and no pistol, so that a wall's height can be
+//! read off the screen, and with `Probe.jack` to place the eye and to report what the rays meet.
+
+use std::f64::consts::TAU;
+
+use rayon::prelude::*;
+
+use crate::game::*;
+use crate::maze::{Maze, Place};
+
+/// What a column shows must be what an exact ray shows, at most this many pixels to one side.
+const PIXELS: f64 = 1.5;
+/// To within this many texels along the wall, of its 128.
+const TEXELS: f64 = 1.5;
+/// And to within a row and this share of the wall's height from the horizon.
+const HEIGHT_SHARE: f64 = 0.01;
+/// The eye itself must be within this much of a cell from its place, on each axis.
+const EYE: f64 = 1.5 / 64.0;
+/// Walls deeper than this are all but black, and rays may stop short of them.
+const DARK: f64 = 7.0;
+
+/// The distance between rows of the game's cells.
+const PITCH: i32 = 81;
+
+struct Hit {
+    cell: Place,
+    side: usize,
+    texel: f64,
+    depth: f64,
+}
+
+struct Model<'a> {
+    maze: &'a Maze,
+    standing: Place,
+    eye: [f64; 2],
+    angle: f64,
+}
+
+impl Model<'_> {
+    /// The ray through the screen at `x`, from grid line to grid line.
+    fn cast(&self, x: f64) -> Hit {
+        let (sine, cosine) = self.angle.sin_cos();
+        let across = (x - 256.0) / 256.0;
+        let ray = [cosine - sine * across, sine + cosine * across];
+        let mut cell = self.eye.map(|at| at.floor() as i32);
+        loop {
+            let depth_of = |axis: usize| {
+                let line = f64::from(cell[axis] + i32::from(ray[axis] > 0.0));
+                ((line - self.eye[axis]) / ray[axis]).abs()
+            };
+            let axis = usize::from(depth_of(1) < depth_of(0));
+            let depth = depth_of(axis);
+            cell[axis] += if ray[axis] > 0.0 { 1 } else { -1 };
+            let place = (cell[0], cell[1]);
+            if place != self.standing && (!self.maze.is_open(place) || self.maze.at(place) == b'E')
+            {
+                let side = axis + 2 * usize::from(ray[axis] < 0.0);
+                let along = self.eye[1 - axis] + depth * ray[1 - axis] - f64::from(cell[1 - axis]);
+                let texel = 128.0 * if side == 0 || side == 3 { along } else { 1.0 - along };
+                return Hit { cell: place, side, texel, depth };
+            }
+        }
+    }
+
+    /// Whether any exact ray near a pixel's middle passes a test. The nearest are tried first.
+    fn any_near(&self, pixel: usize, test: impl Fn(Hit) -> bool) -> bool {
+        let shifts =
+            (0..=96).flat_map(|step| [1.0, -1.0].map(|sign| sign * f64::from(step) / 96.0));
+        shifts.map(|shift| self.cast(pixel as f64 + 0.5 + shift * PIXELS)).any(test)
+    }
+}
+
+fn plain_picture(width: u32, height: u32, grey_and_alpha: [u8; 2]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut encoder = png::Encoder::new(&mut bytes, width, height);
+    encoder.set_color(png::ColorType::GrayscaleAlpha);
+    let pixels = grey_and_alpha.repeat((width * height) as usize);
+    encoder.write_header().unwrap().write_image_data(&pixels).unwrap();
+    bytes
+}
+
+fn check_pose(game: &mut Game, maze: &Maze, fine: bool, standing: Place, back: u16, angle: u16) {
+    let pose = format!("{standing:?}, {back} back, angle {angle}, fine {fine}");
+    for number in [(standing.1 * PITCH + standing.0) as u16, back, angle] {
+        game.hold(number, 1);
+    }
+    let view = game.screen();
+    let first_ray = (standing.0 + standing.1).rem_euclid(8) as usize;
+    game.hold(first_ray as u16, 1);
+    let report = game.screen().0;
+
+    let index = |(column, row): Place| ((row + 1) * PITCH + column + 1) as u16;
+    let (eye_cell, angle) = (i32::from(report[0]), f64::from(angle) / 2048.0 * TAU);
+    let eye = [(eye_cell % PITCH - 1, report[1]), (eye_cell / PITCH - 1, report[2])]
+        .map(|(cell, gap)| f64::from(cell) + f64::from(gap) / 64.0);
+    let ideal = [(standing.0, angle.cos()), (standing.1, angle.sin())]
+        .map(|(cell, share)| f64::from(cell) + 0.5 - share * f64::from(back) / 64.0);
+    assert!((0..2).all(|axis| (eye[axis] - ideal[axis]).abs() <= EYE), "{eye:?} at {pose}");
+    let model = Model { maze, standing, eye, angle };
+
+    for (x, met) in (first_ray..512).step_by(8).zip(report[3..].chunks(3)) {
+        let agrees = |hit: Hit| match *met {
+            [u16::MAX, ..] => hit.depth > DARK,
+            [cell, side, offset] => {
+                (cell, usize::from(side)) == (index(hit.cell), hit.side)
+                    && (f64::from(offset) / 256.0 - hit.texel).abs() <= TEXELS
+            }
+            _ => false,
+        };
+        assert!(model.any_near(x, agrees), "the ray at x = {x} met {met:?}, at {pose}");
+    }
+
+    let row = if fine { 1 } else { 2 };
+    for x in (0..512).step_by(row) {
+        let below = (128..256).take_while(|&y| !view.is_black(x, y)).count();
+        let above = (12..128).rev().take_while(|&y| !view.is_black(x, y)).count();
+        assert_eq!(above, below.min(116), "x = {x} at {pose}");
+        let agrees = |hit: Hit| {
+            let height = (96.0 / hit.depth).min(128.0);
+            let tolerance = row as f64 + HEIGHT_SHARE * height;
+            (below as f64 - height).abs() <= tolerance
+                || (hit.depth > DARK && below as f64 <= 96.0 / DARK + 1.0)
+        };
+        assert!(model.any_near(x, agrees), "the wall at x = {x} is {below} high, at {pose}");
+    }
+}
+
+#[test]
+fn hits_and_heights_agree_with_floating_point() {
+    let (white, black, clear) = ([255, 255], [0, 255], [0, 0]);
+    let replaced = [
+        ("Main.jack", include_bytes!("Probe.jack").to_vec()),
+        ("art/walls.png", plain_picture(6 * 128, 96, white)),
+        ("art/shades.png", plain_picture(17 * 16, 4, white)),
+        ("art/floor.png", plain_picture(16, 128, black)),
+        ("art/pistol.png", plain_picture(64, 72, clear)),
+        ("art/sight.png", plain_picture(64, 16, clear)),
+    ];
+    let rom = build(None, &replaced);
+    (0..2 * LEVELS.len()).into_par_iter().for_each(|sweep| {
+        let (level, fine) = (sweep / 2, sweep % 2 == 1);
+        let maze = Maze::new(&level_text(level));
+        let mut game = Game::at_title(&rom);
+        game.hold(level as u16, 1);
+        game.hold(fine.into(), 1);
+        for (count, place) in maze.places().filter(|&place| maze.is_open(place)).enumerate() {
+            // Each direction at rest; and one of the frames of a turn, and of a step, by turns.
+            let phase = count as u16 % 15 + 1;
+            for direction in 0..4 {
+                let angle = direction * 512;
+                check_pose(&mut game, &maze, fine, place, 24, angle);
+                check_pose(&mut game, &maze, fine, place, 24, angle + 32 * phase);
+                if maze.is_open(crate::maze::beside(place, usize::from(direction) + 2))
+                    && maze.at(place) != b'E'
+                {
+                    check_pose(&mut game, &maze, fine, place, 24 + 4 * phase, angle);
+                }
+            }
+        }
+    });
+}
