@@ -11,9 +11,6 @@ const DECREMENT_MD: u16 = 0xFC98; // MD=M-1
 const LOAD_D: u16 = 0xFC10; // D=M
 const TEST_D: u16 = 0xE300; // D
 
-/// The most words that a countdown has.
-pub(crate) const LONGEST: u16 = 5;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Countdown {
     /// The RAM word that counts; D where there is none.

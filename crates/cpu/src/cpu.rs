@@ -57,7 +57,7 @@ impl Cpu {
         let program = Program::new(rom);
         Cpu {
             stop_at: StopAt::default(),
-            interpreter: Interpreter::new(&program),
+            interpreter: Interpreter::new(),
             program,
             machine: Machine::default(),
             #[cfg(feature = "jit")]
@@ -124,9 +124,8 @@ impl Cpu {
 
     /// Changes one word, which counts as loaded from now on. Takes the address's low 15 bits.
     pub fn set_rom(&mut self, address: u16, word: u16) {
-        let changed = self.program.set_word(address & ADDRESS_MASK, word);
-        self.interpreter.refresh(&self.program, changed);
-        self.forget_native_code();
+        self.program.set_word(address & ADDRESS_MASK, word);
+        self.forget_program();
     }
 
     /// Instructions run so far.
@@ -161,11 +160,12 @@ impl Cpu {
     /// Replaces the breakpoints. Compiled code is thrown away, so set them once.
     pub fn set_breakpoints(&mut self, addresses: impl IntoIterator<Item = u16>) {
         self.program.set_breakpoints(addresses);
-        self.interpreter = Interpreter::new(&self.program);
-        self.forget_native_code();
+
+        self.forget_program();
     }
 
-    fn forget_native_code(&mut self) {
+    fn forget_program(&mut self) {
+        self.interpreter.forget();
         #[cfg(feature = "jit")]
         if let Some(jit) = &mut self.jit {
             jit.forget();

@@ -1,10 +1,11 @@
-//! The fast interpreter. The ROM is decoded once, `@value` is folded into the next word, and each
-//! common instruction has its own arm of one `match`.
+//! The fast interpreter. Each word is decoded when it first runs, `@value` is folded into the next word, and each
+//! common instruction or phrase has its own arm of one `match`.
 
-use std::ops::Range;
+use std::cell::Cell;
 
-use crate::countdown::{self, Countdown};
+use crate::countdown::Countdown;
 use crate::machine::{Machine, Ram, Registers};
+use crate::phrases::{self, with_phrases};
 use crate::program::Program;
 use crate::word::{Word, alu, condition, holds};
 use crate::{ADDRESS_MASK, KEYBOARD, ROM_WORDS};
@@ -17,7 +18,8 @@ pub(crate) enum Waits {
 }
 
 /// The kinds of [`Op`] that stand for no one instruction.
-const CAREFUL: u16 = 0;
+const UNDECODED: u16 = 0;
+const CAREFUL: u16 = 4;
 const CONSTANT: u16 = 1;
 const COUNTDOWN: u16 = 2;
 const UNCOMMON: u16 = 3;
@@ -45,8 +47,15 @@ impl<const ROW: u16, const COLUMN: u16> Kind<ROW, COLUMN> {
     const FOLDED: u16 = kind(ROW, COLUMN) + 1;
 }
 
+struct Phrase<const NUMBER: u16>;
+
+impl<const NUMBER: u16> Phrase<NUMBER> {
+    const KIND: u16 = Phrase::<0>::FIRST + NUMBER;
+    const FIRST: u16 = kind(JUMP_ON_D + 1, 0);
+}
+
 const fn kind(row: u16, column: u16) -> u16 {
-    4 + (row * 8 + column) * 2
+    5 + (row * 8 + column) * 2
 }
 
 /// Hands the documented computations, as `row: a-bit and control bits`, to another macro.
@@ -89,12 +98,21 @@ fn kind_of(word: Word) -> Option<u16> {
     Some(kind(row, column))
 }
 
+fn phrase_at(program: &Program, pc: u16) -> Option<u16> {
+    let end = (pc + phrases::LONGEST as u16).min(program.loaded().end);
+    let end = (pc..end).find(|&pc| program.needs_care(pc)).unwrap_or(end);
+    phrases::find(&program.words()[usize::from(pc)..usize::from(end)])
+}
+
 fn decode(program: &Program, pc: u16) -> Op {
     let (word, next) = (program.word(pc), program.word(pc + 1));
+    // Running off the ROM's end needs care too, which is how PC wraps round.
     let kind = if program.needs_care(pc) {
         CAREFUL
     } else if Countdown::at(program, pc).is_some() {
         COUNTDOWN
+    } else if let Some(number) = phrase_at(program, pc) {
+        Phrase::<0>::KIND + number
     } else if !word.is_constant() {
         kind_of(word).unwrap_or(UNCOMMON)
     } else if next.is_constant() || program.needs_care(pc + 1) {
@@ -106,33 +124,39 @@ fn decode(program: &Program, pc: u16) -> Op {
 }
 
 pub(crate) struct Interpreter {
-    /// One for each value of a `u16`, so that no index needs a check. Those past the program
-    /// need care, which also takes care of PC's wrapping round.
-    ops: Box<[Op; 2 * ROM_WORDS]>,
+    /// One for each value of a `u16`, so that no index needs a check.
+    ops: Box<[Cell<Op>; 2 * ROM_WORDS]>,
+    is_blank: Cell<bool>,
 }
 
 impl Interpreter {
-    pub fn new(program: &Program) -> Interpreter {
-        let ops = vec![Op::default(); 2 * ROM_WORDS].try_into().expect("the length is the same");
-        let mut interpreter = Interpreter { ops };
-        interpreter.refresh(program, program.loaded());
-        interpreter
+    pub fn new() -> Interpreter {
+        let ops = vec![Cell::default(); 2 * ROM_WORDS].try_into().expect("the length is the same");
+        Interpreter { ops, is_blank: Cell::new(true) }
     }
 
-    /// Decodes again whatever depends on the `changed` words.
-    pub fn refresh(&mut self, program: &Program, changed: Range<u16>) {
-        let first = changed.start.saturating_sub(countdown::LONGEST);
-        // The last word of the ROM goes on to 0, and may make a halt loop with the first.
-        for pc in (first..changed.end).chain([ADDRESS_MASK - 1, ADDRESS_MASK]) {
-            self.ops[usize::from(pc)] = decode(program, pc);
+    /// Drops what was decoded from a program that has since changed.
+    pub fn forget(&mut self) {
+        if !self.is_blank.replace(true) {
+            self.ops.fill(Cell::default());
         }
+    }
+
+    /// Decodes the word at `pc`, and notes the words that its op reads beside it.
+    #[cold]
+    fn decode(&self, program: &Program, pc: u16) {
+        self.is_blank.set(false);
+        for (pc, op) in (pc..).zip(&self.ops[usize::from(pc)..][..phrases::LONGEST as usize]) {
+            op.set(Op { word: program.word(pc).0, ..op.get() });
+        }
+        self.ops[usize::from(pc)].set(decode(program, pc));
     }
 
     pub fn run_unwatched(&self, program: &Program, machine: &mut Machine, until: u64) {
         self.run(program, machine, until, Waits::Skip, |_, _, _, _| true);
     }
 
-    /// Runs until cycle `until` or the one before it, a word that needs care or goes outside RAM,
+    /// Runs until cycle `until` or less than a phrase before it, a word that needs care or goes outside RAM,
     /// or a jump at which `on_jump` (from, to, cycle, RAM) gives false.
     #[inline(never)]
     pub fn run(
@@ -147,8 +171,8 @@ impl Interpreter {
         let ram: &mut Ram = &mut machine.ram;
         let ops = &*self.ops;
         let mut fuel = until - machine.cycles;
-        'run: while fuel >= 2 {
-            let op = ops[usize::from(pc)];
+        'run: while fuel >= phrases::LONGEST {
+            let op = ops[usize::from(pc)].get();
             // All but a few of these tests vanish where the arguments are constants.
             macro_rules! execute {
                 ($word:expr, $condition:expr) => {{
@@ -173,6 +197,7 @@ impl Interpreter {
                         if !on_jump(from, pc, until - fuel, &ram[..]) {
                             break 'run;
                         }
+                        continue 'run;
                     } else {
                         // Keeps this a branch, which the host can predict and run past.
                         if $condition != condition::NEVER {
@@ -189,11 +214,20 @@ impl Interpreter {
             }
             macro_rules! dispatch {
                 ($($row:literal: $bits:literal),*) => {
-                    dispatch!(@rows [$($row: $bits [D A M MD AM AD] [TEST D_TEST])*] [1 2 3 4 5 6 7])
+                    with_phrases!(dispatch @rows [$($row: $bits [D A M MD AM AD] [TEST D_TEST])*]
+                        [1 2 3 4 5 6 7])
                 };
                 (@rows [$($row:literal: $bits:literal [$($plain:ident)*] [$($test:ident)*])*]
-                    [$($jump:literal)*]) => {
+                    [$($jump:literal)*] $($number:literal: [$($text:literal)*])*) => {
                     match op.kind {
+                        $(Phrase::<$number>::KIND => {$({
+                            const WORD: u16 = phrases::encode($text);
+                            if Word(WORD).is_constant() {
+                                (a, pc, fuel) = (ops[usize::from(pc)].get().word, pc + 1, fuel - 1);
+                            } else {
+                                execute!(WORD, Word(WORD).condition());
+                            }
+                        })*})*
                         $($(
                             Kind::<$row, $plain>::ALONE => {
                                 execute!($bits << 6 | DESTINATIONS[$plain as usize], 0)
@@ -208,7 +242,7 @@ impl Interpreter {
                                 if op.kind == Kind::<$row, $test>::FOLDED {
                                     load_a!();
                                 }
-                                let jump = Word(ops[usize::from(pc)].word).condition();
+                                let jump = Word(ops[usize::from(pc)].get().word).condition();
                                 execute!($bits << 6 | DESTINATIONS[$test as usize], jump)
                             }
                         )*)*
@@ -220,6 +254,7 @@ impl Interpreter {
                             }
                         )*
                         CONSTANT => load_a!(),
+                        UNDECODED => self.decode(program, pc),
                         COUNTDOWN | UNCOMMON => {
                             if op.kind == COUNTDOWN && waits == Waits::Skip {
                                 let mut registers = Registers { a, d, pc };

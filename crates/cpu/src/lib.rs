@@ -18,6 +18,7 @@ mod interpreter;
 mod jit;
 mod keyboard;
 mod machine;
+mod phrases;
 mod program;
 mod stop;
 mod word;

@@ -31,12 +31,9 @@ impl Program {
         Word(self.words[usize::from(pc & ADDRESS_MASK)])
     }
 
-    /// Gives the addresses that changed, those newly counted as loaded included.
-    pub fn set_word(&mut self, address: u16, word: u16) -> Range<u16> {
-        let first = address.min(self.loaded as u16);
+    pub fn set_word(&mut self, address: u16, word: u16) {
         self.words[usize::from(address)] = word;
         self.loaded = self.loaded.max(usize::from(address) + 1);
-        first..address + 1
     }
 
     pub fn set_breakpoints(&mut self, addresses: impl IntoIterator<Item = u16>) {

@@ -8,6 +8,7 @@ pub(crate) mod condition {
     pub const NOT_BELOW: u8 = 3;
     pub const BELOW: u8 = 4;
     pub const NOT_EQUAL: u8 = 5;
+    #[cfg(feature = "jit")]
     pub const NOT_ABOVE: u8 = 6;
     pub const ALWAYS: u8 = 7;
 }

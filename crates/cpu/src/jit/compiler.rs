@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 
-use super::native::Code;
+use super::native::{Code, Host};
 use super::profile::Profile;
 use super::region::Region;
 use crate::ROM_WORDS;
@@ -13,18 +13,22 @@ use crate::program::Program;
 const LOOK_AHEAD: u64 = 1_000_000;
 const EAGER_LOOK_AHEAD: u64 = 3_000;
 
-/// Where the running thread has had to interpret, by ROM address.
+/// How often the running thread has had to interpret, by ROM address.
 #[derive(Default)]
 pub(super) struct Misses {
     /// Native code gave up here.
-    pub exits: Vec<bool>,
+    pub exits: Vec<u8>,
     /// The interpreter jumped here.
-    pub arrivals: Vec<bool>,
+    pub arrivals: Vec<u8>,
 }
 
 impl Misses {
     pub fn new() -> Misses {
-        Misses { exits: vec![false; ROM_WORDS], arrivals: vec![false; ROM_WORDS] }
+        Misses { exits: vec![0; ROM_WORDS], arrivals: vec![0; ROM_WORDS] }
+    }
+
+    pub fn count(counts: &mut [u8], pc: u16) {
+        counts[usize::from(pc)] = counts[usize::from(pc)].saturating_add(1);
     }
 }
 
@@ -44,14 +48,15 @@ pub(super) enum Reply {
 pub(super) struct Compiler {
     program: Program,
     profile: Profile,
+    host: Host,
     look_ahead: u64,
     /// Whether the last region left out code that has run.
     left_some_out: bool,
 }
 
 impl Compiler {
-    fn new(program: Program, look_ahead: u64) -> Compiler {
-        Compiler { program, profile: Profile::new(), look_ahead, left_some_out: false }
+    fn new(program: Program, host: Host, look_ahead: u64) -> Compiler {
+        Compiler { program, profile: Profile::new(), host, look_ahead, left_some_out: false }
     }
 
     fn answer(&mut self, Request { machine, misses }: Request) -> Reply {
@@ -66,7 +71,7 @@ impl Compiler {
         if region.trees.is_empty() {
             return Reply::NothingNew;
         }
-        Code::compile(&region).map_or(Reply::Refused, |code| Reply::Code(Box::new(code)))
+        Code::compile(&region, self.host).map_or(Reply::Refused, |code| Reply::Code(Box::new(code)))
     }
 }
 
@@ -77,14 +82,14 @@ pub(super) enum Worker {
 }
 
 impl Worker {
-    pub fn start(program: Program, inline: bool) -> Option<Worker> {
+    pub fn start(program: Program, host: Host, inline: bool) -> Option<Worker> {
         if inline {
-            let compiler = Box::new(Compiler::new(program, EAGER_LOOK_AHEAD));
+            let compiler = Box::new(Compiler::new(program, host, EAGER_LOOK_AHEAD));
             return Some(Worker::Inline { compiler, reply: None });
         }
         let ((requests, inbox), (outbox, replies)) = (channel(), channel());
         let work = move || {
-            let mut compiler = Compiler::new(program, LOOK_AHEAD);
+            let mut compiler = Compiler::new(program, host, LOOK_AHEAD);
             inbox.iter().try_for_each(|request| outbox.send(compiler.answer(request)).ok())
         };
         std::thread::Builder::new().name("hack-jit".into()).spawn(work).ok()?;

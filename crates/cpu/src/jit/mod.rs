@@ -22,12 +22,13 @@ use std::sync::mpsc::TryRecvError;
 use crate::ROM_WORDS;
 use crate::interpreter::{Interpreter, Waits};
 use crate::machine::Machine;
+use crate::phrases;
 use crate::program::Program;
 use compiler::{Misses, Reply, Request, Worker};
-use native::Code;
+use native::{Code, Host};
 
 /// The debt at which code is first asked for. A unit is about one interpreted cycle.
-const FIRST_PATIENCE: u64 = 150_000;
+const FIRST_PATIENCE: u64 = 2_000_000;
 const EAGER_PATIENCE: u64 = 200;
 const MOST_PATIENCE: u64 = 1 << 27;
 const DEBT_OF_A_JUMP: u64 = 12;
@@ -40,6 +41,7 @@ const MOST_CODE_BYTES: usize = 16 << 20;
 pub(crate) struct Jit {
     pub native_cycles: u64,
     eager: bool,
+    host: Host,
     /// Set for good once native code cannot be had.
     refused: bool,
     worker: Option<Worker>,
@@ -58,6 +60,7 @@ impl Jit {
         Jit {
             native_cycles: 0,
             eager,
+            host: native::SYSTEM,
             refused: false,
             worker: None,
             awaiting_reply: false,
@@ -104,13 +107,13 @@ impl Jit {
                 interpreter.run(program, machine, end, Waits::Skip, |_, to, _, _| {
                     at_entry = self.entries[usize::from(to)].is_some();
                     if !at_entry {
-                        self.misses.arrivals[usize::from(to)] = true;
+                        Misses::count(&mut self.misses.arrivals, to);
                         self.debt += DEBT_OF_A_JUMP;
                     }
                     !at_entry
                 });
             }
-            if !at_entry && (end == until || machine.cycles + 1 < end) {
+            if !at_entry && (end == until || end - machine.cycles >= phrases::LONGEST) {
                 return;
             }
         }
@@ -133,7 +136,7 @@ impl Jit {
         let pc = machine.registers.pc;
         if enough_cycles && !program.needs_care(pc) {
             if machine.cycles > start {
-                self.misses.exits[usize::from(pc)] = true;
+                Misses::count(&mut self.misses.exits, pc);
                 self.debt += DEBT_OF_AN_EXIT;
             }
             self.consult_compiler(program, machine);
@@ -145,7 +148,7 @@ impl Jit {
     fn consult_compiler(&mut self, program: &Program, machine: &Machine) {
         if !self.awaiting_reply && self.debt >= self.patience && !self.refused {
             if self.worker.is_none() {
-                self.worker = Worker::start(program.clone(), self.eager);
+                self.worker = Worker::start(program.clone(), self.host, self.eager);
             }
             let misses = std::mem::replace(&mut self.misses, Misses::new());
             let request = Request { machine: machine.clone(), misses };

@@ -6,8 +6,8 @@ use std::sync::Mutex;
 use cranelift_codegen::ir::{AbiParam, types::I64};
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, default_libcall_names};
+use cranelift_jit::{JITBuilder, JITMemoryProvider, JITModule, SystemMemoryProvider};
+use cranelift_module::{Module, ModuleError, default_libcall_names};
 
 use super::emit;
 use super::region::Region;
@@ -27,6 +27,11 @@ pub(super) struct Frame {
     pub d: u16,
     pub pc: u16,
 }
+
+/// Where executable memory comes from.
+pub(super) type Host = fn() -> Box<dyn JITMemoryProvider + Send>;
+
+pub(super) const SYSTEM: Host = || Box::new(SystemMemoryProvider::new());
 
 type Entry = unsafe extern "C" fn(*mut Ram, *mut Frame);
 
@@ -57,19 +62,24 @@ pub(super) struct Code {
 
 impl Code {
     /// Gives nothing if the host cannot run generated code.
-    pub fn compile(region: &Region) -> Option<Code> {
+    pub fn compile(region: &Region, host: Host) -> Option<Code> {
         let mut flags = settings::builder();
         let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-        for (name, value) in
-            [("opt_level", "none"), ("enable_verifier", verify), ("unwind_info", "false")]
-        {
+        for (name, value) in [
+            ("opt_level", "none"),
+            ("enable_pinned_reg", "true"),
+            ("enable_verifier", verify),
+            ("unwind_info", "false"),
+        ] {
             flags.set(name, value).ok()?;
         }
         let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
         if isa.pointer_type() != I64 {
             return None;
         }
-        let module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
+        let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
+        builder.memory_provider(host());
+        let module = JITModule::new(builder);
         let mut memory = Memory(Mutex::new(Some(module)));
         let module = memory.0.get_mut().ok()?.as_mut()?;
 
@@ -79,12 +89,11 @@ impl Code {
         let mut scratch = FunctionBuilderContext::new();
         let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
         let margin = emit::function(builder, region, module.target_config()).into();
-        let defined = module.define_function(id, &mut context);
-        debug_assert!(
-            !matches!(defined, Err(cranelift_module::ModuleError::Compilation(_))),
-            "{defined:?}"
-        );
-        defined.ok()?;
+        match module.define_function(id, &mut context) {
+            // The running thread outlives this one, and goes on without native code.
+            Err(ModuleError::Compilation(error)) if cfg!(debug_assertions) => panic!("{error:?}"),
+            defined => defined.ok()?,
+        }
         module.finalize_definitions().ok()?;
         // SAFETY: the function was declared with two pointers and no result, in the host's C
         // calling convention, and has just been made executable.
@@ -115,5 +124,52 @@ impl Code {
         machine.cycles += fuel.abs_diff(frame.fuel);
         machine.keyboard.consume(reads_left - frame.reads_left);
         true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{self, ErrorKind};
+
+    use cranelift_jit::{BranchProtection, JITMemoryKind};
+
+    use super::*;
+    use crate::interpreter::Interpreter;
+    use crate::jit::Jit;
+    use crate::program::Program;
+
+    /// Gives no memory at all, or else memory that it will not make executable.
+    struct Refusing(Option<SystemMemoryProvider>);
+
+    impl JITMemoryProvider for Refusing {
+        fn allocate(
+            &mut self,
+            size: usize,
+            align: u64,
+            kind: JITMemoryKind,
+        ) -> io::Result<*mut u8> {
+            self.0.as_mut().ok_or(ErrorKind::PermissionDenied)?.allocate(size, align, kind)
+        }
+
+        unsafe fn free_memory(&mut self) {}
+
+        fn finalize(&mut self, _: BranchProtection) -> Result<(), ModuleError> {
+            Err(ModuleError::Allocation { err: ErrorKind::PermissionDenied.into() })
+        }
+    }
+
+    #[test]
+    fn the_interpreter_takes_over_where_executable_memory_is_refused() {
+        let no_memory: Host = || Box::new(Refusing(None));
+        let no_rights: Host = || Box::new(Refusing(Some(SystemMemoryProvider::new())));
+        // @0, M=M+1, @0, 0;JMP
+        let program = Program::new(&[0, 0xFDC8, 0, 0xEA87]);
+        for (host, refused) in [(no_memory, true), (no_rights, true), (SYSTEM, false)] {
+            let (mut jit, mut machine) = (Jit { host, ..Jit::new(true) }, Machine::default());
+            jit.run(&Interpreter::new(), &program, &mut machine, 40_000);
+            assert!(machine.cycles > 39_990);
+            assert_eq!(u64::from(machine.ram[0]), (machine.cycles + 2) / 4);
+            assert_eq!((jit.refused, jit.native_cycles == 0), (refused, refused));
+        }
     }
 }

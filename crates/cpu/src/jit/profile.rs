@@ -135,13 +135,14 @@ impl Profile {
     pub fn add_misses(&mut self, program: &Program, misses: &Misses) -> Vec<u16> {
         let mut missed = Vec::new();
         for (start, (&exit, &arrival)) in (0..).zip(misses.exits.iter().zip(&misses.arrivals)) {
-            if !(exit || arrival) || program.needs_care(start) {
+            // Code that runs once, as start-up data does, is not worth compiling.
+            if exit.max(arrival) < 2 || program.needs_care(start) {
                 continue;
             }
             missed.push(start);
             let site = &mut self.sites[usize::from(start)];
             // Code that was known, and still left, was reached in a way that no trace foresaw.
-            site.is_entry |= exit && site.runs > 0 && program.word(start).is_constant();
+            site.is_entry |= exit >= 2 && site.runs > 0;
             for pc in start..program.loaded().end {
                 let (site, word) = (&mut self.sites[usize::from(pc)], program.word(pc));
                 if site.runs > 0 && pc > start {

@@ -12,8 +12,8 @@ use crate::word::condition::{ALWAYS, NEVER};
 use crate::{ADDRESS_MASK, ROM_WORDS};
 
 /// Bounds the time and memory of one compilation.
-const MOST_WORDS: usize = 12_000;
-const MOST_TREES: usize = 900;
+const MOST_WORDS: usize = 36_000;
+const MOST_TREES: usize = 2000;
 /// Cells end here at the latest. Compilers keep their variables under it.
 const HIGHEST_FLOOR: u16 = 2048;
 
@@ -115,7 +115,9 @@ impl Region {
             is_missed[usize::from(pc)] = true;
         }
         let rank = |pc: u16| (is_missed[usize::from(pc)], runs(pc), !pc);
-        let live = || program.loaded().filter(|&pc| flow.is_live(pc));
+        let recurs =
+            |pc: u16| runs(pc) > 1 || is_missed[usize::from(pc)] || profile.site(pc).is_entry;
+        let live = || program.loaded().filter(|&pc| flow.is_live(pc) && recurs(pc));
         // Heads that a tree leads to, and words that become heads unless a tree takes them in.
         let mut wanted: BinaryHeap<_> =
             live().filter(|&pc| profile.site(pc).is_entry).map(rank).collect();
@@ -138,7 +140,7 @@ impl Region {
                 break;
             }
             let (tree, dispatched) = trace::grow(&flow, head, &mut placed);
-            wanted.extend(dispatched.into_iter().map(rank));
+            wanted.extend(dispatched.into_iter().filter(|&pc| recurs(pc)).map(rank));
             tree.body.for_each(&mut |body| {
                 if let End::Goto(to) = body.end {
                     wanted.push(rank(to));

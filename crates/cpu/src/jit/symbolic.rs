@@ -8,8 +8,9 @@ use crate::{ADDRESS_MASK, KEYBOARD};
 
 /// The most words that one check covers. A wide window would fail for no reason near RAM's end.
 const WIDEST_WINDOW: u16 = 32;
-/// The most words outside the cells whose values are remembered.
-const MOST_REMEMBERED: usize = 24;
+/// What is remembered takes up the host's registers, and Cranelift copes badly with too few.
+pub(super) const MOST_CELLS: usize = 7;
+const MOST_REMEMBERED: usize = 4;
 
 /// What all the paths of a tree share.
 pub(super) struct Scope {
@@ -157,6 +158,15 @@ impl State {
         window
     }
 
+    /// Keeps the cells used last. Constants cost nothing to keep.
+    pub fn forget_old_cells(&mut self) {
+        let is_costly = |known: &(u16, Value)| known.1.scale != 0;
+        while self.cells.iter().filter(|known| is_costly(known)).count() > MOST_CELLS {
+            let oldest = self.cells.iter().position(is_costly);
+            self.cells.remove(oldest.unwrap_or(0));
+        }
+    }
+
     pub fn cell(&self, cell: u16) -> Option<Value> {
         self.cells.iter().find(|known| known.0 == cell).map(|known| known.1)
     }
@@ -180,6 +190,7 @@ impl State {
             Place::Fixed(address) => Value::constant(address),
             Place::Pointer { address, .. } => address,
         };
+        self.memory.retain(|known| known.0 != address);
         if self.memory.len() == MOST_REMEMBERED {
             self.memory.remove(0);
         }
@@ -187,12 +198,13 @@ impl State {
     }
 
     pub fn load(&mut self, place: Place, scope: &mut Scope, ops: &mut Vec<Op>) -> Value {
-        self.recall(place).unwrap_or_else(|| {
+        let value = self.recall(place).unwrap_or_else(|| {
             let node = scope.values.input();
             ops.push(Op::Load { node, place });
-            self.remember(place, Value::of(node), scope);
             Value::of(node)
-        })
+        });
+        self.remember(place, value, scope);
+        value
     }
 
     pub fn store(&mut self, place: Place, value: Value, scope: &Scope, ops: &mut Vec<Op>) {

@@ -4,14 +4,35 @@ use super::value::{Node, Test, Value, Values};
 
 pub(super) struct Tree {
     pub head: u16,
-    /// A and D at the head. A is absent if the first word replaces it.
+    /// A and D at the head. Each is absent if nothing needs it.
     pub a: Option<Node>,
-    pub d: Node,
+    pub d: Option<Node>,
     pub values: Values,
     pub windows: Vec<Window>,
     pub body: Body,
     /// ROM words traced, as a measure of the cost of compiling.
     pub words: usize,
+}
+
+impl Tree {
+    /// Whether anything that the tree does or leaves behind depends on `node`.
+    pub fn uses(&self, node: Node) -> bool {
+        let depends = self.values.dependents(node);
+        let on = |value: Value| value.scale != 0 && depends[value.node.0 as usize];
+        let at = |exit: &Exit| [exit.a, exit.d, exit.pc, exit.spared].into_iter().any(on);
+        let mut uses = false;
+        self.body.for_each(&mut |body| {
+            uses |= at(&body.exit)
+                || body.ops.iter().any(|op| match op {
+                    // An address is in A, and so in the exit.
+                    Op::Check { exit, .. } | Op::Peek { exit, .. } => at(exit),
+                    Op::Store { value, .. } => on(*value),
+                    Op::Branch { test, .. } => on(test.value),
+                    Op::Load { .. } | Op::ForgetCells => false,
+                });
+        });
+        uses
+    }
 }
 
 /// Neighbouring RAM words that one check admits: the `span` words from `start`, none of which may

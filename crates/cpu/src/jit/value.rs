@@ -100,6 +100,20 @@ impl Values {
         Node(self.exprs.len() as u32 - 1)
     }
 
+    /// For each node, whether it is `root` or is computed from it.
+    pub fn dependents(&self, root: Node) -> Vec<bool> {
+        let mut depends: Vec<bool> = Vec::with_capacity(self.exprs.len());
+        for expr in &self.exprs {
+            let on = |value: Value| value.scale != 0 && depends[value.node.0 as usize];
+            depends.push(match *expr {
+                Expr::Input => depends.len() == root.0 as usize,
+                Expr::Add(x, y) | Expr::And(x, y) | Expr::Or(x, y) => on(x) || on(y),
+                Expr::Select(test, yes, no) => on(test.value) || on(yes) || on(no),
+            });
+        }
+        depends
+    }
+
     fn make(&mut self, expr: Expr) -> Value {
         Value::of(*self.known.entry(expr).or_insert_with(|| {
             self.exprs.push(expr);

@@ -1,5 +1,7 @@
 //! Grows a tree from its head: which paths to follow, and where to stop.
 
+mod merge;
+
 use super::profile::direct_target;
 use super::region::Flow;
 use super::symbolic::{Jump, Scope, State};
@@ -9,15 +11,18 @@ use crate::ADDRESS_MASK;
 use crate::countdown::Countdown;
 use crate::word::condition::{ALWAYS, NEVER, NOT_EQUAL};
 
-const MOST_WORDS: usize = 1200;
-const LONGEST_PATH: u32 = 500;
+/// Past these sizes a path ends at the next jump, and past the two after them, at once.
+const ROOMY_TREE: usize = 500;
+const ROOMY_PATH: u32 = 300;
+const MOST_WORDS: usize = 1500;
+const LONGEST_PATH: u32 = 700;
 const DEEPEST_BRANCH: u32 = 24;
 /// The size of a routine that is copied into its callers.
 const SHORT_ROUTINE: u32 = 130;
 /// How far past a join a known branch is worth copying for.
 const THREADING_REACH: u32 = 28;
-/// The size of an arm that is run whether it is needed or not.
-const LONGEST_ARM: u32 = 32;
+/// A side path with less than this share of the runs keeps its checks to itself.
+const RARE: f32 = 0.02;
 const MOST_GUESSED_TARGETS: usize = 4;
 
 /// One path under way.
@@ -32,6 +37,11 @@ struct Path {
     in_routine: bool,
     /// Joins are crossed until this many cycles have run.
     committed_until: u32,
+    /// The cycle counts after the last word that could jump, that had to, and that had to and
+    /// computed its target.
+    branched_at: u32,
+    leapt_at: u32,
+    returned_at: u32,
 }
 
 struct Tracer<'a> {
@@ -57,11 +67,14 @@ pub(super) fn grow(flow: &Flow, head: u16, placed: &mut [bool]) -> (Tree, Vec<u1
         via: None,
         in_routine: false,
         committed_until: 0,
+        branched_at: 0,
+        leapt_at: 0,
+        returned_at: 0,
     });
     let Tracer { scope: Scope { values, windows, .. }, words, dispatched, .. } = tracer;
-    let takes_a =
-        !flow.program.word(head).is_constant() || Countdown::at(flow.program, head).is_some();
-    (Tree { head, a: takes_a.then_some(a), d, values, windows, body, words }, dispatched)
+    let mut tree = Tree { head, a: Some(a), d: Some(d), values, windows, body, words };
+    (tree.a, tree.d) = (tree.a.filter(|&a| tree.uses(a)), tree.d.filter(|&d| tree.uses(d)));
+    (tree, dispatched)
 }
 
 impl Tracer<'_> {
@@ -90,6 +103,10 @@ impl Tracer<'_> {
             };
             self.words += 1;
             self.placed[usize::from(pc)] = true;
+            if jump.test.condition != NEVER {
+                path.branched_at = path.state.cycles;
+            }
+            path.state.forget_old_cells();
             target = match jump.test.outcome() {
                 Some(taken) => taken.then_some(jump.target),
                 None if self.merge_arms(&mut path, pc, jump, &mut ops) => None,
@@ -121,24 +138,28 @@ impl Tracer<'_> {
             return None;
         }
         let is_shared = self.flow.ways_in(pc) > 1 || self.flow.profile.site(pc).is_entry;
-        if !is_shared && !self.placed[usize::from(pc)] {
+        if !is_shared && path.branched_at != cycles {
             return None;
         }
-        if self.is_worth_copying(path) {
-            if is_shared && path.via.is_some() && self.starts_short_routine(pc) {
-                path.in_routine = true;
-                return None;
-            }
-            if let Some(decided) = self.next_decided_branch(&path.state) {
-                path.committed_until = decided;
-                return None;
-            }
+        if path.leapt_at == cycles && path.returned_at != cycles && self.starts_short_routine(pc) {
+            path.in_routine = true;
+            return None;
+        }
+        let runs = |pc: u16| self.flow.profile.site(pc).runs as f32;
+        let passes = path.chance * runs(self.head);
+        let owns = !self.placed[usize::from(pc)] && passes + 2.0 >= 0.6 * runs(pc);
+        let has_room = self.words < ROOMY_TREE && cycles < ROOMY_PATH;
+        if owns && !is_shared && has_room {
+            return None;
+        }
+        if passes >= 4.0
+            && (has_room || path.returned_at == cycles)
+            && let Some(decided) = self.next_decided_branch(&path.state)
+        {
+            path.committed_until = decided;
+            return None;
         }
         Some(End::Goto(pc))
-    }
-
-    fn is_worth_copying(&self, path: &Path) -> bool {
-        path.chance * self.flow.profile.site(self.head).runs as f32 >= 4.0
     }
 
     /// Whether all paths from `pc` soon end in a computed jump.
@@ -220,7 +241,12 @@ impl Tracer<'_> {
     fn jump(&mut self, path: &mut Path, target: Value, ops: &mut Vec<Op>) -> bool {
         let from = path.state.pc.wrapping_sub(1) & ADDRESS_MASK;
         let via = path.via.replace(from);
-        path.in_routine &= direct_target(self.flow.program, from).is_some();
+        if self.flow.program.word(from).condition() == ALWAYS {
+            path.leapt_at = path.state.cycles;
+        }
+        if direct_target(self.flow.program, from).is_none() {
+            (path.in_routine, path.returned_at) = (false, path.state.cycles);
+        }
         if let Some(target) = target.as_constant() {
             path.state.pc = target & ADDRESS_MASK;
             return true;
@@ -273,96 +299,6 @@ impl Tracer<'_> {
         targets.sort_by_key(|target| !target.1);
         targets
     }
-
-    /// Replaces an erratic branch over short arms by running both and choosing the results.
-    fn merge_arms(&mut self, path: &mut Path, pc: u16, jump: Jump, ops: &mut Vec<Op>) -> bool {
-        let Some(target) = jump.target.as_constant() else { return false };
-        if !self.flow.profile.site(pc).is_erratic() {
-            return false;
-        }
-        let mut taken = path.state.clone();
-        taken.pc = target & ADDRESS_MASK;
-        let routes = [&taken, &path.state].map(|state| self.route(state.clone()));
-        let meeting = routes[0]
-            .iter()
-            .enumerate()
-            .find_map(|(steps, pc)| Some([steps, routes[1].iter().position(|other| other == pc)?]));
-        let Some(steps) = meeting else { return false };
-
-        // Every cell that an arm uses is loaded first, so that both arms start from one state.
-        let mut arms = [taken, path.state.clone()];
-        let mut written = Vec::new();
-        for (arm, steps) in arms.iter().zip(steps) {
-            for op in self.walk(&mut arm.clone(), steps) {
-                if let Op::Load { place, .. } | Op::Store { place, .. } = op {
-                    path.state.load(place, &mut self.scope, ops);
-                    written.push(place);
-                }
-            }
-        }
-        for ((arm, steps), route) in arms.iter_mut().zip(steps).zip(&routes) {
-            arm.cells.clone_from(&path.state.cells);
-            self.walk(arm, steps);
-            self.words += steps;
-            for &pc in &route[..steps] {
-                self.placed[usize::from(pc)] = true;
-            }
-        }
-        let [yes, no] = &arms;
-        for place in written {
-            if let Place::Cell(cell) = place
-                && let (Some(yes), Some(no)) = (yes.cell(cell), no.cell(cell))
-            {
-                let value = self.scope.values.select(jump.test, yes, no);
-                path.state.store(place, value, &self.scope, ops);
-            }
-        }
-        let (state, values) = (&mut path.state, &mut self.scope.values);
-        state.a = values.select(jump.test, yes.a, no.a);
-        state.d = values.select(jump.test, yes.d, no.d);
-        (state.pc, state.cycles) = (yes.pc, yes.cycles.max(no.cycles));
-        let spared = [yes, no].map(|arm| Value::constant((state.cycles - arm.cycles) as u16));
-        let spared = values.select(jump.test, spared[0], spared[1]);
-        state.spared = values.add(state.spared, spared);
-        if self.flow.ways_in(state.pc) <= 2 && !self.placed[usize::from(state.pc)] {
-            path.committed_until = path.committed_until.max(state.cycles + 1);
-        }
-        true
-    }
-
-    /// The addresses that `state` passes before it needs a check or a branch.
-    fn route(&mut self, mut state: State) -> Vec<u16> {
-        let mut route = vec![state.pc];
-        while route.len() <= LONGEST_ARM as usize && self.step_plainly(&mut state, &mut Vec::new())
-        {
-            route.push(state.pc);
-        }
-        route
-    }
-
-    fn walk(&mut self, state: &mut State, steps: usize) -> Vec<Op> {
-        let mut ops = Vec::new();
-        for _ in 0..steps {
-            self.step_plainly(state, &mut ops);
-        }
-        ops
-    }
-
-    fn step_plainly(&mut self, state: &mut State, ops: &mut Vec<Op>) -> bool {
-        let word = self.flow.program.word(state.pc);
-        if !self.flow.is_live(state.pc) || !state.stays_in_cells(word, &self.scope) {
-            return false;
-        }
-        let Some(jump) = self.step(state, ops) else { return false };
-        match (jump.test.outcome(), jump.target.as_constant()) {
-            (Some(false), _) => true,
-            (Some(true), Some(target)) => {
-                state.pc = target & ADDRESS_MASK;
-                true
-            }
-            _ => false,
-        }
-    }
 }
 
 impl Path {
@@ -370,6 +306,7 @@ impl Path {
     fn split_off(&mut self, share: f32) -> Path {
         let (chance, depth) = (self.chance * share, self.depth + 1);
         self.chance -= chance;
-        Path { state: self.state.fork(), chance, depth, ..*self }
+        let state = if share < RARE { self.state.fork() } else { self.state.clone() };
+        Path { state, chance, depth, ..*self }
     }
 }
