@@ -102,15 +102,21 @@ pub fn compile(program: &Program, options: &Options) -> Result<Optimised, Declin
         let traded = options.goal == Goal::Speed && plan != Plan::FASTEST;
         Ok(Optimised { compiled, traded, unit })
     };
-    let fits = |build: &Optimised| build.compiled.listing.word_count() <= ROM_WORDS;
-    if options.goal == Goal::Speed {
-        for plan in Plan::LADDER {
-            match attempt(plan) {
-                Ok(build) if fits(&build) => return Ok(build),
-                Ok(_) | Err(Declined::Variables(_)) => {}
-                Err(declined) => return Err(declined),
-            }
-        }
+    if options.goal == Goal::Size {
+        return attempt(Plan::SMALLEST);
     }
-    attempt(Plan::SMALLEST)
+    let fits = |build: &Optimised| build.compiled.listing.word_count() <= ROM_WORDS;
+    match attempt(Plan::FASTEST) {
+        Ok(build) if fits(&build) => return Ok(build),
+        Ok(_) | Err(Declined::Variables(_)) => {}
+        Err(declined) => return Err(declined),
+    }
+    let smallest = attempt(Plan::SMALLEST)?;
+    if !fits(&smallest) {
+        return Ok(smallest);
+    }
+    Ok(Plan::BETWEEN
+        .into_iter()
+        .find_map(|plan| attempt(plan).ok().filter(fits))
+        .unwrap_or(smallest))
 }

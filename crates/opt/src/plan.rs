@@ -17,8 +17,8 @@ impl Plan {
     pub const SMALLEST: Plan = Plan { data_heat: ALL, code_heat: ALL };
 
     /// Each gives up a little more speed than the last, the coldest code's first.
-    pub const LADDER: [Plan; 5] = [
-        Plan::FASTEST,
+    pub const BETWEEN: [Plan; 5] = [
+        Plan { data_heat: 2, code_heat: 1 },
         Plan { data_heat: 2, code_heat: 2 },
         Plan { data_heat: ALL, code_heat: 2 },
         Plan { data_heat: ALL, code_heat: 3 },

@@ -37,6 +37,9 @@ pub struct Facts {
 
 /// After this many rounds, a bound that still moves is given up.
 const PATIENT_ROUNDS: u32 = 9;
+/// After this many, all that loops carry is given up: a change could otherwise take a round to pass
+/// each loop of a long function.
+const MOST_ROUNDS: u32 = 14;
 
 impl Facts {
     pub fn of(function: &Function, cfg: &Cfg, summary: &Summary) -> Facts {
@@ -220,6 +223,9 @@ impl Walk<'_> {
 
     /// Moves a growing bound to the next one that the loop's own tests suggest.
     fn widen(&self, header: BlockId, old: Range, new: Range, round: u32) -> Range {
+        if round > MOST_ROUNDS {
+            return Range::ANY;
+        }
         if old.join(new) == old {
             return old;
         }

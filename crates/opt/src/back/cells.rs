@@ -81,6 +81,9 @@ pub fn allocate(body: &Body) -> Cells {
     cells
 }
 
+/// A block and a time in it.
+type Moment = (BlockId, u32);
+
 /// Walks back from each use to the definition.
 fn lives(body: &Body, starts: &[u32]) -> Vec<Life> {
     let mut births = vec![None; body.regs];
@@ -108,7 +111,7 @@ fn lives(body: &Body, starts: &[u32]) -> Vec<Life> {
     }
     // For each block, until when the register in hand lives in it.
     let mut ends: Vec<Option<u32>> = vec![None; body.blocks.len()];
-    let life = |(birth, mut work): (Option<(BlockId, u32)>, Vec<(BlockId, u32)>)| {
+    let life = |(birth, mut work): (Option<Moment>, Vec<Moment>)| {
         let Some((home, born)) = birth else { return Life::default() };
         let mut blocks = vec![home];
         ends[home.index()] = Some(born);

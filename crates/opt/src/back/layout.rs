@@ -63,9 +63,10 @@ fn edges_by_gain(code: &mut Code, cfg: &Cfg) -> Vec<(f64, BlockId, BlockId)> {
         let targets = code.block(id).leave.targets();
         for (&to, chance) in targets.iter().zip(chances) {
             frequency[to.index()] += runs * chance;
-            // A branch that falls through neither way pays only on its rarer side.
-            let gain =
-                if targets.len() == 1 { 1.0 } else { chances[0].min(chances[1]) + chance / 100.0 };
+            // A branch that falls through neither way pays only on its rarer side, and it has two
+            // chances to avoid that.
+            let either_way = chances[0].min(chances[1]) / 2.0 + chance / 100.0;
+            let gain = if targets.len() == 1 { 1.0 } else { either_way };
             edges.push((runs * gain, id, to));
         }
     }

@@ -267,7 +267,9 @@ impl Grower<'_> {
             Op::Binary(Binary::Div, a, Val::Const(c @ 2..)) if c.count_ones() == 1 => {
                 (Routine::Halve(c.trailing_zeros() as u8), vec![a])
             }
-            Op::Binary(Binary::Div, a, Val::Const(c @ 2..)) if fast && self.heat > 1 => {
+            Op::Binary(Binary::Div, a, Val::Const(c @ 2..))
+                if self.plan.wants_speed(self.heat.saturating_sub(1)) =>
+            {
                 (Routine::DivideBy(c), vec![a])
             }
             Op::Binary(Binary::Div, a, b) => (Routine::Divide, vec![a, b]),

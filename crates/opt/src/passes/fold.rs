@@ -37,6 +37,7 @@ pub fn fold(function: &mut Function) {
         only_address,
         insts: Vec::new(),
         block: ENTRY,
+        for_address: false,
         site: SiteId(0),
     };
     for &id in &cfg.tree_order {
@@ -60,6 +61,8 @@ struct Folder<'a> {
     only_address: Vec<bool>,
     insts: Vec<Inst>,
     block: BlockId,
+    /// Whether the instruction in hand serves only as an address.
+    for_address: bool,
     site: SiteId,
 }
 
@@ -71,6 +74,7 @@ impl Folder<'_> {
     fn inst(&mut self, mut inst: Inst) {
         inst.op.operands_mut(|operand| *operand = self.current(*operand));
         self.site = inst.site;
+        self.for_address = self.only_address[inst.dest.index()];
         if inst.op.is_arithmetic() {
             let value = self.compute(inst.op, Some(inst.dest));
             self.replaced[inst.dest.index()] = Some(value);
@@ -215,12 +219,15 @@ impl Folder<'_> {
             }
             _ => {}
         }
+        let has_constant =
+            |value| matches!(self.private_op(value), Some(Op::Binary(Add, _, Const(_))));
+        let outward = self.for_address || has_constant(a) && has_constant(b);
         let opposite = if binary == Add { Sub } else { Add };
         Some(match (self.private_op(a), self.private_op(b)) {
-            (Some(Op::Binary(Add, x, Const(c))), _) => {
+            (Some(Op::Binary(Add, x, Const(c))), _) if outward => {
                 Op::Binary(Add, self.binary(binary, x, b), Const(c))
             }
-            (_, Some(Op::Binary(Add, x, Const(c)))) => {
+            (_, Some(Op::Binary(Add, x, Const(c)))) if outward => {
                 Op::Binary(binary, self.binary(binary, a, x), Const(c))
             }
             (_, Some(Op::Unary(Neg, x))) => Op::Binary(opposite, a, x),

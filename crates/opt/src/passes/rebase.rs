@@ -231,7 +231,9 @@ impl Search<'_> {
                         note(Use::Address(at.offset))
                     }
                     ref op => op.operands(|operand| {
-                        member(operand).then(|| note(Use::Other)).unwrap_or(())
+                        if member(operand) {
+                            note(Use::Other);
+                        }
                     }),
                 }
             }

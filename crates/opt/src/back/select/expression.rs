@@ -186,7 +186,7 @@ impl Selector<'_> {
         }
     }
 
-    fn is_in_d(&self, tree: &Tree) -> bool {
+    pub(super) fn is_in_d(&self, tree: &Tree) -> bool {
         self.in_d.is_some() && self.cell_of(&tree.node) == self.in_d
     }
 

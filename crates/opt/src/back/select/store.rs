@@ -4,7 +4,7 @@ use hack_asm::{Comp, Dest};
 
 use super::Selector;
 use super::expression::{Change, In, LONGEST_WALK, combined, is_direct_address, may_precede};
-use crate::back::machine::Action;
+use crate::back::machine::{Action, Cell};
 use crate::back::trees::{Node, Tree};
 
 impl Selector<'_> {
@@ -33,52 +33,53 @@ impl Selector<'_> {
                     combined(*binary, In::M, swapped),
                 );
             }
-            _ if is_direct_address(base, offset, 4) => {
-                self.store_with(base, offset, value, Comp::D)
-            }
-            (&Node::Const(value @ -32767..), _) => self.store_constant(base, offset, value),
-            _ => match self.cell_of(&value.node) {
-                Some(cell) => self.store_cell(base, offset, cell),
-                None => self.store_with(base, offset, value, Comp::D),
-            },
+            _ => self.store_with(base, offset, value, Comp::D),
         }
     }
 
     /// Writes `comp` to the address, with `value` in D.
     fn store_with(&mut self, base: &Tree, offset: i16, value: &Tree, comp: Comp) {
-        if is_direct_address(base, offset, LONGEST_WALK) && may_precede(value, base) {
+        let is_near = is_direct_address(base, offset, 4) && !(offset == 0 && self.is_in_d(base));
+        if let (Node::Const(value @ -32767..), false) = (&value.node, is_near) {
+            self.evaluate(base, Dest::D);
+            self.add_constant(offset.wrapping_add(*value), Dest::D);
+            self.emit(Action::Number(value.unsigned_abs()));
+            self.separate(if *value < 0 { Comp::DPlusA } else { Comp::DMinusA }, comp);
+        } else if let (Some(cell), false) = (self.cell_of(&value.node), is_near) {
+            self.store_cell(base, offset, cell, comp);
+        } else if is_direct_address(base, offset, LONGEST_WALK) && may_precede(value, base) {
             self.evaluate(value, Dest::D);
             self.walk_to(base, offset);
+            self.compute(Dest::M, comp);
         } else if may_precede(base, value) {
             self.evaluate(base, Dest::D);
             self.add_constant(offset, Dest::D);
             let address = self.hold_d();
             self.evaluate(value, Dest::D);
             self.on(address, Dest::A, Comp::M);
+            self.compute(Dest::M, comp);
         } else {
-            debug_assert_eq!(comp, Comp::D);
             self.evaluate(value, Dest::D);
             let held = self.hold_d();
-            return self.store_cell(base, offset, held);
+            self.store_cell(base, offset, held, comp);
         }
-        self.compute(Dest::M, comp);
     }
 
-    /// D carries the sum of the address and the value, and each is then taken out of it.
-    fn store_cell(&mut self, base: &Tree, offset: i16, cell: crate::back::machine::Cell) {
+    fn store_cell(&mut self, base: &Tree, offset: i16, cell: Cell, comp: Comp) {
         self.evaluate(base, Dest::D);
         self.add_constant(offset, Dest::D);
         self.on(cell, Dest::D, Comp::DPlusM);
-        self.compute(Dest::A, Comp::DMinusM);
-        self.compute(Dest::M, Comp::DMinusA);
+        self.separate(Comp::DMinusM, comp);
     }
 
-    /// As `store_cell`.
-    fn store_constant(&mut self, base: &Tree, offset: i16, value: i16) {
-        self.evaluate(base, Dest::D);
-        self.add_constant(offset.wrapping_add(value), Dest::D);
-        self.emit(Action::Number(value.unsigned_abs()));
-        self.compute(Dest::A, if value < 0 { Comp::DPlusA } else { Comp::DMinusA });
-        self.compute(Dest::M, Comp::DMinusA);
+    /// D has the sum of the address and the value, and `address` takes the value out of it.
+    fn separate(&mut self, address: Comp, comp: Comp) {
+        self.compute(Dest::A, address);
+        if comp == Comp::D {
+            self.compute(Dest::M, Comp::DMinusA);
+        } else {
+            self.compute(Dest::D, Comp::DMinusA);
+            self.compute(Dest::M, comp);
+        }
     }
 }
