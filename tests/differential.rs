@@ -7,17 +7,20 @@
 //! The first few failures are shrunk and written to `target/tmp/differential/SEED`, where
 //! `hack run` takes them. `HACK_SHRINK` says how many.
 
+mod common;
+#[path = "differential/engines.rs"]
+mod engines;
 #[path = "differential/outcome.rs"]
 mod outcome;
 
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use common::OS;
 use hack_asm::debug::Unwind;
-use hack_build::{Build, Level, Options, Os, Project};
+use hack_build::{Build, Level, Options, Project};
 use hack_generator::Program;
 use hack_vm::Segment;
 use hack_vm::interpreter::{Fault, Interpreter, Mode, Stop};
@@ -28,15 +31,6 @@ const LEVELS: [(Level, &str); 3] =
     [(Level::Standard, "-O0"), (Level::Speed, "-O2"), (Level::Size, "-Os")];
 /// The search ends early at this many.
 const MOST_FAILURES: usize = 40;
-
-static OS: LazyLock<Os> = LazyLock::new(|| {
-    let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("os")).unwrap();
-    let read = |file: fs::DirEntry| {
-        (file.path().display().to_string(), fs::read_to_string(file.path()).unwrap())
-    };
-    let classes: Vec<(String, String)> = files.map(Result::unwrap).map(read).collect();
-    Os::new(classes.iter().map(|(name, text)| (name.clone(), text.as_str()))).precompiled()
-});
 
 #[derive(Debug)]
 struct Failure {

@@ -6,7 +6,10 @@
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use std::time::Duration;
+
+use hack_build::Os;
 
 /// Every optimisation level.
 pub const LEVELS: [&str; 3] = ["-O0", "-O2", "-Os"];
@@ -16,6 +19,14 @@ pub const HACK: &str = env!("CARGO_BIN_EXE_hack");
 
 /// Only a hang takes this long.
 const PATIENCE: Duration = Duration::from_secs(300);
+
+/// Our OS, for tests that build through the library.
+pub static OS: LazyLock<Os> = LazyLock::new(|| {
+    let paths = fs::read_dir(repository("os")).unwrap().map(|file| file.unwrap().path());
+    let classes: Vec<_> =
+        paths.map(|path| (path.display().to_string(), fs::read_to_string(path).unwrap())).collect();
+    Os::new(classes.iter().map(|(name, text)| (name.clone(), text.as_str()))).precompiled()
+});
 
 /// A path in this repository.
 pub fn repository(path: &str) -> PathBuf {
@@ -75,6 +86,14 @@ impl Scratch {
     #[track_caller]
     pub fn read(&self, name: impl AsRef<Path>) -> String {
         fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// Compiles the referee here, and gives its path.
+    pub fn referee(&self) -> PathBuf {
+        let (source, referee) = (shared("referee/referee.c"), self.path("referee"));
+        let mut compiler = std::process::Command::new("cc");
+        assert!(compiler.args(["-O2", "-o"]).arg(&referee).arg(source).status().unwrap().success());
+        referee
     }
 
     /// Runs `hack` here with the words of `line`, no display and nothing on stdin.

@@ -34,7 +34,14 @@ pub struct Outcome {
     pub key_reads: u64,
     /// Each watched function's call, with the arguments that a runner reads.
     hooks: Vec<(Hook, Vec<u16>)>,
+    /// The functions under way at each of those calls, innermost first.
+    backtraces: Vec<String>,
     calls: BTreeMap<String, u64>,
+}
+
+/// Leaves out the functions that the compiler has made up, whose names are in brackets.
+fn backtrace<'a>(functions: impl Iterator<Item = &'a str>) -> String {
+    functions.filter(|name| !name.starts_with('(')).collect::<Vec<_>>().join(" < ")
 }
 
 fn halted(hooks: &[(Hook, Vec<u16>)]) -> End {
@@ -55,12 +62,13 @@ impl Outcome {
         let mut vm = Interpreter::new(program, Mode::Run, Options::default().clock_hz).unwrap();
         vm.set_key_script(keys);
         (vm.stop_at.hooks, vm.stop_at.wild_address) = (true, true);
-        let mut hooks = Vec::new();
+        let (mut hooks, mut backtraces) = (Vec::new(), Vec::new());
         let end = loop {
             match vm.run(MOST_COMMANDS - vm.cycles()) {
                 interpreter::Stop::Called(Hook::Halt, _) => break halted(&hooks),
                 interpreter::Stop::Called(hook, words) => {
-                    hooks.push((hook, words[..argument_count(hook)].to_vec()))
+                    hooks.push((hook, words[..argument_count(hook)].to_vec()));
+                    backtraces.push(backtrace(vm.backtrace().map(|frame| frame.function)));
                 }
                 interpreter::Stop::Fault(Fault::Missing(name)) => break End::Missing(name),
                 stop => break End::Astray(format!("{stop:?}")),
@@ -72,6 +80,7 @@ impl Outcome {
             memory: vm.ram()[HEAP.into()..].to_vec(),
             key_reads: vm.key_reads(),
             hooks,
+            backtraces,
             calls,
         }
     }
@@ -83,7 +92,7 @@ impl Outcome {
         cpu.set_key_script(keys.map(|(code, reads)| KeyRun { code, reads }));
         cpu.set_breakpoints(rom.map.probes.iter().map(|probe| probe.address));
         (cpu.stop_at.wild_address, cpu.stop_at.past_end) = (true, true);
-        let (mut trace, mut hooks) = (Trace::default(), Vec::new());
+        let (mut trace, mut hooks, mut backtraces) = (Trace::default(), Vec::new(), Vec::new());
         let end = 'run: loop {
             let address = match cpu.run_traced(MOST_CYCLES - cpu.cycles(), &mut trace) {
                 hack_cpu::Stop::Breakpoint(address) => address,
@@ -95,6 +104,9 @@ impl Outcome {
                     Event::Enter { hook, arguments } => {
                         let words = arguments.iter().take(argument_count(*hook));
                         hooks.push((*hook, words.map(|place| place.read(cpu.ram())).collect()));
+                        let frames = rom.map.backtrace(address, cpu.ram());
+                        let names = frames.iter().map(|it| rom.map.function_name(it.function));
+                        backtraces.push(backtrace(names));
                     }
                     Event::Missing(name) => break 'run End::Missing(name.clone()),
                     Event::StackOverflow => break 'run End::Astray("stack overflow".to_owned()),
@@ -109,6 +121,7 @@ impl Outcome {
             memory,
             key_reads: cpu.key_reads(),
             hooks,
+            backtraces,
             calls: trace.calls(&rom.map, cpu.pc()),
         }
     }
@@ -130,6 +143,10 @@ impl Outcome {
         }
         if self.hooks != vm.hooks {
             return Some(("watched calls", format!("{:?}, not {:?}", self.hooks, vm.hooks)));
+        }
+        if let Some((own, right)) = self.backtraces.iter().zip(&vm.backtraces).find(|(a, b)| a != b)
+        {
+            return Some(("backtrace", format!("{own}, not {right}")));
         }
         let names: BTreeSet<&String> = self.calls.keys().chain(vm.calls.keys()).collect();
         let count =

@@ -211,7 +211,17 @@ impl DebugMap {
             };
             address = peek(ram, holder).wrapping_sub(1);
         }
+        frames.drain(..self.calls_not_begun(pc));
         frames
+    }
+
+    /// A function's first word may belong to calls inlined in it, which are not under way at its
+    /// probe.
+    fn calls_not_begun(&self, pc: u16) -> usize {
+        let enters =
+            |probe: &Probe| probe.address == pc && matches!(probe.event, Event::Enter { .. });
+        let word = self.words.get(usize::from(pc)).filter(|_| self.probes.iter().any(enters));
+        word.map_or(0, |word| self.chain(word.site).count() - 1)
     }
 
     /// The statement that a rolled loop stands for just now; any other span as it is.

@@ -1,0 +1,80 @@
+//! Compiled programs end in the same state on the interpreter, the JIT and the referee.
+
+use std::process::Command;
+
+use hack_build::{Build, Options};
+use hack_cpu::{Cpu, Engine, KeyRun};
+use hack_generator::Program;
+use rand::prelude::*;
+use rand::rngs::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+
+use crate::common::{OS, Scratch};
+use crate::{LEVELS, setting, vm_code};
+
+fn roms(program: &Program) -> [Vec<u16>; 3] {
+    let mut build = Build::new(&OS);
+    let code = vm_code(program, &mut build).unwrap();
+    LEVELS
+        .map(|(level, _)| build.rom(&code, &Options { level, ..Options::default() }).unwrap().words)
+}
+
+fn start(cpu: &mut Cpu, program: &Program) {
+    cpu.reset();
+    cpu.set_key_script(program.keys().map(|(code, reads)| KeyRun { code, reads }));
+}
+
+/// The referee's last line.
+fn state(cpu: &Cpu) -> String {
+    let mix = |hash: u32, &word: &u16| (hash ^ u32::from(word)).wrapping_mul(16_777_619);
+    let hash = cpu.ram().iter().fold(2_166_136_261, mix);
+    let (cycles, pc, a, d) = (cpu.cycles(), cpu.pc(), cpu.a() as i16, cpu.d() as i16);
+    format!("end cycles={cycles} pc={pc} a={a} d={d} ram={hash:08x}\n")
+}
+
+/// Runs twice, so that the second run meets the code compiled in the first. Gives the cycles that
+/// ran as native code.
+fn run_on_both(program: &Program, rom: &[u16], seed: u64, cycles: u64) -> (Cpu, u64) {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut cpus = [Engine::Interpreter, Engine::EagerJit].map(|it| Cpu::with_engine(rom, it));
+    for _ in 0..2 {
+        cpus.iter_mut().for_each(|cpu| start(cpu, program));
+        while cpus[0].cycles() < cycles {
+            let length = random.random_range(1..cycles / 4).min(cycles - cpus[0].cycles());
+            let [plain, jit] = cpus.each_mut().map(|cpu| (cpu.run(length), state(cpu)));
+            assert_eq!(plain, jit, "seed {seed}");
+        }
+    }
+    let [interpreter, jit] = cpus;
+    (interpreter, jit.native_cycles())
+}
+
+#[test]
+fn the_jit_agrees_with_the_interpreter_wherever_they_stop() {
+    let native_cycles = |seed| {
+        let program = Program::generate(seed);
+        roms(&program).map(|rom| run_on_both(&program, &rom, seed, 200_000).1)
+    };
+    let seeds = (0..setting("HACK_SEEDS", 8)).into_par_iter();
+    let native: u64 = seeds.flat_map_iter(native_cycles).sum();
+    assert_eq!(native > 100_000, cfg!(feature = "jit"));
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn both_agree_with_the_referee() {
+    let scratch = Scratch::new();
+    let referee = scratch.referee();
+    for seed in 100..106 {
+        let program = Program::generate(seed);
+        let keys: Vec<_> = program.keys().map(|(code, reads)| format!("{code}:{reads}")).collect();
+        for (rom, cycles) in roms(&program).iter().zip([150_001, 30_002, 60_003]) {
+            scratch.write("rom.hack", hack_asm::write_hack(rom));
+            let mut command = Command::new(&referee);
+            command.arg(scratch.path("rom.hack"));
+            command.args(["--cycles", &cycles.to_string(), "--keys", &keys.join(",")]);
+            let expected = String::from_utf8(command.output().unwrap().stdout).unwrap();
+            assert_eq!(state(&run_on_both(&program, rom, seed, cycles).0), expected, "seed {seed}");
+        }
+    }
+}
