@@ -73,7 +73,7 @@ pub(crate) fn parse(file: FileId, text: &str) -> Result<Option<Script>, Vec<Diag
         }
         phrases.push(phrase);
     }
-    if phrases.is_empty() {
+    if phrases.iter().all(|phrase| phrase.words.is_empty() && phrase.mark.is_none()) {
         let error = Diagnostic::error("this script has no commands");
         return Err(vec![error.at(Span::new(file, 0..0), "")]);
     }
