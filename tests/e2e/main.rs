@@ -4,6 +4,7 @@
 mod common;
 
 mod arithmetic;
+mod assets;
 mod commands;
 mod console;
 mod course;
@@ -12,7 +13,10 @@ mod language;
 mod memory;
 mod messy;
 mod optimiser;
+mod os;
+mod os_screen;
 mod own_os;
+mod profile;
 mod recordings;
 mod running;
 mod scripts;

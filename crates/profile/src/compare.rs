@@ -69,7 +69,7 @@ impl Baseline {
         let old_work = self.cycles.saturating_sub(self.waiting_cycles);
         let mut overall = vec![
             row("cycles", self.cycles, new.cycles, SPEED),
-            row("cycles of work", old_work, new.cycles - new.waiting_cycles, SPEED),
+            row("cycles of work", old_work, new.work(), SPEED),
             row("ROM words", self.rom_words, new.rom_words, ["smaller", "larger"]),
         ];
         if let (Some(old), Some(new)) = (&self.frames, &new.frames) {

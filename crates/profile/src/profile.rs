@@ -125,10 +125,13 @@ impl<'a> Profile<'a> {
             };
         }
 
+        let waiting = self.by_function(tally.frames.by_stack(&tally.stacks), true);
         let Report { functions, lines, .. } = &mut self.report;
         functions.extend(code.functions.iter().enumerate().map(|(index, name)| Function {
             name: name.clone(),
             cost: costs[index],
+            waiting_cycles: waiting[index].total_cycles,
+            self_waiting_cycles: waiting[index].self_cycles,
             calls: calls[index],
             rom_words: words[index],
         }));
@@ -167,14 +170,8 @@ impl<'a> Profile<'a> {
 
     /// Of the worst frame's work: its waiting is left out.
     fn worst_frame(&self) -> WorstFrameReport {
-        let (stacks, worst) = (&self.tally.stacks, &self.tally.frames.worst);
-        let own = self.without_waiting(self.worst_by_stack());
-        let mut costs = vec![Cost::default(); self.code.functions.len()];
-        for ((node, own), total) in stacks.nodes.iter().zip(&own).zip(stacks.accumulate(&own)) {
-            let Some(function) = node.function else { continue };
-            costs[function].self_cycles += own;
-            costs[function].total_cycles += if node.is_repeat { 0 } else { total };
-        }
+        let worst = &self.tally.frames.worst;
+        let costs = self.by_function(self.worst_by_stack(), false);
         let ran = self.code.functions.iter().zip(costs).filter(|(_, cost)| cost.total_cycles > 0);
         let mut functions: Vec<_> =
             ran.map(|(name, cost)| Share { name: name.clone(), cost }).collect();
@@ -187,8 +184,18 @@ impl<'a> Profile<'a> {
         }
     }
 
-    pub(crate) fn without_waiting(&self, by_stack: Vec<u64>) -> Vec<u64> {
-        let nodes = self.tally.stacks.nodes.iter();
-        nodes.zip(by_stack).map(|(node, cycles)| if node.is_waiting { 0 } else { cycles }).collect()
+    /// Adds up the stacks that are `waiting`, or else those that are not.
+    fn by_function(&self, mut own: Vec<u64>, waiting: bool) -> Vec<Cost> {
+        let stacks = &self.tally.stacks;
+        let others =
+            stacks.nodes.iter().zip(&mut own).filter(|(node, _)| node.is_waiting != waiting);
+        others.for_each(|(_, cycles)| *cycles = 0);
+        let mut costs = vec![Cost::default(); self.code.functions.len()];
+        for ((node, own), total) in stacks.nodes.iter().zip(&own).zip(stacks.accumulate(&own)) {
+            let Some(function) = node.function else { continue };
+            costs[function].self_cycles += own;
+            costs[function].total_cycles += if node.is_repeat { 0 } else { total };
+        }
+        costs
     }
 }

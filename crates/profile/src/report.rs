@@ -21,6 +21,12 @@ pub(crate) struct Report {
     pub frames: Option<FrameReport>,
 }
 
+impl Report {
+    pub fn work(&self) -> u64 {
+        self.cycles - self.waiting_cycles
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub(crate) struct Cost {
     pub self_cycles: u64,
@@ -32,6 +38,11 @@ pub(crate) struct Function {
     pub name: String,
     #[serde(flatten)]
     pub cost: Cost,
+    /// The part of the total that was spent in `Sys.wait`.
+    pub waiting_cycles: u64,
+    /// The same part of the self cycles, for the table.
+    #[serde(skip)]
+    pub self_waiting_cycles: u64,
     pub calls: u64,
     pub rom_words: u64,
 }

@@ -16,6 +16,11 @@ pub(crate) const OVERFLOW: NodeId = 1;
 /// The first node that is a function.
 const FIRST: NodeId = 2;
 
+/// Whether time in this function is waiting, and not work.
+pub(crate) fn is_waiting(function: &str) -> bool {
+    matches!(function, "Sys.wait" | "Sys.delay")
+}
+
 /// A stack. It comes after its parent.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Node {
@@ -32,14 +37,16 @@ pub(crate) struct Stacks {
     pub nodes: Vec<Node>,
     children: FxHashMap<(NodeId, u32), NodeId>,
     waits: Vec<bool>,
+    /// `Sys.error`, which is work even when `Sys.wait` calls it.
+    error: Option<usize>,
 }
 
 impl Stacks {
     pub fn new(functions: &[String]) -> Stacks {
         let top = Node { parent: ROOT, function: None, is_repeat: false, is_waiting: false };
-        let waits =
-            functions.iter().map(|name| name == "Sys.wait" || name == "Sys.delay").collect();
-        Stacks { nodes: vec![top; FIRST as usize], children: FxHashMap::default(), waits }
+        let waits = functions.iter().map(|name| is_waiting(name)).collect();
+        let error = functions.iter().position(|name| name == "Sys.error");
+        Stacks { nodes: vec![top; FIRST as usize], children: FxHashMap::default(), waits, error }
     }
 
     pub fn node(&self, id: NodeId) -> &Node {
@@ -62,7 +69,7 @@ impl Stacks {
         if self.nodes.len() >= MOST_NODES && parent != OVERFLOW {
             return self.child(OVERFLOW, function);
         }
-        let is_waiting = node.is_waiting || self.waits[function];
+        let is_waiting = node.is_waiting && Some(function) != self.error || self.waits[function];
         self.nodes.push(Node { parent, function: Some(function), is_repeat, is_waiting });
         *self.children.entry((parent, function as u32)).or_insert(self.nodes.len() as NodeId - 1)
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::report::{Cost, FrameReport, Report, Spread};
+use crate::stacks::is_waiting;
 
 /// The most characters of a source line that are shown.
 const SOURCE_WIDTH: usize = 48;
@@ -63,12 +64,13 @@ pub(crate) fn summary(report: &Report, rows: usize) -> String {
     if report.waiting_cycles > 0 {
         text += &format!(
             "{} cycles of work and {} ({}) of waiting in Sys.wait\n",
-            grouped(cycles - report.waiting_cycles),
+            grouped(report.work()),
             grouped(report.waiting_cycles),
             percent(report.waiting_cycles, *cycles),
         );
     }
-    text += &format!("\nFunctions\n{}", functions(report, rows));
+    let note = if report.waiting_cycles > 0 { ", with the waiting left out" } else { "" };
+    text += &format!("\nFunctions{note}\n{}", functions(report, rows));
     if report.lines.iter().any(|line| line.cost.self_cycles > 0) {
         text += &format!("\nLines\n{}", lines(report, rows));
     }
@@ -76,18 +78,22 @@ pub(crate) fn summary(report: &Report, rows: usize) -> String {
 }
 
 fn functions(report: &Report, rows: usize) -> String {
-    let ran = report.functions.iter().filter(|it| it.cost.total_cycles > 0).take(rows);
-    let rows = ran.map(|it| {
-        let [a, b, c, d] = cost_cells(it.cost, report.cycles);
+    let ran = report.functions.iter().filter(|it| it.cost.total_cycles > it.waiting_cycles);
+    let rows = ran.take(rows).map(|it| {
+        let cost = Cost {
+            self_cycles: it.cost.self_cycles - it.self_waiting_cycles,
+            total_cycles: it.cost.total_cycles - it.waiting_cycles,
+        };
+        let [a, b, c, d] = cost_cells(cost, report.work());
         [a, b, c, d, grouped(it.calls), grouped(it.rom_words), it.name.clone()]
     });
     columns(["self", "", "total", "", "calls", "words", "function"], 6, rows)
 }
 
 fn lines(report: &Report, rows: usize) -> String {
-    let ran = report.lines.iter().filter(|line| line.cost.self_cycles > 0).take(rows);
-    let rows = ran.map(|line| {
-        let [a, b, c, _] = cost_cells(line.cost, report.cycles);
+    let ran = report.lines.iter().filter(|it| it.cost.self_cycles > 0 && !is_waiting(&it.function));
+    let rows = ran.take(rows).map(|line| {
+        let [a, b, c, _] = cost_cells(line.cost, report.work());
         let file = Path::new(&line.file).file_name().unwrap_or_default().display();
         let mut source: String = line.text.chars().take(SOURCE_WIDTH).collect();
         if source.len() < line.text.len() {

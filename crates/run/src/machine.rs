@@ -69,7 +69,8 @@ pub(crate) trait Machine {
     /// Innermost first.
     fn backtrace(&self) -> Vec<Call>;
     /// Whether the function just called was called, directly or not, by one that `matches`.
-    fn is_called_from(&self, matches: &dyn Fn(&str) -> bool) -> bool;
+    /// The innermost caller for which that has an answer decides.
+    fn is_called_from(&self, matches: &dyn Fn(&str) -> Option<bool>) -> bool;
     /// Known only while memory is checked.
     fn live_blocks(&self) -> Option<Vec<LiveBlocks>> {
         None

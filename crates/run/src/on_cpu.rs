@@ -114,9 +114,10 @@ impl Machine for OnCpu {
         frames.map(call).collect()
     }
 
-    fn is_called_from(&self, matches: &dyn Fn(&str) -> bool) -> bool {
+    fn is_called_from(&self, matches: &dyn Fn(&str) -> Option<bool>) -> bool {
         let frames = self.map.backtrace(self.cpu.pc(), self.cpu.ram());
-        frames.iter().skip(1).any(|frame| matches(self.map.function_name(frame.function)))
+        let mut callers = frames.iter().skip(1);
+        callers.find_map(|frame| matches(self.map.function_name(frame.function))) == Some(true)
     }
 
     fn fingerprint(&self) -> u64 {

@@ -243,10 +243,13 @@ impl Session {
     fn is_shown_already(&self) -> bool {
         let echoed = matches!(self.options.input, Input::Text { echoed: true, .. });
         self.machine.is_called_from(&|function| match Hook::of(function) {
-            Some(Hook::PrintChar | Hook::Println | Hook::BackSpace | Hook::MoveCursor) => true,
-            Some(Hook::ReadChar) => echoed,
-            Some(Hook::Error | Hook::Halt) => false,
-            None => function == "Output.init",
+            Some(Hook::PrintChar | Hook::Println | Hook::BackSpace | Hook::MoveCursor) => {
+                Some(true)
+            }
+            Some(Hook::ReadChar) => echoed.then_some(true),
+            // An error's code is new text, even if `Output` itself raised it.
+            Some(Hook::Error | Hook::Halt) => Some(false),
+            None => (function == "Output.init").then_some(true),
         })
     }
 

@@ -1,7 +1,7 @@
 // Draws the page from its data. Text enters the document only as text nodes and attributes.
 "use strict";
 
-/** @typedef {{name: string, self_cycles: number, total_cycles: number, calls: number, rom_words: number}} FunctionCost */
+/** @typedef {{name: string, self_cycles: number, total_cycles: number, waiting_cycles: number, calls: number, rom_words: number}} FunctionCost */
 /** @typedef {{address: number, text: string[], count: number, name: string, lines: number[]}} Word */
 /** @typedef {{name: string, waiting: boolean, cycles: number, parent: ?Stack, children: Stack[]}} Stack */
 
@@ -14,7 +14,10 @@ const words = data.words.map(([text, count, index, lines], address) => (
   { address, text, count, name: data.functions[index], lines }
 ));
 const lineCosts = new Map(report.lines.map((line) => [`${line.line}:${line.file}`, line]));
-const waits = new Set(data.stacks.filter((stack) => stack[2]).map((stack) => stack[1]));
+/** @param {FunctionCost} cost @returns {number} */
+const workOf = (cost) => cost.total_cycles - cost.waiting_cycles;
+/** The functions that ran only inside Sys.wait. */
+const waits = new Set(report.functions.filter((it) => it.waiting_cycles && !workOf(it)).map((it) => it.name));
 const hottestWord = words.reduce((most, word) => waits.has(word.name) ? most : Math.max(most, word.count), 1);
 const ROM_WORDS = 32768;
 let chosenName = "";
@@ -183,9 +186,12 @@ function drawFunctions(order) {
   const columns = { self_cycles: "self", total_cycles: "total", calls: "calls", rom_words: "words", name: "function" };
   const heads = Object.entries(columns).map(([field, label]) =>
     element("th", { className: field === order ? "chosen" : "", onclick: () => drawFunctions(field) }, label));
-  const sorted = [...report.functions].sort((a, b) => order === "name" ? a.name.localeCompare(b.name) : b[order] - a[order]);
+  /** @param {FunctionCost} cost @returns {number} */
+  const rank = (cost) => order === "total_cycles" ? workOf(cost) : cost[order];
+  const sorted = [...report.functions].sort((a, b) => order === "name" ? a.name.localeCompare(b.name) : rank(b) - rank(a));
   const rows = sorted.map((it) => {
-    const shares = [it.self_cycles, it.total_cycles].map((cycles) => percent(cycles, report.cycles));
+    const shares = [it.self_cycles, workOf(it)].map((cycles) =>
+      waits.has(it.name) ? "waits" : percent(cycles, report.cycles - report.waiting_cycles));
     const node = row("td", [...shares, grouped(it.calls), grouped(it.rom_words), it.name]);
     node.title = `${it.name}\nself ${grouped(it.self_cycles)} cycles\ntotal ${grouped(it.total_cycles)} cycles`;
     node.classList.toggle("cold", it.total_cycles === 0);
