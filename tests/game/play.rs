@@ -61,6 +61,21 @@ fn moves_cost_one_and_a_shot_four_with_the_moves_in_its_flight() {
 }
 
 #[test]
+fn the_sight_and_the_pistol_look_fired_until_the_shot_is_over() {
+    let mut game = Game::at_level(&ROM, 0);
+    game.act(&[LEFT]);
+    let at_rest = game.screen();
+    let looks_fired = |game: &Game| {
+        let (sight, pistol) = (120 * 32..136 * 32, 184 * 32..256 * 32);
+        [sight, pistol].map(|words| game.screen().0[words.clone()] != at_rest.0[words])
+    };
+    game.tap(SPACE);
+    assert_eq!(looks_fired(&game), [true; 2]);
+    game.wait(4 * GLIDE);
+    assert_eq!(looks_fired(&game), [false; 2]);
+}
+
+#[test]
 fn full_detail_costs_the_same_actions() {
     let mut game = Game::at_level(&ROM, 0);
     let doubled = game.screen();
