@@ -10,11 +10,11 @@ use crate::analysis::range::Range;
 use crate::analysis::summary::Summary;
 use crate::ir::cfg::Cfg;
 use crate::ir::verify::check;
-use crate::ir::{Access, Binary, Function, Op, Test, Unit};
-use crate::passes::inline::Inliner;
+use crate::ir::{Access, Binary, Function, FunctionId, Op, Test, Unit};
+use crate::passes::inline::{self, Inliner};
 use crate::passes::{
-    arithmetic, comparisons, conditions, dead, fold, forward, hoist, narrow, prune, rebase, reload,
-    sink, thread, tidy,
+    arithmetic, comparisons, conditions, dead, fold, forward, hoist, narrow, postpone, prune,
+    rebase, reload, sink, thread, tidy,
 };
 use crate::plan::Plan;
 
@@ -36,6 +36,9 @@ pub fn optimise(unit: &mut Unit, plan: Plan) -> Result<(), Declined> {
     refine(unit, &mut summary);
     // Constants from other functions have made some bodies smaller and some calls cheaper.
     inline(unit, &summary, plan);
+    for (id, function) in (0..).map(FunctionId).zip(&mut unit.functions) {
+        run!(function: inline::unroll_recursion(id, plan));
+    }
     each(unit, |function| {
         run!(function: thread::thread(plan), tidy::tidy(), thread::rotate(plan));
         simplify(function);
@@ -114,7 +117,7 @@ fn lower(function: &mut Function, summary: &Summary, effects: &Effects, plan: Pl
     simplify(function);
     run!(function: hoist::hoist(effects, plan), tidy::tidy(), rebase::rebase(plan));
     simplify(function);
-    run!(function: sink::sink(), reload::reload(effects), dead::remove_dead());
+    run!(function: sink::sink(), postpone::postpone(), reload::reload(effects), dead::remove_dead());
 }
 
 /// RAM below the heap is ours to lay out, unless the program asks for it by address.

@@ -70,7 +70,9 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: Plan) {
             loops.around(id).take_while(|&header| !cfg.dominates(header, home)).last()
         };
         let depth = |value| steady_in(value).map_or(u32::MAX, |header| loops.depth(header));
-        if b.reg().is_some() && depth(a) < depth(b) {
+        // The sign of `a` is tested first, which is free if it has just been worked out.
+        let is_in_d = function.block(id).insts.last().is_some_and(|last| b == last.dest.into());
+        if b.reg().is_some() && (depth(a) < depth(b) || is_in_d) {
             (test, a, b) = (mirrored(test), b, a);
             known = Operands { a: known.b, b: known.a, orderings: mirrored(known.orderings) };
         }

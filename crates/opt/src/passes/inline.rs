@@ -15,6 +15,8 @@ const MOST_MOVED: usize = 1500;
 const HOT_GROWTH: usize = 24;
 /// What a constant argument is expected to save.
 const CONSTANT_BONUS: usize = 4;
+/// The most that a function grows by when it is inlined into itself.
+const RECURSION_GROWTH: usize = 300;
 /// Past this many instructions, a caller takes only what makes it smaller.
 const FULL_CALLER: usize = 4000;
 
@@ -88,35 +90,65 @@ impl<'a> Inliner<'a> {
 
     /// Returns whether anything was inlined.
     pub fn inline_into(&mut self, function: &mut Function, unit: &Unit) -> bool {
-        let loops = Loops::of(&Cfg::of(function));
         let mut size = function.insts().count();
-        let mut changed = false;
-        for id in function.block_ids() {
-            let Block { insts, exit, exit_site, .. } = function.block_mut(id);
-            let (insts, exit, exit_site) =
-                (std::mem::take(insts), std::mem::take(exit), *exit_site);
-            let ends = matches!(exit, Exit::Stop(_)) && loops.depth(id) == 0;
-            let mut current = id;
-            for inst in insts {
-                let heat = (size < FULL_CALLER && !ends).then_some(function.heat + loops.depth(id));
-                match &inst.op {
-                    Op::Call(callee, arguments) if self.pays(unit, *callee, arguments, heat) => {
-                        let body = unit.function(*callee);
-                        if self.call_sites[callee.0 as usize] > 1 {
-                            body.callees().for_each(|inner| self.call_sites[inner.0 as usize] += 1);
-                        }
-                        size += body.insts().count();
-                        current = splice(function, current, &inst, arguments, body);
-                        changed = true;
-                    }
-                    _ => function.block_mut(current).insts.push(inst),
-                }
+        let loops = Loops::of(&Cfg::of(function));
+        let heat_of = |id| {
+            let ends = matches!(function.block(id).exit, Exit::Stop(_)) && loops.depth(id) == 0;
+            (!ends).then_some(function.heat + loops.depth(id))
+        };
+        let heats: Vec<Option<u32>> = function.block_ids().map(heat_of).collect();
+        replace_calls(function, |block, callee, arguments| {
+            let heat = heats[block.index()].filter(|_| size < FULL_CALLER);
+            let body = self.pays(unit, callee, arguments, heat).then(|| unit.function(callee))?;
+            if self.call_sites[callee.0 as usize] > 1 {
+                body.callees().for_each(|inner| self.call_sites[inner.0 as usize] += 1);
             }
-            let block = function.block_mut(current);
-            (block.exit, block.exit_site) = (exit, exit_site);
-        }
-        changed
+            size += body.insts().count();
+            Some(body)
+        })
     }
+}
+
+/// Inlines a small function into itself once, which halves its real calls. One with a loop spends
+/// its time there, and would only have more to save round each call.
+pub fn unroll_recursion(function: &mut Function, id: FunctionId, plan: Plan) {
+    let calls = function.callees().filter(|&callee| callee == id).count();
+    if calls > 0
+        && calls * weight(function) <= RECURSION_GROWTH
+        && plan.wants_speed(function.heat)
+        && function.hook().is_none()
+        && Loops::of(&Cfg::of(function)).headers.is_empty()
+    {
+        let body = function.clone();
+        replace_calls(function, |_, callee, _| (callee == id).then_some(&body));
+    }
+}
+
+/// Replaces each call for which `body_for` gives a body, from its block, callee and arguments.
+/// Returns whether there was one.
+fn replace_calls<'a>(
+    function: &mut Function,
+    mut body_for: impl FnMut(BlockId, FunctionId, &[Val]) -> Option<&'a Function>,
+) -> bool {
+    let mut changed = false;
+    for id in function.block_ids() {
+        let Block { insts, exit, exit_site, .. } = function.block_mut(id);
+        let (insts, exit, exit_site) = (std::mem::take(insts), std::mem::take(exit), *exit_site);
+        let mut current = id;
+        for inst in insts {
+            if let Op::Call(callee, arguments) = &inst.op
+                && let Some(body) = body_for(id, *callee, arguments)
+            {
+                current = splice(function, current, &inst, arguments, body);
+                changed = true;
+            } else {
+                function.block_mut(current).insts.push(inst);
+            }
+        }
+        let block = function.block_mut(current);
+        (block.exit, block.exit_site) = (exit, exit_site);
+    }
+    changed
 }
 
 /// Continues `from` with a copy of `callee`; returns the block in which the caller goes on.

@@ -9,6 +9,7 @@ pub mod forward;
 pub mod hoist;
 pub mod inline;
 pub mod narrow;
+pub mod postpone;
 pub mod prune;
 pub mod rebase;
 pub mod reload;

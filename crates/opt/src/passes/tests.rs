@@ -195,6 +195,27 @@ fn inline_keeps_call_marks_and_leaves_recursion() {
 }
 
 #[test]
+fn a_small_recursive_function_is_inlined_into_itself_once() {
+    let text = "b0(v0):; enter f; if eq v0, 0 then b1() else b2()
+        b1():; return 1
+        b2():; v1 = add v0, -1; v2 = call f(v1); v3 = add v2, v0; return v3";
+    check("recursion", text, |function, _, _| {
+        function.heat = 1;
+        inline::unroll_recursion(function, START, PLAN);
+    });
+}
+
+#[test]
+fn postpone_steps_a_pointer_after_the_last_use_of_its_old_value() {
+    let text = "b0(v0):; jump b1(v0)
+        b1(v1):; v2 = add v1, 1; v3 = peek [v2, 0]; if lt v3, 0 then b2() else b3()
+        b2():; poke [v1, 0], v3; jump b3()
+        b3():; v4 = sub v2, 9000; poke [v2, 0], 0; if lt v4, 0 then b1(v2) else b4()
+        b4():; return";
+    check("postpone", text, |function, _, _| postpone::postpone(function));
+}
+
+#[test]
 fn prune_drops_what_the_program_never_uses() {
     let text = "function f; b0():; v0 = call g(1, 2); v1 = call stop(); v2 = call unused(); return
         function g; b0(v0, v1):; set unread, 3; poke [v1, 0], 0; return 5
