@@ -92,7 +92,10 @@ impl Animation {
             return;
         }
         let length = time.saturating_sub(self.pending_since);
-        if length >= SHORTEST_FRAME {
+        if self.written.is_none() && self.pending.iter().all(|&word| word == 0) {
+            // A looping animation would blink at the blank screen of a reset.
+            self.pending_since = time;
+        } else if length >= SHORTEST_FRAME {
             self.write_pending(length);
             self.pending_since = time;
         }
