@@ -22,7 +22,6 @@ pub enum Target {
 /// A program with the texts that it was built from.
 pub struct Loaded {
     pub name: String,
-    #[cfg_attr(not(feature = "window"), allow(dead_code))]
     pub is_game: bool,
     pub build: Build<'static>,
     pub code: Code,
@@ -131,6 +130,8 @@ impl Loaded {
             Err(RomError::TooLarge(error)) => Ok(Some(error)),
             Err(RomError::Failed) => Err(Failed),
         };
+        // How the game was made to fit is nothing that a player can act on.
+        self.build.diagnostics.retain(|it| !self.is_game || it.severity != Severity::Note);
         reported(&mut self.build, outcome)
     }
 
