@@ -1,5 +1,5 @@
-//! The fast interpreter. Each word is decoded when it first runs, `@value` is folded into the next word, and each
-//! common instruction or phrase has its own arm of one `match`.
+//! The fast interpreter. Each word is decoded when it first runs, `@value` is folded into the next
+//! word, and each common instruction or phrase has its own arm of one `match`.
 
 use std::cell::Cell;
 

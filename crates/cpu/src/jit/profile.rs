@@ -111,7 +111,7 @@ impl Profile {
                 continue;
             }
             if word.condition() != ALWAYS {
-                let hashed = (usize::from(pc) * 0x9E5 ^ history) % ROM_WORDS;
+                let hashed = ((usize::from(pc) * 0x9E5) ^ history) % ROM_WORDS;
                 let slots = [usize::from(pc), ROM_WORDS + hashed];
                 for (slot, wrong) in slots.into_iter().zip(&mut site.wrong_guesses) {
                     let guess = &mut self.guesses[slot];
