@@ -75,6 +75,13 @@ fn blanks_outside_the_walls_and_all_past_column_80_are_ignored() {
 }
 
 #[test]
+fn blanks_behind_an_exit_in_the_border_are_ignored() {
+    for level in ["####\n#S E\n####\n", "####\n#S #\n##E#\n"] {
+        assert!(map_of(level.replace('\n', "  \n") + "   \n") == map_of(level), "{level}");
+    }
+}
+
+#[test]
 fn the_largest_open_field_has_a_safe_border() {
     let mut rows = vec![" ".repeat(80); 23];
     rows[0] = "S".into();

@@ -44,7 +44,7 @@ struct Grid<'a> {
 
 impl Level {
     pub fn read(text: &str, file: FileId, legend: &Legend) -> Result<Self, Vec<Diagnostic>> {
-        let grid = Grid::read(text, file, legend).map_err(|error| vec![error])?;
+        let grid = Grid::read(text, file, legend).map_err(|error| vec![error])?.trimmed();
         let starts = grid.find(|letter| letter == 'S');
         let exits = grid.find(|letter| letter == 'E');
         let goals = grid.find(|letter| legend.goals.contains(&letter));
@@ -69,7 +69,7 @@ impl Level {
             );
         }
         let [start] = starts[..] else { return Err(errors) };
-        let steps = grid.steps_from(start);
+        let steps = grid.steps_from(start, |_| true);
         for (cells, what) in [(&exits, "exit"), (&goals, "target")] {
             let mut cut_off = cells.iter().filter(|&&cell| grid.approach(&steps, cell).is_none());
             if let Some(&cell) = cut_off.next() {
@@ -88,17 +88,10 @@ impl Level {
             return Err(errors);
         }
 
-        // Blanks to the right and below count only if they can be walked on, since editors add
-        // and drop them unseen.
-        let matters = |&cell: &usize| steps[cell].is_some() || grid.cells[cell].letter != ' ';
-        let used = (0..grid.cells.len()).filter(matters);
-        let width = used.clone().map(|cell| cell % grid.width + 1).max().unwrap_or(1);
-        let height = used.map(|cell| cell / grid.width + 1).max().unwrap_or(1);
-        let rows = grid.cells.chunks(grid.width).take(height);
         Ok(Self {
-            width,
-            height,
-            cells: rows.flat_map(|row| &row[..width]).map(|cell| grid.code(cell.letter)).collect(),
+            width: grid.width,
+            height: grid.cells.len() / grid.width,
+            cells: grid.cells.iter().map(|cell| grid.code(cell.letter)).collect(),
             start: (start % grid.width, start / grid.width),
             goals: goals.len(),
             route: grid.route(start, goals, &exits),
@@ -135,6 +128,19 @@ impl<'a> Grid<'a> {
         Ok(Self { width, cells: rows.concat(), legend })
     }
 
+    /// Editors add and drop blanks to the right and below unseen, so those count only if they can
+    /// be walked to without passing an exit.
+    fn trimmed(self) -> Self {
+        let Some(&start) = self.find(|letter| letter == 'S').first() else { return self };
+        let steps = self.steps_from(start, |cell| self.cells[cell].letter != 'E');
+        let matters = |&cell: &usize| steps[cell].is_some() || self.cells[cell].letter != ' ';
+        let used = (0..self.cells.len()).filter(matters);
+        let width = used.clone().map(|cell| cell % self.width + 1).max().unwrap_or(1);
+        let height = used.map(|cell| cell / self.width + 1).max().unwrap_or(1);
+        let rows = self.cells.chunks(self.width).take(height);
+        Self { width, cells: rows.flat_map(|row| &row[..width]).copied().collect(), ..self }
+    }
+
     fn find(&self, wanted: impl Fn(char) -> bool) -> Vec<usize> {
         (0..self.cells.len()).filter(|&cell| wanted(self.cells[cell].letter)).collect()
     }
@@ -160,14 +166,14 @@ impl<'a> Grid<'a> {
         [above, left, right, below].into_iter().flatten()
     }
 
-    /// The fewest steps to each cell that can be walked to.
-    fn steps_from(&self, start: usize) -> Vec<Option<usize>> {
+    /// The fewest steps to each cell that can be walked to, over halls that are `allowed`.
+    fn steps_from(&self, start: usize, allowed: impl Fn(usize) -> bool) -> Vec<Option<usize>> {
         let mut steps = vec![None; self.cells.len()];
         steps[start] = Some(0);
         let mut queue = VecDeque::from([(start, 0)]);
         while let Some((cell, count)) = queue.pop_front() {
             for next in self.neighbours(cell) {
-                if steps[next].is_none() && !self.is_wall(next) {
+                if steps[next].is_none() && !self.is_wall(next) && allowed(next) {
                     steps[next] = Some(count + 1);
                     queue.push_back((next, count + 1));
                 }
@@ -185,7 +191,7 @@ impl<'a> Grid<'a> {
     fn route(&self, start: usize, mut goals: Vec<usize>, exits: &[usize]) -> usize {
         let (mut here, mut total) = (start, 0);
         loop {
-            let steps = self.steps_from(here);
+            let steps = self.steps_from(here, |_| true);
             let wanted = if goals.is_empty() { exits } else { &goals };
             let approach = |(index, &cell)| Some((self.approach(&steps, cell)?, index));
             let nearest = wanted.iter().enumerate().filter_map(approach).min();
