@@ -25,8 +25,17 @@ pub static OS: LazyLock<Os> = LazyLock::new(|| {
     let paths = fs::read_dir(repository("os")).unwrap().map(|file| file.unwrap().path());
     let classes: Vec<_> =
         paths.map(|path| (path.display().to_string(), fs::read_to_string(path).unwrap())).collect();
-    Os::new(classes.iter().map(|(name, text)| (name.clone(), text.as_str()))).precompiled()
+    let os = Os::new(classes.iter().map(|(name, text)| (name.clone(), text.as_str())));
+    on_threads_of_its_own(|| os.precompiled())
 });
+
+/// For a lazy static that compiles. Every thread of rayon's global pool may be waiting for that
+/// static, this one included, so work given to that pool could wait for ever.
+pub fn on_threads_of_its_own<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let pool = rayon::ThreadPoolBuilder::new().build().unwrap();
+    // A pool's own thread would take on other jobs while in `install`; a plain thread does not.
+    std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join().unwrap())
+}
 
 /// A path in this repository.
 pub fn repository(path: &str) -> PathBuf {

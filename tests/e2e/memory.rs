@@ -9,7 +9,8 @@ method int getY() { return y; }
 method void dispose() { do Memory.deAlloc(this); return; }
 }";
 
-/// A student's allocator: blocks lie side by side with no header, and the last freed is the next given.
+/// A student's allocator: blocks lie side by side with no header, and the last freed is the next
+/// given.
 const OWN_MEMORY: &str = "class Memory {
 static Array ram, freed; static int top;
 function void init() { let ram = 0; let top = 2048; return; }

@@ -1,4 +1,5 @@
-//! What the optimiser promises beyond equal results: fitting, declining, and the same ROM each time.
+//! What the optimiser promises beyond equal results: fitting, declining, and the same ROM each
+//! time.
 
 use std::fmt::Write;
 

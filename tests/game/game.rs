@@ -3,10 +3,10 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use hack_build::{Build, File, Kind, Options, Os, Project};
+use hack_build::{Build, File, Kind, Options, Project};
 use hack_cpu::{Cpu, KeyRun, Stop};
 
-use crate::common::repository;
+use crate::common::{OS, on_threads_of_its_own, repository};
 use crate::screen::Screen;
 
 pub const TAB: u16 = 9;
@@ -26,7 +26,7 @@ pub const LIMITS: [u64; 2] = [415_000, 830_000];
 pub const LEVELS: [&str; 3] = ["keep", "dungeon", "labyrinth"];
 
 /// The game as it is shipped, but for a clock so slow that waits take next to no cycles.
-pub static ROM: LazyLock<Vec<u16>> = LazyLock::new(|| build(None, &[]));
+pub static ROM: LazyLock<Vec<u16>> = LazyLock::new(|| on_threads_of_its_own(|| build(None, &[])));
 
 pub fn game_file(path: &str) -> Vec<u8> {
     fs::read(repository("jack-src/hackenstein").join(path)).unwrap()
@@ -56,11 +56,7 @@ pub fn build(level: Option<&str>, replaced: &[(&str, Vec<u8>)]) -> Vec<u16> {
         files: sources_in("jack-src/hackenstein").iter().map(|source| file(&source.name)).collect(),
         level: level.map(|text| File { name: "level.dta".into(), bytes: text.into() }),
     };
-    let classes = sources_in("os");
-    let os = Os::new(
-        classes.iter().map(|class| (class.name.clone(), str::from_utf8(&class.bytes).unwrap())),
-    );
-    let mut build = Build::new(&os);
+    let mut build = Build::new(&OS);
     let program = build.program(&project, &mut |path| Ok(file(path)));
     let program = program.unwrap_or_else(|_| panic!("{:#?}", build.diagnostics));
     build.rom(&program, &Options { clock_hz: 1000, ..Options::default() }).unwrap().words

@@ -1,6 +1,6 @@
 //! The rules: winning, losing, and what things cost.
 
-use crate::common::{Scratch, repository, shared};
+use crate::common::{Scratch, repository};
 use crate::game::*;
 use crate::maze::Maze;
 
@@ -146,13 +146,7 @@ fn the_referee_ends_on_the_same_screen() {
     scratch.hack("build . -o game.hack").succeeds();
     let ours = scratch.hack(&format!("run game.hack --headless --keys {TOUR} --dump 16384:24575"));
 
-    let referee = scratch.path("referee");
-    let compiler = Command::new("cc")
-        .args(["-O2", "-o"])
-        .arg(&referee)
-        .arg(shared("referee/referee.c"))
-        .status();
-    assert!(compiler.unwrap().success());
+    let referee = scratch.referee();
     let flags = ["--junk", "7", "--cycles", "1000000000", "--keys", TOUR, "--dump", "16384:24575"];
     let output = Command::new(referee).arg(scratch.path("game.hack")).args(flags).output().unwrap();
     let word = |line: &str| line.strip_prefix("ram ")?.split_once(' ')?.1.parse().ok();
