@@ -47,8 +47,8 @@ impl BuildFlags {
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Running")]
 pub struct RunFlags {
-    /// No window and no throttle; ends when the program halts. Stdin is typed into Keyboard.readLine
-    /// and its kin
+    /// No window and no throttle; ends when the program halts. Stdin is typed into
+    /// Keyboard.readLine and its kin
     #[arg(long)]
     pub headless: bool,
     /// Run the window this many times as fast as the clock, or at `max`

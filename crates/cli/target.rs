@@ -56,8 +56,8 @@ impl Target {
         })
     }
 
-    /// Reads and checks the program, and leaves the messages in `build`. The files that its manifest
-    /// names are added to `assets`.
+    /// Reads and checks the program, and leaves the messages in `build`. The files that its
+    /// manifest names are added to `assets`.
     pub fn check(
         &self,
         build: &mut Build<'_>,

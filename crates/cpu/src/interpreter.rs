@@ -156,8 +156,8 @@ impl Interpreter {
         self.run(program, machine, until, Waits::Skip, |_, _, _, _| true);
     }
 
-    /// Runs until cycle `until` or less than a phrase before it, a word that needs care or goes outside RAM,
-    /// or a jump at which `on_jump` (from, to, cycle, RAM) gives false.
+    /// Runs until cycle `until` or less than a phrase before it, a word that needs care or goes
+    /// outside RAM, or a jump at which `on_jump` (from, to, cycle, RAM) gives false.
     #[inline(never)]
     pub fn run(
         &self,

@@ -1,8 +1,8 @@
 //! The cycles that functions and lines spend in what they call.
 //!
 //! An owner (see [`Place::owners`](crate::code::Place)) is open while a call made from it is under
-//! way. Its total is its own words' cycles, plus the time that it was open, less the cycles that are
-//! both, which only recursion gives. So each cycle counts once however deep the recursion is.
+//! way. Its total is its own words' cycles, plus the time that it was open, less the cycles that
+//! are both, which only recursion gives. So each cycle counts once however deep the recursion is.
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Owner {

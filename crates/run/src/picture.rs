@@ -28,7 +28,8 @@ pub fn png(screen: &[u16]) -> Vec<u8> {
 }
 
 /// Films a run at 25 frames a second of the Hack clock. A frame that is due waits for the next
-/// keyboard read, where a game has a whole picture on the screen, but not past the next frame's turn.
+/// keyboard read, where a game has a whole picture on the screen, but not past the next frame's
+/// turn.
 pub(crate) struct Camera {
     animation: Animation,
     clock_hz: u64,

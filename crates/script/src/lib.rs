@@ -1,7 +1,7 @@
 //! The course's `.tst` test scripts, for its CPU and VM emulators.
 //!
-//! [`run`] takes a script to a [`Report`]. The files that a script names come from a [`Folder`], and
-//! those that it writes are in the report.
+//! [`run`] takes a script to a [`Report`]. The files that a script names come from a [`Folder`],
+//! and those that it writes are in the report.
 
 mod comparison;
 mod junit;

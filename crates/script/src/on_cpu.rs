@@ -20,7 +20,8 @@ pub(crate) struct OnCpu {
 
 impl OnCpu {
     pub fn new(words: &[u16], map: Arc<DebugMap>, sources: Sources) -> Self {
-        // Scripts are short, and many run at once: there is nothing for a compiler's thread to gain.
+        // Scripts are short, and many run at once: there is nothing for a compiler's thread to
+        // gain.
         let mut cpu = Cpu::with_engine(words, Engine::Interpreter);
         (cpu.stop_at.wild_address, cpu.stop_at.past_end) = (true, true);
         Self { cpu, map, sources }

@@ -195,7 +195,8 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// With no name, `ticktock` gets the `.asm` file named after the script and `vmstep` the folder.
+    /// With no name, `ticktock` gets the `.asm` file named after the script and `vmstep` the
+    /// folder.
     fn load(&mut self, name: Option<&str>) -> Result<(), Trouble> {
         let name = name.map(str::to_owned).unwrap_or_else(|| {
             let ticks = self

@@ -69,7 +69,8 @@ impl Sources {
     }
 
     /// Adds a file as it was saved: UTF-8, or UTF-16 with a byte order mark. A stray byte becomes
-    /// U+FFFD. A file over [`MAX_FILE_BYTES`] is refused, so one byte more is all that need be read.
+    /// U+FFFD. A file over [`MAX_FILE_BYTES`] is refused, so one byte more is all that need be
+    /// read.
     pub fn add_bytes(
         &mut self,
         name: impl Into<String>,

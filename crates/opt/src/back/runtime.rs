@@ -2,8 +2,8 @@
 //!
 //! A routine takes its operands in R13 and R14 and its return address in D, returns its result in
 //! D, and may change R11 to R15. It is written as words separated by spaces, in which `RET` returns
-//! through R15, `CALL` and `BACK` are the jumps into the ROM table and out of it, and a name that starts with
-//! `.` is local to the routine.
+//! through R15, `CALL` and `BACK` are the jumps into the ROM table and out of it, and a name that
+//! starts with `.` is local to the routine.
 
 mod divide;
 mod multiply;

@@ -59,7 +59,8 @@ struct Selector<'a> {
     code: Vec<Ins>,
     site: SiteId,
     pushed: u16,
-    /// Hints for the order of operands: the cell that D probably equals, and the one being assigned.
+    /// Hints for the order of operands: the cell that D probably equals, and the one being
+    /// assigned.
     in_d: Option<Cell>,
     target: Option<Cell>,
     temporaries: u32,

@@ -400,7 +400,8 @@ impl Function {
         BlockId(self.blocks.len() as u32 - 1)
     }
 
-    /// Gives a block of its own to each edge of a branch that has arguments and that `wanted` picks.
+    /// Gives a block of its own to each edge of a branch that has arguments and that `wanted`
+    /// picks.
     pub fn split_edges(&mut self, wanted: impl Fn(BlockId, BlockId) -> bool) {
         for id in self.block_ids() {
             let Block { exit: Exit::Branch(_, _, edges), exit_site, .. } = self.block(id) else {

@@ -1,4 +1,5 @@
-//! Folds constants, applies algebra, and shares equal computations. Needs no analysis but dominators.
+//! Folds constants, applies algebra, and shares equal computations. Needs no analysis but
+//! dominators.
 
 use rustc_hash::FxHashMap;
 

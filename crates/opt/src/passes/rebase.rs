@@ -1,5 +1,6 @@
-//! Lets a loop count in `i + a` instead of `i`, where `a` does not change: an index becomes a moving
-//! pointer, or a counter ends at zero. Runs after `comparisons`, when no use of `i` minds wrapping.
+//! Lets a loop count in `i + a` instead of `i`, where `a` does not change: an index becomes a
+//! moving pointer, or a counter ends at zero. Runs after `comparisons`, when no use of `i` minds
+//! wrapping.
 
 use rustc_hash::FxHashMap;
 

@@ -1,5 +1,6 @@
 //! Reads a value from a static that holds it, so that it needs no cell of its own. This undoes
-//! `forward` where that gained nothing: a static costs the same as any other operand. Needs `Effects`.
+//! `forward` where that gained nothing: a static costs the same as any other operand. Needs
+//! `Effects`.
 
 use crate::analysis::effects::Effects;
 use crate::analysis::held::{self, Held};

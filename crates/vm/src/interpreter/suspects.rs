@@ -1,5 +1,5 @@
-//! Wrong reads whose value may yet come to nothing. Jack has no short circuit, so sound code such as
-//! `(j > 0) & (a[j - 1] > x)` reads outside its array, and then discards what it found.
+//! Wrong reads whose value may yet come to nothing. Jack has no short circuit, so sound code such
+//! as `(j > 0) & (a[j - 1] > x)` reads outside its array, and then discards what it found.
 
 use super::code::Step;
 use super::machine::Machine;
