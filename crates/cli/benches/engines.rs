@@ -4,8 +4,8 @@
 //! given, which must neither halt nor idle.
 
 use std::hint::black_box;
-use std::time::Instant;
-use std::{env, fs};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
 
 use hack_build::{Build, Code, File, Level, Options, Os, Project, Rom};
 use hack_cpu::{Cpu, Engine, Stop};
@@ -15,7 +15,7 @@ use hack_vm::interpreter::{self, Interpreter, Mode};
 
 const CYCLES: u64 = 200_000_000;
 const JIT_CYCLES: u64 = 10_000_000_000;
-const SHORT_RUNS: [u64; 4] = [100_000, 1_000_000, 10_000_000, 100_000_000];
+const SHORT_RUNS: [u64; 3] = [1_000_000, 10_000_000, 100_000_000];
 
 /// Decodes each word as it comes, gate by gate.
 fn plain_interpreter(words: &[u16]) {
@@ -63,6 +63,20 @@ fn rate_from_reset(rom: &[u16], engine: Engine, cycles: u64) -> f64 {
     rate(cycles, || assert_eq!(Cpu::with_engine(rom, engine).run(cycles), Stop::Limit))
 }
 
+/// The JIT's speed as a ratio to the interpreter's, from reset: the median of nine pairs of runs.
+fn short_run_ratio(rom: &[u16], cycles: u64) -> f64 {
+    let seconds = |engine| {
+        // An earlier run's compiler may still be at work.
+        thread::sleep(Duration::from_millis(200));
+        let start = Instant::now();
+        assert_eq!(Cpu::with_engine(rom, engine).run(cycles), Stop::Limit);
+        start.elapsed().as_secs_f64()
+    };
+    let mut ratios = [(); 9].map(|()| seconds(Engine::Interpreter) / seconds(Engine::Jit));
+    ratios.sort_by(f64::total_cmp);
+    ratios[4]
+}
+
 /// What Linux says that the process holds.
 fn memory() -> String {
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
@@ -83,11 +97,8 @@ impl Yardstick {
         plain.row("plain interpreter", plain.0);
         plain.row("interpreter", rate_from_reset(rom, Engine::Interpreter, CYCLES));
         plain.row("JIT, start-up included", rate_from_reset(rom, Engine::Jit, JIT_CYCLES));
-        let short = SHORT_RUNS.map(|cycles| {
-            let [jit, alone] =
-                [Engine::Jit, Engine::Interpreter].map(|it| rate_from_reset(rom, it, cycles));
-            format!("{:.2}x at {cycles}", jit / alone)
-        });
+        let short =
+            SHORT_RUNS.map(|cycles| format!("{:.2}x at {cycles}", short_run_ratio(rom, cycles)));
         println!("  JIT to interpreter, by cycles run: {}", short.join(", "));
         plain
     }

@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::{Receiver, Sender, TryRecvError, channel};
 
+use super::cores::Core;
 use super::native::{Code, Host};
 use super::profile::Profile;
 use super::region::Region;
@@ -77,7 +78,7 @@ impl Compiler {
 
 /// A compiler at work. Its thread ends by itself once this is dropped.
 pub(super) enum Worker {
-    Thread { requests: Sender<Request>, replies: Receiver<Reply> },
+    Thread { requests: Sender<(Request, Core)>, replies: Receiver<Reply> },
     Inline { compiler: Box<Compiler>, reply: Option<Reply> },
 }
 
@@ -88,9 +89,14 @@ impl Worker {
             return Some(Worker::Inline { compiler, reply: None });
         }
         let ((requests, inbox), (outbox, replies)) = (channel(), channel());
+        let runner = Core::current();
         let work = move || {
+            runner.leave();
             let mut compiler = Compiler::new(program, host, LOOK_AHEAD);
-            inbox.iter().try_for_each(|request| outbox.send(compiler.answer(request)).ok())
+            inbox.iter().try_for_each(|(request, runner)| {
+                Core::leave(runner);
+                outbox.send(compiler.answer(request)).ok()
+            })
         };
         std::thread::Builder::new().name("hack-jit".into()).spawn(work).ok()?;
         Some(Worker::Thread { requests, replies })
@@ -99,7 +105,7 @@ impl Worker {
     /// Tells whether a reply will come.
     pub fn ask(&mut self, request: Request) -> bool {
         match self {
-            Worker::Thread { requests, .. } => requests.send(request).is_ok(),
+            Worker::Thread { requests, .. } => requests.send((request, Core::current())).is_ok(),
             Worker::Inline { compiler, reply } => reply.replace(compiler.answer(request)).is_none(),
         }
     }

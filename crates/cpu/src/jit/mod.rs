@@ -7,6 +7,7 @@
 
 mod carry;
 mod compiler;
+mod cores;
 mod emit;
 mod native;
 mod profile;
@@ -29,6 +30,8 @@ use native::{Code, Host};
 
 /// The debt at which code is first asked for. A unit is about one interpreted cycle.
 const FIRST_PATIENCE: u64 = 2_000_000;
+/// On one core, compiling holds up the run, so a short run is left to the interpreter.
+const ONE_CORE_PATIENCE: u64 = 100_000_000;
 const EAGER_PATIENCE: u64 = 200;
 const MOST_PATIENCE: u64 = 1 << 27;
 const DEBT_OF_A_JUMP: u64 = 12;
@@ -148,6 +151,10 @@ impl Jit {
     fn consult_compiler(&mut self, program: &Program, machine: &Machine) {
         if !self.awaiting_reply && self.debt >= self.patience && !self.refused {
             if self.worker.is_none() {
+                if self.patience == FIRST_PATIENCE && cores::is_only_one() {
+                    self.patience = ONE_CORE_PATIENCE;
+                    return;
+                }
                 self.worker = Worker::start(program.clone(), self.host, self.eager);
             }
             let misses = std::mem::replace(&mut self.misses, Misses::new());
