@@ -16,7 +16,7 @@ mod outcome;
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use common::OS;
 use hack_asm::debug::Unwind;
@@ -57,7 +57,10 @@ fn vm_code(program: &Program, build: &mut Build<'_>) -> Result<hack_vm::Program,
     code.map_err(|_| Failure { stage: "Jack", kind: "refused", details: messages(build) })
 }
 
-fn check(program: &Program, seed: u64, levels: &[(Level, &'static str)]) -> Result<(), Failure> {
+/// Tells whether the optimiser declined the program. It rightly does if a branch that is never
+/// taken would use an address below the heap, as in `if (p = 16) { let p[0] = 1; }`.
+fn check(program: &Program, seed: u64, levels: &[(Level, &'static str)]) -> Result<bool, Failure> {
+    let mut is_declined = false;
     let mut build = Build::new(&OS);
     let code = vm_code(program, &mut build)?;
     let expected = Outcome::on_vm(&code, program.keys());
@@ -73,18 +76,13 @@ fn check(program: &Program, seed: u64, levels: &[(Level, &'static str)]) -> Resu
             })?
             .map_err(|error| fail(("refused", format!("{error:?} {}", messages(&build)))))?;
         let has_books_frames = rom.map.words.iter().any(|word| word.unwind == Unwind::Standard);
-        if has_books_frames && level != Level::Standard {
-            return Err(fail((
-                "declined",
-                "the optimiser left it to the book's mapping".to_owned(),
-            )));
-        }
+        is_declined |= has_books_frames && level != Level::Standard;
         if let Some(difference) = Outcome::on_cpu(&rom, program.keys(), seed).difference(&expected)
         {
             return Err(fail(difference));
         }
     }
-    Ok(())
+    Ok(is_declined)
 }
 
 /// Writes the smallest program found that fails in the same way, and says where.
@@ -110,21 +108,30 @@ fn shrink_and_save(seed: u64, failure: &Failure) -> String {
 
 #[test]
 fn every_level_agrees_with_the_vm_interpreter() {
-    let first = setting("HACK_SEED", 0);
-    let found = AtomicUsize::new(0);
+    let (first, programs) = (setting("HACK_SEED", 0), setting("HACK_PROGRAMS", 300));
+    let (found, declined) = (AtomicUsize::new(0), AtomicU64::new(0));
     let failure = |seed| {
-        let failure = check(&Program::generate(seed), seed, &LEVELS).err()?;
+        let failure = match check(&Program::generate(seed), seed, &LEVELS) {
+            Ok(is_declined) => {
+                declined.fetch_add(is_declined.into(), Ordering::Relaxed);
+                return None;
+            }
+            Err(failure) => failure,
+        };
         eprintln!("seed {seed}, {}, {}: {}", failure.stage, failure.kind, failure.details);
         found.fetch_add(1, Ordering::Relaxed);
         Some((seed, failure))
     };
-    let seeds = (first..first + setting("HACK_PROGRAMS", 300)).into_par_iter();
+    let seeds = (first..first + programs).into_par_iter();
     let seeds = seeds.filter(|_| found.load(Ordering::Relaxed) < MOST_FAILURES);
     let failures: Vec<(u64, Failure)> = seeds.filter_map(failure).collect();
     let to_shrink = failures.par_iter().take(setting("HACK_SHRINK", 2) as usize);
     to_shrink.for_each(|(seed, failure)| eprintln!("{}", shrink_and_save(*seed, failure)));
     let seeds: Vec<u64> = failures.iter().map(|&(seed, _)| seed).collect();
     assert!(seeds.is_empty(), "these seeds fail: {seeds:?}");
+    let declined = declined.into_inner();
+    eprintln!("{programs} programs agree; {declined} of them got the book's mapping");
+    assert!(declined <= 1 + programs / 500, "too few programs test the optimiser");
 }
 
 /// The interpreter and `-O0` share a layout, so they could agree on a program that breaks it.

@@ -144,8 +144,11 @@ impl Outcome {
         if self.hooks != vm.hooks {
             return Some(("watched calls", format!("{:?}, not {:?}", self.hooks, vm.hooks)));
         }
-        if let Some((own, right)) = self.backtraces.iter().zip(&vm.backtraces).find(|(a, b)| a != b)
-        {
+        // A fault's backtrace is taken as `Sys.error` begins. What that calls reuses the frames.
+        let error = vm.hooks.iter().position(|(hook, _)| *hook == Hook::Error);
+        let kept = error.map_or(vm.hooks.len(), |at| at + 1);
+        let mut backtraces = self.backtraces.iter().zip(&vm.backtraces).take(kept);
+        if let Some((own, right)) = backtraces.find(|(a, b)| a != b) {
             return Some(("backtrace", format!("{own}, not {right}")));
         }
         let names: BTreeSet<&String> = self.calls.keys().chain(vm.calls.keys()).collect();

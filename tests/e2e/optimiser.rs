@@ -35,6 +35,21 @@ fn rom_words(scratch: &Scratch, flags: &str) -> usize {
 }
 
 #[test]
+fn a_comparison_that_folds_after_it_was_lowered_is_still_right() {
+    let scratch = Scratch::with_main(
+        "var Array t; var int i; let t = 9000;
+        while (i < 3) { let t[i] = i - 2; let i = i + 1; }
+        let i = 0;
+        while (i < 3) {
+            let t[i + 3] = (~t[i]) + 77 = 77;
+            let t[i + 6] = ((~(t[i] / 2)) + 1) > 0;
+            let i = i + 1;
+        }",
+    );
+    assert_eq!(agreed_memory(&scratch)[9003 - 2048..][..6], [0, -1, 0, -1, 0, 0]);
+}
+
+#[test]
 fn a_table_takes_little_over_two_words_a_value_whatever_the_values() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut value = |_| match random.random_range(0..6) {

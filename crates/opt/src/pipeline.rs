@@ -118,6 +118,12 @@ fn lower(function: &mut Function, summary: &Summary, effects: &Effects, plan: Pl
     run!(function: hoist::hoist(effects, plan), tidy::tidy(), rebase::rebase(plan));
     simplify(function);
     run!(function: sink::sink(), postpone::postpone(), reload::reload(effects), dead::remove_dead());
+    // Folding can make comparisons anew, as `x = -1` from `~x = 0`, so none may follow this.
+    if !comparisons::are_lowered(function) {
+        run!(function: comparisons::branch_for_values());
+        let known = facts(function, summary);
+        run!(function: comparisons::test_signs(&known, Plan::SMALLEST));
+    }
 }
 
 /// RAM below the heap is ours to lay out, unless the program asks for it by address.

@@ -183,7 +183,7 @@ impl Grower<'_> {
         let end = match &block.exit {
             Exit::Jump(edge) => End::Jump(edge.to, self.take(&edge.args, site)),
             Exit::Branch(test, [a, b], edges) => {
-                debug_assert_eq!(*b, ZERO);
+                assert_eq!(*b, ZERO, "the pipeline lowers every comparison");
                 let [tree] = self.take_array([*a], site);
                 End::Branch(*test, tree, [edges[0].to, edges[1].to])
             }

@@ -11,6 +11,16 @@ use crate::ir::{
 };
 use crate::plan::Plan;
 
+/// Whether there is no comparison left but the tests against zero that the CPU has.
+pub fn are_lowered(function: &Function) -> bool {
+    let tests_zero = |block: &Block| match block.exit {
+        Exit::Branch(_, [_, b], _) => b == ZERO,
+        _ => true,
+    };
+    let compares = |inst: &Inst| matches!(inst.op, Op::Binary(Binary::Compare(_), ..));
+    function.blocks.iter().all(tests_zero) && !function.insts().any(compares)
+}
+
 /// Turns each comparison that is needed as a value into a branch.
 pub fn branch_for_values(function: &mut Function) {
     let ops = function.arithmetic();

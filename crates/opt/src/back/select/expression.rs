@@ -57,10 +57,8 @@ pub fn combined(binary: Binary, other: In, swapped: bool) -> Comp {
         Binary::Sub => [DMinusA, DMinusM],
         Binary::And => [DAndA, DAndM],
         Binary::Or => [DOrA, DOrM],
-        _ => {
-            debug_assert_eq!(binary, Binary::Add);
-            [DPlusA, DPlusM]
-        }
+        Binary::Add => [DPlusA, DPlusM],
+        _ => unreachable!("{binary:?} is lowered to a branch or a routine"),
     };
     if other == In::M { with_m } else { with_a }
 }
@@ -225,7 +223,7 @@ impl Selector<'_> {
                 this.shift_right(a, by, ones, dest)
             }
             (Node::Binary(binary, a, b), _) => this.binary(*binary, a, b, dest),
-            _ => debug_assert!(false, "{tree:?} is a cell or a change"),
+            _ => unreachable!("{tree:?} is a cell or a change"),
         });
     }
 
