@@ -400,6 +400,22 @@ impl Function {
         BlockId(self.blocks.len() as u32 - 1)
     }
 
+    /// Takes each block apart. `place` gets the block's old name, the block being filled and the next
+    /// instruction, and gives the block to go on in. The last of those gets the old exit.
+    pub fn rebuild_blocks(
+        &mut self,
+        mut place: impl FnMut(&mut Function, BlockId, BlockId, Inst) -> BlockId,
+    ) {
+        for id in self.block_ids() {
+            let Block { insts, exit, exit_site, .. } = self.block_mut(id);
+            let (insts, exit, exit_site) =
+                (std::mem::take(insts), std::mem::take(exit), *exit_site);
+            let last = insts.into_iter().fold(id, |current, inst| place(self, id, current, inst));
+            let block = self.block_mut(last);
+            (block.exit, block.exit_site) = (exit, exit_site);
+        }
+    }
+
     /// Gives a block of its own to each edge of a branch that has arguments and that `wanted`
     /// picks.
     pub fn split_edges(&mut self, wanted: impl Fn(BlockId, BlockId) -> bool) {

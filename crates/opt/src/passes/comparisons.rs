@@ -42,24 +42,21 @@ pub fn branch_for_values(function: &mut Function) {
     for (mask, ..) in function.insts().filter_map(|inst| choice(&inst.op)) {
         mask.reg().into_iter().for_each(|reg| absorbed[reg.index()] = true);
     }
-    for id in function.block_ids() {
-        let Block { insts, exit, exit_site, .. } = function.block_mut(id);
-        let (insts, exit, exit_site) = (std::mem::take(insts), std::mem::take(exit), *exit_site);
-        let mut current = id;
-        for inst in insts.into_iter().filter(|inst| !absorbed[inst.dest.index()]) {
-            let plain = comparison(inst.dest.into()).map(|found| (ZERO, found, Val::Const(-1)));
-            let Some((_, (test, operands), value)) = plain.or(choice(&inst.op)) else {
-                function.block_mut(current).insts.push(inst);
-                continue;
-            };
-            let to = function.add_block(Block { params: vec![inst.dest], ..Block::default() });
-            let edges = [value, ZERO].map(|value| Edge { to, args: vec![value] });
-            let block = function.block_mut(std::mem::replace(&mut current, to));
-            (block.exit, block.exit_site) = (Exit::Branch(test, operands, edges), inst.site);
+    function.rebuild_blocks(|function, _, current, inst| {
+        if absorbed[inst.dest.index()] {
+            return current;
         }
+        let plain = comparison(inst.dest.into()).map(|found| (ZERO, found, Val::Const(-1)));
+        let Some((_, (test, operands), value)) = plain.or(choice(&inst.op)) else {
+            function.block_mut(current).insts.push(inst);
+            return current;
+        };
+        let to = function.add_block(Block { params: vec![inst.dest], ..Block::default() });
+        let edges = [value, ZERO].map(|value| Edge { to, args: vec![value] });
         let block = function.block_mut(current);
-        (block.exit, block.exit_site) = (exit, exit_site);
-    }
+        (block.exit, block.exit_site) = (Exit::Branch(test, operands, edges), inst.site);
+        to
+    });
 }
 
 /// Makes every branch test one value against zero. Needs `Facts`, and a preheader for each loop.

@@ -131,23 +131,16 @@ fn replace_calls<'a>(
     mut body_for: impl FnMut(BlockId, FunctionId, &[Val]) -> Option<&'a Function>,
 ) -> bool {
     let mut changed = false;
-    for id in function.block_ids() {
-        let Block { insts, exit, exit_site, .. } = function.block_mut(id);
-        let (insts, exit, exit_site) = (std::mem::take(insts), std::mem::take(exit), *exit_site);
-        let mut current = id;
-        for inst in insts {
-            if let Op::Call(callee, arguments) = &inst.op
-                && let Some(body) = body_for(id, *callee, arguments)
-            {
-                current = splice(function, current, &inst, arguments, body);
-                changed = true;
-            } else {
-                function.block_mut(current).insts.push(inst);
-            }
+    function.rebuild_blocks(|function, origin, current, inst| {
+        if let Op::Call(callee, arguments) = &inst.op
+            && let Some(body) = body_for(origin, *callee, arguments)
+        {
+            changed = true;
+            return splice(function, current, &inst, arguments, body);
         }
-        let block = function.block_mut(current);
-        (block.exit, block.exit_site) = (exit, exit_site);
-    }
+        function.block_mut(current).insts.push(inst);
+        current
+    });
     changed
 }
 
