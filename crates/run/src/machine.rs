@@ -68,9 +68,8 @@ pub(crate) trait Machine {
     fn key_reads(&self) -> u64;
     /// Innermost first.
     fn backtrace(&self) -> Vec<Call>;
-    /// Whether the function just called was called, directly or not, by one that `matches`.
-    /// The innermost caller for which that has an answer decides.
-    fn is_called_from(&self, matches: &dyn Fn(&str) -> Option<bool>) -> bool;
+    /// The functions that led to the one just called, innermost first.
+    fn callers(&self) -> Box<dyn Iterator<Item = &str> + '_>;
     /// Known only while memory is checked.
     fn live_blocks(&self) -> Option<Vec<LiveBlocks>> {
         None

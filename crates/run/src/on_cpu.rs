@@ -114,10 +114,9 @@ impl Machine for OnCpu {
         frames.map(call).collect()
     }
 
-    fn is_called_from(&self, matches: &dyn Fn(&str) -> Option<bool>) -> bool {
+    fn callers(&self) -> Box<dyn Iterator<Item = &str> + '_> {
         let frames = self.map.backtrace(self.cpu.pc(), self.cpu.ram());
-        let mut callers = frames.iter().skip(1);
-        callers.find_map(|frame| matches(self.map.function_name(frame.function))) == Some(true)
+        Box::new(frames.into_iter().skip(1).map(|frame| self.map.function_name(frame.function)))
     }
 
     fn fingerprint(&self) -> u64 {

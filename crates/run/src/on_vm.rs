@@ -76,8 +76,8 @@ impl Machine for OnVm {
         frames.map(|frame| Call { function: frame.function.to_owned(), span: frame.span }).collect()
     }
 
-    fn is_called_from(&self, matches: &dyn Fn(&str) -> Option<bool>) -> bool {
-        self.0.backtrace().skip(1).find_map(|frame| matches(frame.function)) == Some(true)
+    fn callers(&self) -> Box<dyn Iterator<Item = &str> + '_> {
+        Box::new(self.0.backtrace().skip(1).map(|frame| frame.function))
     }
 
     fn live_blocks(&self) -> Option<Vec<LiveBlocks>> {

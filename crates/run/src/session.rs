@@ -242,7 +242,7 @@ impl Session {
     /// An `Output` class may build one of its functions on another, and only the outermost counts.
     fn is_shown_already(&self) -> bool {
         let echoed = matches!(self.options.input, Input::Text { echoed: true, .. });
-        self.machine.is_called_from(&|function| match Hook::of(function) {
+        let verdict = self.machine.callers().find_map(|function| match Hook::of(function) {
             Some(Hook::PrintChar | Hook::Println | Hook::BackSpace | Hook::MoveCursor) => {
                 Some(true)
             }
@@ -250,7 +250,8 @@ impl Session {
             // An error's code is new text, even if `Output` itself raised it.
             Some(Hook::Error | Hook::Halt) => Some(false),
             None => (function == "Output.init").then_some(true),
-        })
+        });
+        verdict.unwrap_or(false)
     }
 
     fn wild_address(&mut self, address: u16) {
