@@ -160,7 +160,6 @@ impl Cpu {
     /// Replaces the breakpoints. Compiled code is thrown away, so set them once.
     pub fn set_breakpoints(&mut self, addresses: impl IntoIterator<Item = u16>) {
         self.program.set_breakpoints(addresses);
-
         self.forget_program();
     }
 

@@ -19,10 +19,10 @@ pub(crate) enum Waits {
 
 /// The kinds of [`Op`] that stand for no one instruction.
 const UNDECODED: u16 = 0;
-const CAREFUL: u16 = 4;
 const CONSTANT: u16 = 1;
 const COUNTDOWN: u16 = 2;
 const UNCOMMON: u16 = 3;
+const CAREFUL: u16 = 4;
 
 /// The kinds for each computation, named by the destinations that they write.
 const D: u16 = 0;
@@ -47,11 +47,12 @@ impl<const ROW: u16, const COLUMN: u16> Kind<ROW, COLUMN> {
     const FOLDED: u16 = kind(ROW, COLUMN) + 1;
 }
 
+const FIRST_PHRASE: u16 = kind(JUMP_ON_D + 1, 0);
+
 struct Phrase<const NUMBER: u16>;
 
 impl<const NUMBER: u16> Phrase<NUMBER> {
-    const KIND: u16 = Phrase::<0>::FIRST + NUMBER;
-    const FIRST: u16 = kind(JUMP_ON_D + 1, 0);
+    const KIND: u16 = FIRST_PHRASE + NUMBER;
 }
 
 const fn kind(row: u16, column: u16) -> u16 {
@@ -112,7 +113,7 @@ fn decode(program: &Program, pc: u16) -> Op {
     } else if Countdown::at(program, pc).is_some() {
         COUNTDOWN
     } else if let Some(number) = phrase_at(program, pc) {
-        Phrase::<0>::KIND + number
+        FIRST_PHRASE + number
     } else if !word.is_constant() {
         kind_of(word).unwrap_or(UNCOMMON)
     } else if next.is_constant() || program.needs_care(pc + 1) {

@@ -18,10 +18,8 @@ use rustc_hash::FxHashMap;
 use super::carry;
 use super::native::Frame;
 use super::region::Region;
-
 use super::tree::{Body, End, Exit, Op, Place, Tree};
 use super::value::Value;
-
 use crate::ADDRESS_MASK;
 
 const TRUSTED: MemFlagsData = MemFlagsData::trusted();
