@@ -44,6 +44,11 @@ fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |value| value.parse().expect(name))
 }
 
+/// The program's keys, as `--keys` takes them.
+fn keys_flag(program: &Program) -> String {
+    program.keys().map(|(code, reads)| format!("{code}:{reads}")).collect::<Vec<_>>().join(",")
+}
+
 fn messages(build: &Build<'_>) -> String {
     let errors = build.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
     errors.map(|error| error.render(&build.sources, false)).collect::<Vec<_>>().join("\n")
@@ -76,7 +81,13 @@ fn check(program: &Program, seed: u64, levels: &[(Level, &'static str)]) -> Resu
             })?
             .map_err(|error| fail(("refused", format!("{error:?} {}", messages(&build)))))?;
         let has_books_frames = rom.map.words.iter().any(|word| word.unwind == Unwind::Standard);
-        is_declined |= has_books_frames && level != Level::Standard;
+        if has_books_frames && level != Level::Standard {
+            let mut notes = build.diagnostics.iter().map(|it| it.render(&build.sources, false));
+            if !notes.any(|note| note.contains("because it uses address")) {
+                return Err(fail(("declined", "for no low address".to_owned())));
+            }
+            is_declined = true;
+        }
         if let Some(difference) = Outcome::on_cpu(&rom, program.keys(), seed).difference(&expected)
         {
             return Err(fail(difference));
@@ -100,8 +111,7 @@ fn shrink_and_save(seed: u64, failure: &Failure) -> String {
     for (name, text) in program.files() {
         fs::write(folder.join(name), text).unwrap();
     }
-    let keys: Vec<String> = program.keys().map(|(code, reads)| format!("{code}:{reads}")).collect();
-    fs::write(folder.join("keys.txt"), keys.join(",")).unwrap();
+    fs::write(folder.join("keys.txt"), keys_flag(&program)).unwrap();
     let details = check(&program, seed, &level).err().map(|own| own.details).unwrap_or_default();
     format!("seed {seed} shrinks to {}: {details}", folder.display())
 }
@@ -131,7 +141,7 @@ fn every_level_agrees_with_the_vm_interpreter() {
     assert!(seeds.is_empty(), "these seeds fail: {seeds:?}");
     let declined = declined.into_inner();
     eprintln!("{programs} programs agree; {declined} of them got the book's mapping");
-    assert!(declined <= 1 + programs / 500, "too few programs test the optimiser");
+    assert!(declined <= programs / 500, "too few programs test the optimiser");
 }
 
 /// The interpreter and `-O0` share a layout, so they could agree on a program that breaks it.

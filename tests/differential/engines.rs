@@ -10,7 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use crate::common::{OS, Scratch};
-use crate::{LEVELS, setting, vm_code};
+use crate::{LEVELS, keys_flag, setting, vm_code};
 
 fn roms(program: &Program) -> [Vec<u16>; 3] {
     let mut build = Build::new(&OS);
@@ -67,12 +67,11 @@ fn both_agree_with_the_referee() {
     let referee = scratch.referee();
     for seed in 100..106 {
         let program = Program::generate(seed);
-        let keys: Vec<_> = program.keys().map(|(code, reads)| format!("{code}:{reads}")).collect();
         for (rom, cycles) in roms(&program).iter().zip([150_001, 30_002, 60_003]) {
             scratch.write("rom.hack", hack_asm::write_hack(rom));
             let mut command = Command::new(&referee);
             command.arg(scratch.path("rom.hack"));
-            command.args(["--cycles", &cycles.to_string(), "--keys", &keys.join(",")]);
+            command.args(["--cycles", &cycles.to_string(), "--keys", &keys_flag(&program)]);
             let expected = String::from_utf8(command.output().unwrap().stdout).unwrap();
             assert_eq!(state(&run_on_both(&program, rom, seed, cycles).0), expected, "seed {seed}");
         }

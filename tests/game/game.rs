@@ -36,13 +36,10 @@ pub fn level_text(level: usize) -> String {
     String::from_utf8(game_file(&format!("levels/{}.dta", LEVELS[level]))).unwrap()
 }
 
-fn sources_in(folder: &str) -> Vec<File> {
-    let paths = fs::read_dir(repository(folder)).unwrap().map(|entry| entry.unwrap().path());
-    let file = |path: std::path::PathBuf| File {
-        name: path.file_name().unwrap().to_str().unwrap().into(),
-        bytes: fs::read(path).unwrap(),
-    };
-    paths.filter(|path| Kind::of(path).is_some()).map(file).collect()
+fn source_names() -> impl Iterator<Item = String> {
+    let entries = fs::read_dir(repository("jack-src/hackenstein")).unwrap().map(Result::unwrap);
+    let sources = entries.filter(|entry| Kind::of(entry.path()).is_some());
+    sources.map(|entry| entry.file_name().into_string().unwrap())
 }
 
 /// The ROM, with `level` in place of the shipped ones and with some files replaced.
@@ -53,7 +50,7 @@ pub fn build(level: Option<&str>, replaced: &[(&str, Vec<u8>)]) -> Vec<u16> {
         File { name: name.into(), bytes }
     };
     let project = Project {
-        files: sources_in("jack-src/hackenstein").iter().map(|source| file(&source.name)).collect(),
+        files: source_names().map(|name| file(&name)).collect(),
         level: level.map(|text| File { name: "level.dta".into(), bytes: text.into() }),
     };
     let mut build = Build::new(&OS);
