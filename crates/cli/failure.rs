@@ -34,6 +34,15 @@ impl Failure {
         }
     }
 
+    /// The outcome of two steps that were both taken. A closed pipe hides no other failure.
+    pub fn worse(first: Result, second: Result) -> Result {
+        match (first, second) {
+            (Ok(()), other) | (Err(Self::ClosedPipe), other @ Err(_)) => other,
+            (Err(Self::Reported), other @ Err(Self::Error(_) | Self::Usage(_))) => other,
+            (first, _) => first,
+        }
+    }
+
     /// Tells the user, and gives the exit status.
     pub fn report(self) -> ExitCode {
         if let Self::Error(message) | Self::Usage(message) = &self {

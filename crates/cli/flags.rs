@@ -9,6 +9,22 @@ use hack_run::{Keys, Setting};
 
 use crate::values;
 
+#[derive(Clone, Copy, clap::Args)]
+#[command(next_help_heading = "Building")]
+pub struct SourceFlags {
+    /// Which to take where a class has both a .jack and a .vm file [default: jack, with a note]
+    #[arg(long, value_name = "KIND")]
+    pub prefer: Option<Prefer>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Prefer {
+    /// Compile the Jack
+    Jack,
+    /// Take the VM code, such as your own compiler's
+    Vm,
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum LevelName {
     /// The book's stack and frames

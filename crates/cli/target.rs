@@ -1,5 +1,6 @@
 //! What a command works on: the user's PATH or the built-in game. Reads it and builds it.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,12 +9,16 @@ use hack_source::{Diagnostic, Severity};
 
 use crate::embedded::{self, OS};
 use crate::failure::{Failure, Result};
+use crate::flags::Prefer;
 use crate::{files, terminal};
 
 #[derive(Clone)]
 pub enum Target {
     /// A folder, or a `.jack`, `.vm`, `.asm` or `.hack` file.
-    Path(PathBuf),
+    Path {
+        path: PathBuf,
+        prefer: Option<Prefer>,
+    },
     Game {
         level: Option<PathBuf>,
     },
@@ -23,6 +28,10 @@ pub enum Target {
 pub struct Loaded {
     pub name: String,
     pub is_game: bool,
+    /// The user's files that were read, assets included.
+    pub inputs: Vec<PathBuf>,
+    /// See [`Target::passed_over`].
+    pub passed_over: Vec<PathBuf>,
     pub build: Build<'static>,
     pub code: Code,
 }
@@ -30,7 +39,7 @@ pub struct Loaded {
 impl Target {
     /// The folder's name, or the file's without its extension.
     pub fn name(&self) -> String {
-        let Target::Path(path) = self else { return "Hackenstein 3D".into() };
+        let Target::Path { path, .. } = self else { return "Hackenstein 3D".into() };
         let name = if path.is_dir() {
             let named = path.file_name().map(ToOwned::to_owned);
             named.or_else(|| Some(fs::canonicalize(path).ok()?.file_name()?.to_owned()))
@@ -42,16 +51,50 @@ impl Target {
 
     /// The files that [`Target::project`] reads.
     pub fn paths(&self) -> Result<Vec<PathBuf>> {
-        match self {
-            Target::Path(path) => source_paths(path),
-            Target::Game { level } => Ok(level.iter().cloned().collect()),
-        }
+        Ok(self.choose()?.0)
+    }
+
+    /// Where a class has both a `.jack` and a `.vm` file, the one that is not read.
+    pub fn passed_over(&self) -> Vec<PathBuf> {
+        self.choose().unwrap_or_default().1
+    }
+
+    /// The files to read, and those to pass over.
+    fn choose(&self) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+        let (paths, prefer) = match self {
+            Target::Path { path, prefer } => (source_paths(path)?, *prefer),
+            Target::Game { level } => return Ok((level.iter().cloned().collect(), Vec::new())),
+        };
+        let (winner, loser) = match prefer {
+            Some(Prefer::Vm) => (Kind::Vm, Kind::Jack),
+            Some(Prefer::Jack) | None => (Kind::Jack, Kind::Vm),
+        };
+        let winners = paths.iter().filter(|path| Kind::of(path) == Some(winner));
+        let classes: HashSet<_> = winners.map(|path| path.file_stem()).collect();
+        Ok(paths.iter().cloned().partition(|path| {
+            Kind::of(path) != Some(loser) || !classes.contains(&path.file_stem())
+        }))
+    }
+
+    /// A note if Jack is compiled where the user may take it that their own VM code is run.
+    fn choice_note(&self) -> Option<Diagnostic> {
+        let Target::Path { prefer, .. } = self else { return None };
+        let (mut read, passed_over) = self.choose().ok()?;
+        read.retain(|path| Kind::of(path) == Some(Kind::Jack));
+        Some(Diagnostic::note(match prefer {
+            None => format!(
+                "compiled the Jack, and passed over {}; `--prefer vm` takes the VM code",
+                listed(&passed_over)?
+            ),
+            Some(Prefer::Vm) => format!("compiled {}, for want of a `.vm` file", listed(&read)?),
+            Some(Prefer::Jack) => return None,
+        }))
     }
 
     pub fn project(&self) -> Result<Project> {
         let mut files = self.paths()?.iter().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
         Ok(match self {
-            Target::Path(_) => Project { files, level: None },
+            Target::Path { .. } => Project { files, level: None },
             Target::Game { .. } => Project { files: embedded::game_files(), level: files.pop() },
         })
     }
@@ -65,7 +108,7 @@ impl Target {
     ) -> Result<std::result::Result<Code, Failed>> {
         let mut read_asset = |name: &str| match self {
             Target::Game { .. } => embedded::game_asset(name).ok_or("no such file".to_owned()),
-            Target::Path(folder) => {
+            Target::Path { path: folder, .. } => {
                 let path = folder.join(name);
                 let bytes = files::read(&path).map_err(|error| crate::failure::cause(&error));
                 let name = shown(&path);
@@ -73,6 +116,7 @@ impl Target {
                 Ok(File { name, bytes: bytes? })
             }
         };
+        build.diagnostics.extend(self.choice_note());
         Ok(build.load(&self.project()?, &mut read_asset))
     }
 
@@ -89,12 +133,15 @@ impl Target {
             build.diagnostics.extend(self.left_out_neighbour(program));
         }
         let code = reported(&mut build, code)?;
-        Ok(Loaded { name: self.name(), is_game: matches!(self, Target::Game { .. }), build, code })
+        let (mut inputs, passed_over) = self.choose()?;
+        inputs.extend(assets.iter().cloned());
+        let is_game = matches!(self, Target::Game { .. });
+        Ok(Loaded { name: self.name(), is_game, inputs, passed_over, build, code })
     }
 
     /// A note if PATH is one file, and calls a class that lies beside it.
     fn left_out_neighbour(&self, program: &hack_vm::Program) -> Option<Diagnostic> {
-        let Target::Path(path) = self else { return None };
+        let Target::Path { path, .. } = self else { return None };
         let folder = path.is_file().then(|| files::folder_of(path))?;
         let commands = program.modules.iter().flat_map(|module| &module.commands);
         let classes: std::collections::BTreeSet<&str> = commands
@@ -206,6 +253,17 @@ fn source_paths(path: &Path) -> Result<Vec<PathBuf>> {
 fn read(path: &Path) -> Result<File> {
     let bytes = files::read(path).map_err(|error| Failure::named_file(path, &error))?;
     Ok(File { name: shown(path), bytes })
+}
+
+/// The first few of `paths` for a message, if there are any.
+fn listed(paths: &[PathBuf]) -> Option<String> {
+    const NAMED: usize = 3;
+    let names: Vec<_> = paths.iter().take(NAMED).map(|path| format!("`{}`", shown(path))).collect();
+    match paths.len() {
+        0 => None,
+        1..=NAMED => Some(names.join(", ")),
+        count => Some(format!("{} and {} more", names.join(", "), count - NAMED)),
+    }
 }
 
 /// What messages call a file.

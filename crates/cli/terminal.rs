@@ -1,35 +1,44 @@
 //! Results go to stdout and messages to stderr. Neither panics on a closed pipe.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use anstream::{AutoStream, ColorChoice};
 use hack_source::{Diagnostic, Sources};
 
 use crate::failure::{Failure, Result};
 use crate::interrupt;
 
+/// Whether a write to stdout was given up. It still blocks, and so would any other.
+static STALLED: AtomicBool = AtomicBool::new(false);
+
 /// Writes to stdout at once.
 pub fn print(text: impl AsRef<[u8]>) -> Result {
-    let mut stdout = io::stdout().lock();
-    let write = || stdout.write_all(text.as_ref()).and_then(|()| stdout.flush());
-    interrupt::at_once(write).map_err(|error| match error.kind() {
+    if STALLED.load(Ordering::Relaxed) {
+        return Err(Failure::ClosedPipe);
+    }
+    let text = text.as_ref().to_vec();
+    let write = move || io::stdout().write_all(&text).and_then(|()| io::stdout().flush());
+    let Some(outcome) = interrupt::unless_blocked(write) else {
+        STALLED.store(true, Ordering::Relaxed);
+        return Err(Failure::ClosedPipe);
+    };
+    outcome.map_err(|error| match error.kind() {
         io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
         _ => Failure::io("write to", Path::new("stdout"), &error),
     })
 }
 
-/// Writes a line to stderr.
+/// Writes a line to stderr, with its colours in the form that the console takes.
 pub fn say(line: impl AsRef<str>) {
     // With stderr closed there is nobody left to tell.
-    let _ = writeln!(io::stderr().lock(), "{}", line.as_ref());
+    let _ = writeln!(anstream::stderr().lock(), "{}", line.as_ref());
 }
 
 /// Whether messages are coloured.
 pub fn colour() -> bool {
-    let set = |name| std::env::var_os(name).filter(|value| !value.is_empty());
-    io::stderr().is_terminal()
-        && set("NO_COLOR").is_none()
-        && set("TERM").is_none_or(|terminal| terminal != "dumb")
+    AutoStream::choice(&io::stderr()) != ColorChoice::Never
 }
 
 pub fn report(diagnostics: &[Diagnostic], sources: &Sources) {

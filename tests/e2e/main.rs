@@ -15,6 +15,7 @@ mod messy;
 mod optimiser;
 mod os;
 mod os_screen;
+mod outputs;
 mod own_os;
 mod profile;
 mod recordings;

@@ -1,5 +1,6 @@
 //! `hack build`
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,9 +9,10 @@ use hack_build::{Build, Code, Kind};
 
 use crate::embedded::OS;
 use crate::failure::{Failure, Result};
-use crate::flags::BuildFlags;
+use crate::files::{self, Identity};
+use crate::flags::{BuildFlags, Prefer, SourceFlags};
 use crate::target::{Target, reported};
-use crate::{files, terminal};
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,6 +26,8 @@ pub struct Args {
     /// The stage to write [default: the one that OUT's extension names, or hack]
     #[arg(long, value_name = "STAGE")]
     emit: Option<Stage>,
+    #[command(flatten)]
+    sources: SourceFlags,
     #[command(flatten)]
     build: BuildFlags,
 }
@@ -72,7 +76,7 @@ impl Stage {
 }
 
 pub fn run(args: Args) -> Result {
-    let target = Target::Path(args.path.clone());
+    let target = Target::Path { path: args.path.clone(), prefer: Some(Prefer::Jack) };
     let inputs = target.paths()?;
     let reads = |kind| inputs.iter().any(|input| Kind::of(input) == Some(kind));
     let named = args.output.as_deref().filter(|output| !output.is_dir());
@@ -86,11 +90,21 @@ pub fn run(args: Args) -> Result {
         )));
     }
 
-    let (texts, remark) = make(&target, stage, &args.build)?;
+    let prefer = match stage {
+        Stage::Tokens | Stage::Xml => Some(Prefer::Jack),
+        Stage::Vm => args.sources.prefer.or(Some(Prefer::Jack)),
+        Stage::Ir | Stage::Asm | Stage::Hack => args.sources.prefer,
+    };
+    let target = Target::Path { path: args.path.clone(), prefer };
+    let mut sources = Vec::new();
+    let (texts, remark) = make(&target, stage, &args.build, &mut sources)?;
+    sources.extend(target.paths()?);
+    // A compiler replaces the `.vm` beside a `.jack`; nothing else does.
+    let is_stale = |path: &PathBuf| stage == Stage::Vm && Kind::of(path) == Some(Kind::Vm);
+    sources.extend(target.passed_over().into_iter().filter(|path| !is_stale(path)));
     let source_folder = if args.path.is_dir() { &args.path } else { files::folder_of(&args.path) };
     let file = args.output.as_deref().filter(|output| {
-        let folder_like =
-            output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
+        let folder_like = output.is_dir() || files::names_a_folder(output);
         files::is_stdout(output) || !folder_like && (named.is_some() || !stage.is_per_class())
     });
     let folder = args.output.as_deref().unwrap_or(source_folder);
@@ -106,7 +120,7 @@ pub fn run(args: Args) -> Result {
             file.display()
         )));
     }
-    protect_sources(&mut outputs, &inputs, stage)?;
+    protect_sources(&mut outputs, &sources, stage)?;
     if let ([(path, _)], None, true) = (&outputs[..], &args.output, reads(Kind::Hack))
         && path.exists()
     {
@@ -129,11 +143,13 @@ pub fn run(args: Args) -> Result {
     Ok(())
 }
 
-/// Each class's or the program's name with its text, and a few words on the result.
+/// Each class's or the program's name with its text, and a few words on the result. The files
+/// that the manifest names are added to `assets`.
 fn make(
     target: &Target,
     stage: Stage,
     flags: &BuildFlags,
+    assets: &mut Vec<PathBuf>,
 ) -> Result<(Vec<(String, String)>, String)> {
     if let Stage::Tokens | Stage::Xml = stage {
         let (mut build, project) = (Build::new(&OS), target.project()?);
@@ -144,7 +160,7 @@ fn make(
         };
         return Ok((reported(&mut build, texts)?, String::new()));
     }
-    let mut loaded = target.load()?;
+    let mut loaded = target.load_noting(assets)?;
     let name = loaded.name.clone();
     match (stage, &loaded.code) {
         (Stage::Vm, Code::Vm(program)) => {
@@ -174,24 +190,16 @@ fn make(
     }
 }
 
-/// No output may replace a file that it was made from. A `.vm` beside its `.jack` is not one.
+/// No output may replace a source. VM code that is its own source is left as it is.
 fn protect_sources(
     outputs: &mut Vec<(PathBuf, String)>,
-    inputs: &[PathBuf],
+    sources: &[PathBuf],
     stage: Stage,
 ) -> Result {
-    let is_stale = |input: &PathBuf| {
-        let is_its_jack = |other: &PathBuf| {
-            Kind::of(other) == Some(Kind::Jack) && other.file_stem() == input.file_stem()
-        };
-        Kind::of(input) == Some(Kind::Vm) && inputs.iter().any(is_its_jack)
+    let sources: HashSet<Identity> = sources.iter().filter_map(|path| Identity::of(path)).collect();
+    let is_source = |path: &Path| {
+        !files::is_stdout(path) && Identity::of(path).is_some_and(|file| sources.contains(&file))
     };
-    let sources: Vec<PathBuf> = inputs
-        .iter()
-        .filter(|input| !is_stale(input))
-        .filter_map(|input| fs::canonicalize(input).ok())
-        .collect();
-    let is_source = |path: &Path| fs::canonicalize(path).is_ok_and(|path| sources.contains(&path));
     let Some((first, _)) = outputs.iter().find(|(path, _)| is_source(path)) else { return Ok(()) };
     let message =
         format!("{} is a source of this build; name another place with `-o`", first.display());

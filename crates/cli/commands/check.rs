@@ -8,6 +8,7 @@ use hack_source::Severity;
 
 use crate::embedded::OS;
 use crate::failure::Result;
+use crate::flags::SourceFlags;
 use crate::target::{Target, reported};
 use crate::terminal::{self, count};
 
@@ -16,11 +17,14 @@ pub struct Args {
     /// A folder, or a .jack, .vm, .asm or .hack file
     #[arg(value_hint = ValueHint::AnyPath)]
     path: PathBuf,
+    #[command(flatten)]
+    sources: SourceFlags,
 }
 
 pub fn run(args: Args) -> Result {
     let mut build = Build::new(&OS);
-    let code = Target::Path(args.path.clone()).check(&mut build, &mut Vec::new())?;
+    let target = Target::Path { path: args.path.clone(), prefer: args.sources.prefer };
+    let code = target.check(&mut build, &mut Vec::new())?;
     let found =
         |severity| build.diagnostics.iter().filter(|found| found.severity == severity).count();
     let (errors, warnings) = (found(Severity::Error), found(Severity::Warning));

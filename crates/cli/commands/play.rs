@@ -37,5 +37,5 @@ pub fn run(args: Args) -> Result {
     }
     let mut loaded = target.load()?;
     loaded.fit_or_interpret(&args.build.options())?;
-    Run::start(loaded, Plan::new(&args.run, &args.build))?.complete(&mut ())
+    Run::start(loaded, Plan::new(&args.run, &args.build))?.complete(None)
 }

@@ -3,16 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use hack_build::Rom;
 use hack_cpu::{Cpu, Stop};
-use hack_profile::{Baseline, Profile, Profiler};
+use hack_profile::{Baseline, Profiler};
 use hack_run::Tracer;
 
 use crate::failure::{Failure, Result};
-use crate::flags::{BuildFlags, RunFlags};
+use crate::files;
+use crate::flags::{BuildFlags, RunFlags, SourceFlags};
 use crate::running::{self, Plan, Run, Stream};
-use crate::target::Target;
-use crate::{files, terminal};
+use crate::target::{Loaded, Target};
 
 #[derive(clap::Args)]
 #[command(after_help = running::window_keys())]
@@ -22,6 +21,8 @@ pub struct Args {
     path: PathBuf,
     #[command(flatten)]
     profile: ProfileFlags,
+    #[command(flatten)]
+    sources: SourceFlags,
     #[command(flatten)]
     build: BuildFlags,
     #[command(flatten)]
@@ -75,7 +76,8 @@ impl ProfileFlags {
 }
 
 pub fn run(args: Args) -> Result {
-    profile(&Target::Path(args.path), &args.profile, &args.build, &args.run)
+    let target = Target::Path { path: args.path, prefer: args.sources.prefer };
+    profile(&target, &args.profile, &args.build, &args.run)
 }
 
 /// Runs `target` under the profiler and reports, after a fault too.
@@ -86,41 +88,32 @@ pub fn profile(
     run: &RunFlags,
 ) -> Result {
     let plan = Plan { stream: flags.stream()?, ..Plan::new(run, build) };
-    flags.files().try_for_each(files::check_writable)?;
     let baseline =
         flags.compare.as_deref().map(|path| files::parse(path, Baseline::read)).transpose()?;
     let mut loaded = target.load()?;
+    plan.check_outputs(&loaded, flags.files(), flags.compare.as_deref())?;
     let rom = loaded.rom(&build.options())?.clone();
     let profiler = Profiler::new(&rom.map, &loaded.build.sources, flags.frame.as_deref());
     let mut counting = Counting(profiler.map_err(Failure::Usage)?);
 
-    let mut run = Run::start(loaded, plan)?;
-    run.drive(&mut counting, None)?;
-    let outcome = run.finish();
-    let profile = counting.0.profile(&run.loaded.name, build.clock, &run.loaded.build.sources);
-    let reported = save(&profile, flags, &rom).and_then(|()| {
+    let mut text = String::new();
+    let reports = |Counting(profiler): &Counting, loaded: &Loaded| {
+        let profile = profiler.profile(&loaded.name, build.clock, &loaded.build.sources);
         let rows = flags.top.unwrap_or(DEFAULT_ROWS);
-        if flags.json {
-            terminal::print(profile.json())?;
-        }
-        plan.stream.write(&match &baseline {
+        text = match &baseline {
             Some(baseline) => profile.compare(baseline, rows),
             None if plan.stream == Stream::Stdout => profile.table(rows),
             None => String::new(),
-        })
-    });
-    match reported {
-        Ok(()) | Err(Failure::ClosedPipe) => outcome,
-        Err(failure) => Err(failure),
-    }
-}
-
-fn save(profile: &Profile<'_>, flags: &ProfileFlags, rom: &Rom) -> Result {
-    let contents = [
-        flags.html.as_deref().map(|path| (path, profile.html(&rom.listing))),
-        flags.folded.as_deref().map(|path| (path, profile.folded())),
-    ];
-    files::write_all(contents.iter().flatten().map(|(path, text)| (*path, text.as_bytes())))
+        };
+        let contents = [
+            flags.html.as_deref().map(|path| (path, profile.html(&rom.listing))),
+            flags.folded.as_deref().map(|path| (path, profile.folded())),
+            flags.json.then(|| (Path::new(files::STDOUT), profile.json())),
+        ];
+        contents.into_iter().flatten().map(|(path, text)| (path, text.into_bytes())).collect()
+    };
+    let outcome = Run::start(loaded, plan)?.trace(&mut counting, None, reports);
+    Failure::worse(outcome, plan.stream.write(&text))
 }
 
 struct Counting(Profiler);

@@ -6,7 +6,7 @@ use clap::ValueHint;
 use hack_build::Code;
 
 use crate::failure::{Failure, Result};
-use crate::flags::{BuildFlags, RunFlags};
+use crate::flags::{BuildFlags, RunFlags, SourceFlags};
 use crate::running::{self, Plan, Run, Watcher};
 use crate::target::{Loaded, Target};
 
@@ -29,13 +29,15 @@ pub struct Args {
     #[arg(long)]
     vm: bool,
     #[command(flatten)]
+    sources: SourceFlags,
+    #[command(flatten)]
     build: BuildFlags,
     #[command(flatten)]
     run: RunFlags,
 }
 
 pub fn run(args: Args) -> Result {
-    let target = Target::Path(args.path.clone());
+    let target = Target::Path { path: args.path.clone(), prefer: args.sources.prefer };
     let plan = Plan {
         check: args.check || args.live_blocks,
         live_blocks: args.live_blocks,
@@ -54,5 +56,5 @@ pub fn run(args: Args) -> Result {
     }
     let mut loaded = target.load()?;
     prepare(&mut loaded)?;
-    Run::start(loaded, plan)?.complete(&mut ())
+    Run::start(loaded, plan)?.complete(None)
 }

@@ -179,7 +179,7 @@ impl ScriptFolder<'_> {
             Kind::Asm => files::folder_of(path).to_owned(),
             _ => return None,
         };
-        let inputs = Target::Path(source.clone()).paths().ok()?;
+        let inputs = Target::Path { path: source.clone(), prefer: None }.paths().ok()?;
         let is_source = |input: &PathBuf| source.is_file() || Kind::of(input) == Some(Kind::Vm);
         inputs.iter().any(is_source).then(|| {
             let level = if source.is_file() { "" } else { " -O0" };
@@ -201,7 +201,7 @@ impl Folder for ScriptFolder<'_> {
             return Err(missing);
         }
         let mut build = Build::new(&OS);
-        let code = match Target::Path(path).check(&mut build, &mut Vec::new()) {
+        let code = match (Target::Path { path, prefer: None }).check(&mut build, &mut Vec::new()) {
             Ok(Ok(Code::Vm(program))) => hack_script::Code::Vm(program),
             Ok(Ok(Code::Rom(rom))) => hack_script::Code::Rom { words: rom.words, map: rom.map },
             Err(Failure::Error(message) | Failure::Usage(message)) => {

@@ -7,7 +7,7 @@ use hack_run::{Status, Tracer};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Run, Watcher};
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::interrupt;
 
 /// The cycles between two looks at the outside world.
@@ -32,10 +32,10 @@ pub fn drive(
         if !silent || status != Status::Running {
             progress.hide();
         }
-        run.relay()?;
+        let relayed = run.relay();
         match status {
-            Status::Ended | Status::Idle => return run.announce_end(),
-            _ if interrupt::is_pending() => return Ok(()),
+            Status::Ended | Status::Idle => return Failure::worse(relayed, run.announce_end()),
+            _ if relayed.is_err() || interrupt::is_pending() => return relayed,
             Status::NeedsLine => {
                 run.transcript.show_open_line(run.session.console())?;
                 type_line(run);
@@ -61,10 +61,15 @@ pub fn drive(
 
 /// Stdin is read only here, when the program has asked for a character.
 fn type_line(run: &mut Run<'_>) {
-    let mut line = Vec::new();
-    // A stdin that cannot be read has no more text.
-    let _ =
-        interrupt::at_once(|| io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut line));
+    let read = || {
+        let mut line = Vec::new();
+        // A stdin that cannot be read has no more text.
+        let _ = io::stdin().lock().take(LONGEST_LINE).read_until(b'\n', &mut line);
+        line
+    };
+    // A terminal that is closed ends its text too, which is not the program's fault.
+    let line = interrupt::unless_blocked(read).filter(|_| !interrupt::is_pending());
+    let Some(line) = line else { return };
     if io::stdin().is_terminal() && run.transcript.on_terminal && line.ends_with(b"\n") {
         run.transcript.forget_open_line();
     }

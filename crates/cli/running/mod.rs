@@ -8,6 +8,7 @@ mod window;
 
 use std::fmt::Write;
 use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
 
 use hack_build::Code;
 use hack_cpu::Engine;
@@ -43,6 +44,20 @@ impl<'a> Plan<'a> {
         Self { flags, clock_hz: build.clock, check: false, live_blocks: false, stream }
     }
 
+    /// Refuses outputs that could not be written, or would replace what the run reads. The
+    /// caller may have more of both.
+    pub fn check_outputs<'b>(
+        &'b self,
+        loaded: &'b Loaded,
+        more_outputs: impl IntoIterator<Item = &'b Path>,
+        more_inputs: Option<&'b Path>,
+    ) -> Result {
+        let stdin = self.flags.headless.then_some(Path::new("/dev/stdin"));
+        let others = [self.flags.replay.as_deref(), stdin, more_inputs].into_iter().flatten();
+        let inputs = loaded.inputs.iter().chain(&loaded.passed_over).map(PathBuf::as_path);
+        files::check_outputs(self.flags.files().chain(more_outputs), inputs.chain(others))
+    }
+
     fn input(&self) -> Result<Input> {
         Ok(match (&self.flags.keys, &self.flags.replay) {
             (Some(keys), _) => Input::Keys(keys.clone()),
@@ -56,6 +71,9 @@ impl<'a> Plan<'a> {
     }
 }
 
+/// A file to write, with its bytes.
+pub type Output<'a> = (&'a Path, Vec<u8>);
+
 pub struct Run<'a> {
     pub loaded: Loaded,
     pub session: Session,
@@ -67,7 +85,7 @@ impl<'a> Run<'a> {
     /// Runs a ROM on the CPU, and VM code on the VM interpreter.
     pub fn start(loaded: Loaded, plan: Plan<'a>) -> Result<Self> {
         let flags = plan.flags;
-        flags.files().try_for_each(files::check_writable)?;
+        plan.check_outputs(&loaded, None, None)?;
         let options = hack_run::Options {
             input: plan.input()?,
             engine: if flags.no_jit { Engine::Interpreter } else { Engine::Jit },
@@ -94,27 +112,47 @@ impl<'a> Run<'a> {
         Ok(Self { loaded, session, plan, transcript: Transcript::new(plan.stream, flags.quiet) })
     }
 
-    /// [`Run::drive`], then [`Run::finish`].
-    pub fn complete(mut self, tracer: &mut dyn Tracer) -> Result {
-        self.drive(tracer, None)?;
-        self.finish()
+    /// Runs the program to its end, or until it is interrupted or its window or stdout is closed.
+    /// However it ends, what the flags ask for is written.
+    pub fn complete(&mut self, watcher: Option<&mut Watcher<'_>>) -> Result {
+        self.trace(&mut (), watcher, |(), _| Vec::new())
     }
 
-    /// Runs the program to its end, or until it is interrupted or its window is closed.
-    pub fn drive(&mut self, tracer: &mut dyn Tracer, watcher: Option<&mut Watcher<'_>>) -> Result {
+    /// As [`Run::complete`], and writes the `reports` of a tracer too.
+    pub fn trace<T: Tracer>(
+        &mut self,
+        tracer: &mut T,
+        watcher: Option<&mut Watcher<'_>>,
+        reports: impl FnOnce(&T, &Loaded) -> Vec<Output<'a>>,
+    ) -> Result {
         let drive = if self.plan.flags.headless { headless::drive } else { window::drive };
-        interrupt::deferred(|| drive(self, tracer, watcher))
+        interrupt::deferred(|| {
+            let driven = drive(self, tracer, watcher);
+            // With no window to run in, there is nothing to put in the old files' place.
+            if driven.is_err() && self.session.cycles() == 0 {
+                return driven;
+            }
+            let mut outputs = self.outputs();
+            outputs.extend(reports(tracer, &self.loaded));
+            let written = files::write_all(outputs.iter().map(|(path, bytes)| (*path, &bytes[..])));
+            let finished = interrupt::at_once(|| self.finish());
+            [written, driven, finished].into_iter().fold(Ok(()), Failure::worse)
+        })
     }
 
-    /// Writes what the flags ask for, after a fault too, and gives the run's outcome.
-    pub fn finish(&mut self) -> Result {
+    fn outputs(&mut self) -> Vec<Output<'a>> {
         let flags = self.plan.flags;
         let contents = [
             flags.screenshot.as_deref().map(|path| (path, hack_run::png(self.session.screen()))),
             flags.record.as_deref().map(|path| (path, self.session.recording().to_string().into())),
             flags.gif.as_deref().zip(self.session.take_gif()),
         ];
-        files::write_all(contents.iter().flatten().map(|(path, bytes)| (*path, &bytes[..])))?;
+        contents.into_iter().flatten().collect()
+    }
+
+    /// Prints what is left to print, and gives the run's outcome.
+    fn finish(&mut self) -> Result {
+        let flags = self.plan.flags;
         let printed = self.transcript.close(self.session.console()).and_then(|()| self.dump());
         self.list_live_blocks();
         match self.session.end() {
@@ -147,12 +185,12 @@ impl<'a> Run<'a> {
 
     /// Passes on what the last slice of the run has printed and found.
     fn relay(&mut self) -> Result {
-        self.transcript.update(self.session.console())?;
+        let mut printed = self.transcript.update(self.session.console());
         if let Some(warning) = self.session.take_warning() {
-            self.transcript.hide_open_line()?;
+            printed = printed.and_then(|()| self.transcript.hide_open_line());
             self.tell(&warning);
         }
-        Ok(())
+        printed
     }
 
     /// Says how the run has ended, unless that goes without saying.
@@ -188,9 +226,7 @@ impl<'a> Run<'a> {
 pub fn watch(plan: Plan<'_>, mut watcher: Watcher<'_>) -> Result {
     let mut loaded = watcher.first()?;
     loop {
-        let mut run = Run::start(loaded, plan)?;
-        run.drive(&mut (), Some(&mut watcher))?;
-        match run.finish() {
+        match Run::start(loaded, plan)?.complete(Some(&mut watcher)) {
             Ok(()) | Err(Failure::Reported) if plan.flags.headless && !interrupt::is_pending() => {
                 loaded = watcher.next()
             }

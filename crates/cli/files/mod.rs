@@ -1,0 +1,52 @@
+//! Reading files of bounded size, and writing files whole or not at all.
+
+mod identity;
+mod output;
+mod place;
+mod staged;
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::Path;
+
+use hack_source::{Diagnostic, FileId, Sources};
+
+use crate::failure::{Failure, Result};
+use crate::terminal;
+
+pub use identity::Identity;
+pub use output::{check_outputs, check_writable, write, write_all};
+pub use place::names_a_folder;
+
+/// The name of an output that stands for stdout.
+pub const STDOUT: &str = "-";
+
+/// Reads at most a byte past the limit on sources, which is enough to have the file refused.
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    fs::File::open(path)?.take(hack_source::MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Reads a text file named on the command line, and reports what `parse` finds wrong with it.
+pub fn parse<T>(
+    path: &Path,
+    parse: fn(&Sources, FileId) -> std::result::Result<T, Diagnostic>,
+) -> Result<T> {
+    let bytes = read(path).map_err(|error| Failure::named_file(path, &error))?;
+    let mut sources = Sources::default();
+    let file = sources.add_bytes(path.display().to_string(), &bytes);
+    file.and_then(|file| parse(&sources, file)).map_err(|error| {
+        terminal::report(&[error], &sources);
+        Failure::Reported
+    })
+}
+
+pub fn is_stdout(path: &Path) -> bool {
+    path == Path::new(STDOUT)
+}
+
+/// The folder that `path` is in.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
