@@ -22,7 +22,6 @@ use common::OS;
 use hack_asm::debug::Unwind;
 use hack_build::{Build, Level, Options, Project};
 use hack_generator::Program;
-use hack_vm::Segment;
 use hack_vm::interpreter::{Fault, Interpreter, Mode, Stop};
 use outcome::{End, Outcome};
 use rayon::prelude::*;
@@ -155,11 +154,8 @@ fn generated_programs_keep_out_of_the_compilers_ram() {
         vm.stop_at.idle = true;
         match vm.run(u64::MAX) {
             Stop::Halted | Stop::Fault(Fault::Missing(_)) => {}
-            // The course's emulator is stricter than the hardware about objects on the screen.
-            Stop::Fault(Fault::OutsideSegment {
-                segment: Segment::This,
-                address: 16384..24576,
-            }) => {}
+            // The course's emulator is stricter than the hardware about what is past the heap.
+            Stop::Fault(Fault::OutsideSegment { address: 16384.., .. }) => {}
             stop => panic!("seed {seed}: {stop:?}"),
         }
     });
@@ -177,6 +173,7 @@ fn generated_programs_end_in_every_way_but_mostly_run_through() {
     assert!(count(|outcome| outcome.end == End::Halted) > 320);
     assert!(count(|outcome| outcome.end == End::Error(3)) > 0);
     assert!(count(|outcome| matches!(outcome.end, End::Missing(_))) > 0);
+    assert!(count(|outcome| matches!(outcome.end, End::Wild(_))) > 0);
     assert!(count(|outcome| outcome.key_reads > 0) > 100);
 }
 

@@ -6,6 +6,7 @@ use hack_asm::HEAP;
 use hack_asm::debug::{DebugMap, Event, Hook, When};
 use hack_build::{Options, Rom};
 use hack_cpu::{Cpu, Engine, KeyRun, Observer};
+use hack_source::Span;
 use hack_vm::Program;
 use hack_vm::interpreter::{self, Fault, Interpreter, Mode};
 use rand::rngs::Xoshiro256PlusPlus;
@@ -23,6 +24,8 @@ pub enum End {
     /// `Sys.error` was called with this code before the halt.
     Error(u16),
     Missing(String),
+    /// This address is about to be used.
+    Wild(u16),
     /// What no generated program may do.
     Astray(String),
 }
@@ -34,27 +37,21 @@ pub struct Outcome {
     pub key_reads: u64,
     /// Each watched function's call, with the arguments that a runner reads.
     hooks: Vec<(Hook, Vec<u16>)>,
-    /// The functions under way at each of those calls, innermost first.
+    /// The calls under way at each of those calls and at a fault, innermost first.
     backtraces: Vec<String>,
     calls: BTreeMap<String, u64>,
 }
 
 /// Leaves out the functions that the compiler has made up, whose names are in brackets.
-fn backtrace<'a>(functions: impl Iterator<Item = &'a str>) -> String {
-    functions.filter(|name| !name.starts_with('(')).collect::<Vec<_>>().join(" < ")
+fn backtrace<'a>(calls: impl Iterator<Item = (&'a str, Option<Span>)>) -> String {
+    let named = calls.filter(|(name, _)| !name.starts_with('('));
+    let call = |(name, span): (&str, Option<Span>)| format!("{name} {:?}", span.map(Span::range));
+    named.map(call).collect::<Vec<_>>().join(" < ")
 }
 
 fn halted(hooks: &[(Hook, Vec<u16>)]) -> End {
     let error = hooks.iter().find(|(hook, _)| *hook == Hook::Error);
     error.map_or(End::Halted, |(_, arguments)| End::Error(arguments[0]))
-}
-
-fn argument_count(hook: Hook) -> usize {
-    match hook {
-        Hook::MoveCursor => 2,
-        Hook::PrintChar | Hook::Error => 1,
-        _ => 0,
-    }
 }
 
 impl Outcome {
@@ -64,12 +61,14 @@ impl Outcome {
         (vm.stop_at.hooks, vm.stop_at.wild_address) = (true, true);
         let (mut hooks, mut backtraces) = (Vec::new(), Vec::new());
         let end = loop {
-            match vm.run(MOST_COMMANDS - vm.cycles()) {
+            let stop = vm.run(MOST_COMMANDS - vm.cycles());
+            backtraces.push(backtrace(vm.backtrace().map(|frame| (frame.function, frame.span))));
+            match stop {
                 interpreter::Stop::Called(Hook::Halt, _) => break halted(&hooks),
                 interpreter::Stop::Called(hook, words) => {
-                    hooks.push((hook, words[..argument_count(hook)].to_vec()));
-                    backtraces.push(backtrace(vm.backtrace().map(|frame| frame.function)));
+                    hooks.push((hook, words[..hook.arguments().into()].to_vec()));
                 }
+                interpreter::Stop::WildAddress(address) => break End::Wild(address),
                 interpreter::Stop::Fault(Fault::Missing(name)) => break End::Missing(name),
                 stop => break End::Astray(format!("{stop:?}")),
             }
@@ -94,19 +93,21 @@ impl Outcome {
         (cpu.stop_at.wild_address, cpu.stop_at.past_end) = (true, true);
         let (mut trace, mut hooks, mut backtraces) = (Trace::default(), Vec::new(), Vec::new());
         let end = 'run: loop {
-            let address = match cpu.run_traced(MOST_CYCLES - cpu.cycles(), &mut trace) {
+            let stop = cpu.run_traced(MOST_CYCLES - cpu.cycles(), &mut trace);
+            let frames = rom.map.backtrace(cpu.pc(), cpu.ram()).into_iter();
+            backtraces
+                .push(backtrace(frames.map(|it| (rom.map.function_name(it.function), it.span))));
+            let address = match stop {
                 hack_cpu::Stop::Breakpoint(address) => address,
+                hack_cpu::Stop::WildAddress { address, .. } => break End::Wild(address),
                 stop => break End::Astray(format!("{stop:?}")),
             };
             for probe in rom.map.probes.iter().filter(|probe| probe.address == address) {
                 match &probe.event {
                     Event::Enter { hook: Hook::Halt, .. } => break 'run halted(&hooks),
                     Event::Enter { hook, arguments } => {
-                        let words = arguments.iter().take(argument_count(*hook));
+                        let words = arguments.iter().take(hook.arguments().into());
                         hooks.push((*hook, words.map(|place| place.read(cpu.ram())).collect()));
-                        let frames = rom.map.backtrace(address, cpu.ram());
-                        let names = frames.iter().map(|it| rom.map.function_name(it.function));
-                        backtraces.push(backtrace(names));
                     }
                     Event::Missing(name) => break 'run End::Missing(name.clone()),
                     Event::StackOverflow => break 'run End::Astray("stack overflow".to_owned()),
@@ -115,15 +116,9 @@ impl Outcome {
             }
         };
         let memory = cpu.ram()[HEAP.into()..].to_vec();
+        let key_reads = cpu.key_reads();
         cpu.run_traced(CYCLES_PAST_END, &mut trace);
-        Self {
-            end,
-            memory,
-            key_reads: cpu.key_reads(),
-            hooks,
-            backtraces,
-            calls: trace.calls(&rom.map, cpu.pc()),
-        }
+        Self { end, memory, key_reads, hooks, backtraces, calls: trace.calls(&rom.map, cpu.pc()) }
     }
 
     /// The kind of the first difference from the VM interpreter's run, and its details.
@@ -146,10 +141,14 @@ impl Outcome {
         }
         // A fault's backtrace is taken as `Sys.error` begins. What that calls reuses the frames.
         let error = vm.hooks.iter().position(|(hook, _)| *hook == Hook::Error);
-        let kept = error.map_or(vm.hooks.len(), |at| at + 1);
+        let kept = error.map_or(vm.backtraces.len(), |at| at + 1);
         let mut backtraces = self.backtraces.iter().zip(&vm.backtraces).take(kept);
         if let Some((own, right)) = backtraces.find(|(a, b)| a != b) {
             return Some(("backtrace", format!("{own}, not {right}")));
+        }
+        // A call is counted at some word near its start, and a wild address stops between words.
+        if let End::Wild(_) = vm.end {
+            return None;
         }
         let names: BTreeSet<&String> = self.calls.keys().chain(vm.calls.keys()).collect();
         let count =

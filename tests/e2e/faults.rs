@@ -159,3 +159,110 @@ fn a_fault_in_a_long_run_of_like_calls_names_the_right_one() {
         assert_eq!(calls(&run), ["Main.main (Main.jack:73)"], "{}", run.stderr);
     }
 }
+
+/// What is said of the fault, from its headline on. Every way to run must say the same.
+#[track_caller]
+fn told_alike(runs: impl Iterator<Item = Outcome>) -> String {
+    let told = |run: Outcome| run.stderr[run.stderr.find("error:").expect("a fault")..].to_owned();
+    let texts: Vec<String> = runs.map(|run| told(run.exits(1))).collect();
+    texts.iter().for_each(|text| assert_eq!(*text, texts[0]));
+    texts[0].clone()
+}
+
+fn each_level(folder: &Scratch) -> impl Iterator<Item = Outcome> {
+    LEVELS.into_iter().map(|level| folder.hack(&format!("run . --headless {level}")))
+}
+
+#[test]
+fn a_sys_of_the_users_own_changes_neither_code_nor_line() {
+    let bodies = [
+        "do Sys.halt();",
+        "",
+        "let code = 9; while (true) { do Memory.poke(16384, code); }",
+        "if (code = 3) { do Sys.error(4); } do Sys.halt();",
+    ];
+    for body in bodies {
+        let folder = Scratch::with_main("do Memory.poke(16384, 100 / Memory.peek(9000));");
+        let sys = format!(
+            "class Sys {{
+                function void init() {{ do Memory.init(); do Main.main(); do Sys.halt(); return; }}
+                function void halt() {{ while (true) {{}} return; }}
+                function void error(int code) {{\n{body}\nreturn; }}
+            }}"
+        );
+        let told = told_alike(each_way(folder.write("Sys.jack", sys), ""));
+        assert!(
+            told.starts_with("error: division by zero (Sys.error 3)\n --> Main.jack:3:"),
+            "{told}"
+        );
+        assert!(told.contains("at Sys.error (Sys.jack:4)"), "{told}");
+    }
+}
+
+#[test]
+fn the_first_wild_access_is_the_fault_even_if_its_value_is_not_needed() {
+    let cases = [
+        ("let t = a;", -100, 4),
+        ("let t = b;\nlet a = a + t;", -99, 4),
+        ("let t = a;\nlet u = b;\nlet a = t + u;", -100, 4),
+        ("let a =\n a +\n b;", -100, 5),
+        ("let t = a;\nlet a = t + 1;", -100, 4),
+        ("let t = b;\nlet u = t[0];", -99, 4),
+        ("let t = b;\nif (Memory.peek(9001)) { return t; }", -99, 4),
+    ];
+    for (body, address, line) in cases {
+        let folder = with_classes(
+            "var Other it;\nlet it = Memory.peek(9000);\ndo Memory.poke(9002, it.go());",
+            &format!("field int a, b;\nmethod int go() {{ var int t, u;\n{body}\nreturn u; }}"),
+        );
+        let told = told_alike(each_way(&folder, "--set 9000=-100"));
+        assert!(told.contains(&format!("wild address {address}:")), "{body}\n{told}");
+        assert!(told.contains(&format!("at Other.go (Other.jack:{line})")), "{body}\n{told}");
+    }
+}
+
+#[test]
+fn a_fault_in_a_long_run_of_like_statements_names_its_own_line_of_them() {
+    let statement = |n| format!("do Memory.poke(9000,\n Math.sqrt({}));\n", 70 - n);
+    let folder = Scratch::with_main(&(0..100).map(statement).collect::<String>());
+    assert!(told_alike(each_way(&folder, "")).contains("at Main.main (Main.jack:146)"));
+}
+
+#[test]
+fn a_fault_within_a_string_literal_in_vm_code_names_the_characters_line() {
+    let literal = |text: &str| {
+        let append = |code| format!("push constant {code}\ncall String.appendChar 2\n");
+        let characters: String = text.bytes().map(append).collect();
+        format!("push constant 3\ncall String.new 1\n{characters}pop temp 0\n")
+    };
+    let literals: String = (0..30).map(|n| literal(if n == 20 { "a!c" } else { "abc" })).collect();
+    let folder = Scratch::new();
+    folder.write("Main.vm", format!("function Main.main 0\n{literals}push constant 0\nreturn\n"));
+    folder.write(
+        "String.jack",
+        "class String {
+            function String new(int length) { return 9000; }
+            method String appendChar(char c) { if (c = 33) { do Sys.error(99); } return this; }
+        }",
+    );
+    assert!(told_alike(each_way(&folder, "")).contains("at Main.main (Main.vm:187)"));
+}
+
+#[test]
+fn a_wait_for_a_key_that_cannot_come_names_the_same_read() {
+    let folder = Scratch::with_main(
+        "var int idle;\nwhile (Keyboard.keyPressed() = 0) {\nlet idle = (idle + 1) & 3;
+         if (Keyboard.keyPressed()) { return; }\nif (Keyboard.keyPressed()) { return; }\n}",
+    );
+    assert!(told_alike(each_level(&folder)).contains("at Keyboard.keyPressed"));
+}
+
+#[test]
+fn a_call_through_null_leads_to_the_checker() {
+    let folder = with_classes(
+        "var Other never;\ndo never.reset();",
+        "field int a, b, c;\nmethod void reset() { let a = 0; let b = 0; let c = 0; return; }",
+    );
+    folder.hack("run . --headless -O0").exits(1).says("through null").says("--check");
+    folder.hack("run . --headless --check").exits(1).says("null").says("Main.jack:4");
+}

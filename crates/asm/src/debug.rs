@@ -97,6 +97,15 @@ impl Hook {
             _ => return None,
         })
     }
+
+    /// How many of its arguments a runner reads, even if the function itself does not.
+    pub fn arguments(self) -> u16 {
+        match self {
+            Hook::MoveCursor => 2,
+            Hook::PrintChar | Hook::Error => 1,
+            Hook::Println | Hook::BackSpace | Hook::ReadChar | Hook::Halt => 0,
+        }
+    }
 }
 
 /// Where an argument is when a probe is reached.
@@ -133,16 +142,18 @@ pub enum Event {
 pub struct Probe {
     pub address: u16,
     pub event: Event,
+    /// Where it happens. The word itself may be part of a statement that has not begun.
+    pub site: SiteId,
 }
 
-/// Like statements that became one loop over a table. The loop has the first statement's span.
+/// A place in a loop over a table that stands for several in the source, one a turn.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RolledRun {
-    /// The first statement.
+    /// The place as the loop's code has it.
     pub span: Span,
     /// The RAM word that tells how far the loop has read.
     pub cursor: u16,
-    /// Each statement, with the cursor's value while it runs; in rising order.
+    /// The place in each turn, with the cursor's value while that runs.
     pub statements: Vec<(u16, Span)>,
 }
 
@@ -163,6 +174,7 @@ pub struct DebugMap {
     pub words: Vec<Word>,
     pub calls: Vec<CallMark>,
     pub probes: Vec<Probe>,
+    /// In order of span; of two with one span, the outer loop's comes first.
     pub rolled: Vec<RolledRun>,
 }
 
@@ -188,12 +200,14 @@ impl DebugMap {
     pub fn backtrace(&self, pc: u16, ram: &[u16]) -> Vec<Frame> {
         let mut frames = Vec::new();
         let (mut address, mut top, mut locals) = (pc, peek(ram, 0), peek(ram, 1));
+        let mut site = self.probes.iter().find(|probe| probe.address == pc).map(|probe| probe.site);
         // A program may have overwritten its frames, so the walk is bounded.
         for _ in 0..HEAP {
             let Some(word) = self.words.get(usize::from(address)) else { break };
-            frames.extend(self.chain(word.site).map(|site| Frame {
+            // A rolled loop may hold a string literal, which is a loop too.
+            frames.extend(self.chain(site.take().unwrap_or(word.site)).map(|site| Frame {
                 function: site.function,
-                span: site.span.map(|span| self.running_statement(span, ram)),
+                span: site.span.map(|span| self.running_place(self.running_place(span, ram), ram)),
             }));
             let holder = match word.unwind {
                 Unwind::Root => break,
@@ -211,28 +225,16 @@ impl DebugMap {
             };
             address = peek(ram, holder).wrapping_sub(1);
         }
-        frames.drain(..self.calls_not_begun(pc));
         frames
     }
 
-    /// A function's first word may belong to calls inlined in it, which are not under way at its
-    /// probe.
-    fn calls_not_begun(&self, pc: u16) -> usize {
-        let enters =
-            |probe: &Probe| probe.address == pc && matches!(probe.event, Event::Enter { .. });
-        let word = self.words.get(usize::from(pc)).filter(|_| self.probes.iter().any(enters));
-        word.map_or(0, |word| self.chain(word.site).count() - 1)
-    }
-
-    /// The statement that a rolled loop stands for just now; any other span as it is.
-    fn running_statement(&self, span: Span, ram: &[u16]) -> Span {
-        let covers = |run: &&RolledRun| {
-            run.span.file == span.file && (run.span.start..run.span.end).contains(&span.start)
-        };
-        let statement = self.rolled.iter().filter(covers).find_map(|run| {
+    /// The place that one in a rolled loop stands for just now; any other span as it is.
+    fn running_place(&self, span: Span, ram: &[u16]) -> Span {
+        let runs = self.rolled[self.rolled.partition_point(|run| run.span < span)..].iter();
+        let mut places = runs.take_while(|run| run.span == span).filter_map(|run| {
             let cursor = peek(ram, run.cursor);
-            run.statements.iter().find(|(position, _)| *position == cursor)
+            run.statements.iter().find(|(position, _)| *position == cursor).map(|turn| turn.1)
         });
-        statement.map_or(span, |&(_, span)| span)
+        places.find(|&place| place != span).unwrap_or(span)
     }
 }

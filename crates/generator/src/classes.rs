@@ -2,14 +2,14 @@
 
 use crate::dice::Dice;
 use crate::model::*;
+use crate::pointers::ending_on_keyboard;
 use crate::subroutine::{Plan, Writer};
 use crate::text::{Text, plus};
 
 /// The time that `Main.main` may take, in the units of [`Needs::time`].
 const PROGRAM_TIME: i32 = 60_000;
-/// No read of the keyboard is counted as less time than this.
+/// The time of a call that reads the keyboard.
 pub const KEY_READ_TIME: i32 = 40;
-pub const MOST_KEY_READS: usize = (2 * PROGRAM_TIME / KEY_READ_TIME) as usize;
 /// No subroutine is begun once those before it have this many bytes, so that the ROM holds them.
 const PROGRAM_BYTES: usize = 4000;
 
@@ -30,6 +30,7 @@ pub fn program(dice: &Dice) -> Vec<(String, Text)> {
             products: amount(),
             os_calls: amount(),
             faults: i32::from(dice.percent(25)),
+            devices: dice.one_of(&[0, 1, 1, 8]),
         },
     };
     let mut texts: Vec<Text> = (0..count).map(|index| opening(dice, &world, index)).collect();
@@ -122,7 +123,12 @@ fn opening(dice: &Dice, world: &World, index: usize) -> Text {
             Type::Int if dice.percent(30) => {}
             Type::Int => text.optional_line(format!("let {name} = {};", dice.word())),
             Type::Object(class) => {
-                text.line(format!("let {name} = {}.blank();", world.classes[class].name))
+                let Class { name: class, words, has_links, .. } = &world.classes[class];
+                let object = match !has_links && dice.percent(8 * world.taste.devices) {
+                    true => ending_on_keyboard((*words).max(1)).to_string(),
+                    false => format!("{class}.blank()"),
+                };
+                text.line(format!("let {name} = {object};"));
             }
             Type::Array(bounds) => {
                 let start = match dice.below(5) {

@@ -1,7 +1,7 @@
 //! Seeded Jack programs for testing the compilers against each other.
 //!
 //! Every program ends, fits the ROM and the stack under the book's mapping, and touches no RAM
-//! below 2048. What it works out ends up in the heap or on the screen.
+//! below 2048. What it works out ends up in the heap or on the screen. Some end in a fault.
 //!
 //! - It ends because loops are counted, and calls go to earlier subroutines or lower a `depth`.
 //! - It keeps to its own memory because a pointer's type says which indexes are safe, and every
@@ -23,6 +23,9 @@ mod text;
 
 use crate::dice::Dice;
 use crate::text::Text;
+
+/// After this many, no key is held.
+const KEY_CHANGES: usize = 3000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
@@ -46,7 +49,7 @@ impl Program {
 
     /// Key codes, each with its count of reads: more than the program will use.
     pub fn keys(&self) -> impl Iterator<Item = (u16, u64)> {
-        self.keys.iter().copied().cycle().take(classes::MOST_KEY_READS)
+        self.keys.iter().copied().cycle().take(KEY_CHANGES).chain([(0, u32::MAX.into())])
     }
 
     /// Drops statements and subroutines for as long as `still_fails`, which must be false for a

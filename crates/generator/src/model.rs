@@ -137,6 +137,8 @@ pub struct Taste {
     pub products: i32,
     pub os_calls: i32,
     pub faults: i32,
+    /// Arrays and objects that lie on the screen and the keyboard.
+    pub devices: i32,
 }
 
 pub struct World {

@@ -7,6 +7,11 @@ use crate::text::{number, plus};
 const SCREEN: Bounds = Bounds { low: 16384, high: 24575 };
 const ALLOC_TIME: i32 = 300;
 
+/// Where a block of `words` starts if the keyboard's word is its last, and the others the screen's.
+pub fn ending_on_keyboard(words: i32) -> i32 {
+    SCREEN.high + 2 - words
+}
+
 impl Writer<'_> {
     /// A variable that can be indexed, and its safe indexes.
     pub fn array(&self, least_words: i32) -> (String, Bounds) {
@@ -117,10 +122,18 @@ impl Writer<'_> {
         }
     }
 
-    /// A pointer on which `wanted` is safe: into an array or object, the screen, or a new block.
+    /// A pointer on which `wanted` is safe: into an array or object, the screen and the
+    /// keyboard, or a new block. A program that is meant to have faults may get a wild one.
     pub fn window(&mut self, wanted: Bounds, depth: usize) -> String {
         let words = wanted.count();
+        let Taste { devices, faults, .. } = self.world.taste;
         match self.dice.below(12) {
+            _ if self.dice.percent(5 * devices) => {
+                return number(ending_on_keyboard(words) - wanted.low);
+            }
+            _ if self.dice.percent(3 * faults) => {
+                return number(self.dice.one_of(&[-20_000, -1000, 30_000]));
+            }
             0 => {
                 return number(
                     SCREEN.low + self.dice.one_of(&[0, 1, 100, SCREEN.count() - words])

@@ -10,7 +10,7 @@ use crate::analysis::range::Range;
 use crate::analysis::summary::Summary;
 use crate::ir::cfg::Cfg;
 use crate::ir::verify::check;
-use crate::ir::{Access, Binary, Function, FunctionId, Op, Test, Unit};
+use crate::ir::{Access, Binary, Function, FunctionId, Op, Pointer, Test, Unit};
 use crate::passes::inline::{self, Inliner};
 use crate::passes::{
     arithmetic, comparisons, conditions, dead, fold, forward, hoist, narrow, postpone, prune,
@@ -132,7 +132,9 @@ fn check_addresses(unit: &Unit, summary: &Summary) -> Result<(), Declined> {
     let found = live.find_map_first(|function| {
         let facts = facts(function, summary);
         function.insts().find_map(|inst| {
-            let (Op::Load(_, Access::Device) | Op::Store(_, Access::Device, _)) = inst.op else {
+            // A field down there is of a null object, which no layout makes sense of.
+            const BY_ADDRESS: Access = Access::Unknown(Pointer::That);
+            let (Op::Load(_, BY_ADDRESS) | Op::Store(_, BY_ADDRESS, _)) = inst.op else {
                 return None;
             };
             let known = facts.operands[inst.dest.index()]?;

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use hack_asm::KEYBOARD;
+use hack_asm::debug::Hook;
 use hack_source::{Diagnostic, FileId, Severity, Sources, Span};
 use hack_vm::interpreter::{BlockHistory, LiveBlocks, MemoryFault};
 
@@ -89,10 +90,14 @@ impl Fault {
         Self { diagnostic, backtrace, block, live_blocks }
     }
 
-    pub(crate) fn into_warning(mut self, help: &str) -> Self {
-        self.diagnostic.severity = Severity::Warning;
+    pub(crate) fn with_help(mut self, help: &str) -> Self {
         self.diagnostic = self.diagnostic.with_help(help);
         self
+    }
+
+    pub(crate) fn into_warning(mut self, help: &str) -> Self {
+        self.diagnostic.severity = Severity::Warning;
+        self.with_help(help)
     }
 
     /// The cause, the innermost line in a file that `is_users`, and the backtrace; without a final
@@ -104,7 +109,10 @@ impl Fault {
         colour: bool,
     ) -> String {
         let mut diagnostic = self.diagnostic.clone();
-        let mut spans = self.backtrace.iter().filter_map(|call| call.span);
+        // A `Sys.error` of the user's own only passes the fault on.
+        let causes =
+            self.backtrace.iter().skip_while(|it| Hook::of(&it.function) == Some(Hook::Error));
+        let mut spans = causes.filter_map(|call| call.span);
         if let Some(span) = spans.find(|span| is_users(span.file)) {
             diagnostic.labels.insert(0, (span, String::new()));
         }

@@ -14,13 +14,15 @@ use crate::machine::{Machine, Pause, Tracer, Watch};
 pub(crate) struct OnCpu {
     cpu: Cpu,
     map: Arc<DebugMap>,
+    /// Whether the last stop is about the word that has just run, and not the next.
+    has_read_key: bool,
 }
 
 impl OnCpu {
     pub fn new(rom: &[u16], map: Arc<DebugMap>, engine: Engine) -> Self {
         let mut cpu = Cpu::with_engine(rom, engine);
         cpu.set_breakpoints(map.probes.iter().map(|probe| probe.address));
-        Self { cpu, map }
+        Self { cpu, map, has_read_key: false }
     }
 
     fn probe(&self, address: u16) -> Pause {
@@ -49,7 +51,9 @@ impl Machine for OnCpu {
             past_end: true,
             idle: watch.idle_loops,
         };
-        match tracer.run(&mut self.cpu, cycles) {
+        let stop = tracer.run(&mut self.cpu, cycles);
+        self.has_read_key = stop == Stop::KeyRead;
+        match stop {
             Stop::Limit => Pause::Limit,
             Stop::Breakpoint(address) => self.probe(address),
             Stop::WildAddress { address, .. } => Pause::Wild(address),
@@ -102,7 +106,8 @@ impl Machine for OnCpu {
     }
 
     fn backtrace(&self) -> Vec<Call> {
-        let pc = self.cpu.pc();
+        // Compiled code never jumps as it reads.
+        let pc = self.cpu.pc().saturating_sub((self.has_read_key && self.is_compiled()).into());
         if self.map.words.is_empty() {
             return vec![Call { function: format!("ROM[{pc}]"), span: None }];
         }

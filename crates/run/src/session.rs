@@ -255,9 +255,13 @@ impl Session {
     }
 
     fn wild_address(&mut self, address: u16) {
-        // A negative address wraps round onto live RAM, which Jack code never means to do.
-        if self.options.strict || self.machine.is_compiled() && (address as i16) < 0 {
+        if self.options.strict {
             self.finish(End::Fault(self.fault(Cause::WildAddress(address))));
+        } else if self.machine.is_compiled() && (address as i16) < 0 {
+            // A negative address wraps round onto live RAM, which Jack code never means to do.
+            let help = "the cause may be earlier, such as a call through null; \
+                        `hack run --check` stops at its line";
+            self.finish(End::Fault(self.fault(Cause::WildAddress(address)).with_help(help)));
         } else if !self.warned {
             let fault = self.fault(Cause::WildAddress(address));
             let help =

@@ -42,7 +42,9 @@ pub fn link(unit: &Unit, codes: &[Code], table: &Table, ram: &Ram, clock_hz: u64
     }
     let placed =
         table.runs.iter().filter_map(|run| run.placed(ram.address(Cell::Static(run.cursor))));
-    out.compiled.map.rolled = placed.collect();
+    // String literals are noted before the loops round them.
+    out.compiled.map.rolled = placed.rev().collect();
+    out.compiled.map.rolled.sort_by_key(|run| run.span);
     out.compiled
 }
 

@@ -38,7 +38,8 @@ fn fuse(code: &mut Vec<Ins>) {
             };
             if copies && !(moves_a && second.writes(Dest::M)) {
                 previous.action = Action::Do(first.with(second), comp);
-                if second.writes(Dest::M) && !a_is_cell {
+                // Of two uses of one address, the first would fault.
+                if second.writes(Dest::M) && !a_is_cell && !comp.reads_m() {
                     previous.site = ins.site;
                 }
                 last_wrote_cell |= a_is_cell && second.writes(Dest::M);

@@ -21,7 +21,7 @@ pub enum Node {
     Const(i16),
     Reg(Reg),
     Static(Static),
-    /// A base and an offset; and for a load that may read the keyboard, its place in their order.
+    /// A base and an offset; and for a load that may read the keyboard or fault, its place in their order.
     Load(Box<Tree>, i16, Option<u32>),
     Unary(Unary, Box<Tree>),
     Binary(Binary, Box<Tree>, Box<Tree>),
@@ -287,7 +287,10 @@ impl Grower<'_> {
             return self.call(inst, Callee::Routine(routine), &operands);
         }
         let node = match inst.op {
-            Op::Copy(a) => self.take_array([a], site).map(|tree| tree.node)[0].clone(),
+            Op::Copy(a) => {
+                let [tree] = self.take_array([a], site);
+                return self.define(inst.dest, tree);
+            }
             Op::Get(id) => Node::Static(id),
             Op::Unary(unary, a) => {
                 let [a] = self.take_array([a], site);
@@ -303,7 +306,7 @@ impl Grower<'_> {
             Op::Load(at, access) => {
                 let [base] = self.take_array([at.base], site);
                 self.turn += 1;
-                Node::Load(base.into(), at.offset, (access == Access::Device).then_some(self.turn))
+                Node::Load(base.into(), at.offset, (access != Access::Memory).then_some(self.turn))
             }
             Op::Store(at, _, value) => {
                 let [base, value] = self.take_array([at.base, value], site);
@@ -321,14 +324,18 @@ impl Grower<'_> {
             Op::Enter(function) => return self.push(Statement::Enter(function), site),
             Op::Fetch(_) | Op::Delay(_) => return,
         };
-        let tree = Tree { node, site };
-        if !self.foldable[inst.dest.index()] || tree.height() >= MOST_HEIGHT {
-            return self.push(Statement::Assign(inst.dest, tree), site);
+        self.define(inst.dest, Tree { node, site });
+    }
+
+    fn define(&mut self, dest: Reg, tree: Tree) {
+        if !self.foldable[dest.index()] || tree.height() >= MOST_HEIGHT {
+            let site = tree.site;
+            return self.push(Statement::Assign(dest, tree), site);
         }
         if self.pending.len() == MOST_PENDING {
             // The new tree's loads come after all that wait.
             self.flush(|_| true);
         }
-        self.pending.push((inst.dest, tree));
+        self.pending.push((dest, tree));
     }
 }

@@ -6,8 +6,8 @@ use super::stack::depths_at_labels;
 use super::steps::{Action, Label, Slot, Source};
 use crate::Declined;
 use crate::ir::{
-    Access, Address, Block, BlockId, ENTRY, Edge, Exit, Function, FunctionId, Inst, Op, Reg, Site,
-    SiteId, Stop, Test, Val, ZERO, ssa, verify,
+    Access, Address, Block, BlockId, ENTRY, Edge, Exit, Function, FunctionId, Inst, Op, Pointer,
+    Reg, Site, SiteId, Stop, Test, Val, ZERO, ssa, verify,
 };
 
 pub fn function(source: &Source, id: FunctionId) -> Result<Function, Declined> {
@@ -28,6 +28,7 @@ pub fn function(source: &Source, id: FunctionId) -> Result<Function, Declined> {
         source,
         function,
         variables: FxHashMap::default(),
+        settled: 0,
         stack: Vec::new(),
         block: Some(ENTRY),
         site: SiteId(0),
@@ -75,6 +76,10 @@ struct Builder<'a> {
     source: &'a Source,
     function: Function,
     variables: FxHashMap<Variable, Reg>,
+    /// How many of the stack's lowest values are in their variables. A jump leaves those alone, so
+    /// that it costs no more in a deep stack.
+    settled: usize,
+    /// The values above those.
     stack: Vec<Val>,
     /// Absent in code that cannot be reached.
     block: Option<BlockId>,
@@ -109,7 +114,11 @@ impl Builder<'_> {
 
     /// The stack was followed beforehand, so it is never empty here.
     fn pop(&mut self) -> Val {
-        self.stack.pop().unwrap_or(ZERO)
+        self.stack.pop().unwrap_or_else(|| {
+            self.settled -= 1;
+            let stacked = self.variable(Variable::Stacked(self.settled));
+            self.emit(Op::Copy(stacked.into()))
+        })
     }
 
     fn assign(&mut self, variable: Variable, value: Val) {
@@ -129,8 +138,9 @@ impl Builder<'_> {
 
     fn close(&mut self, exit: Exit) {
         if !exit.edges().is_empty() {
-            for (depth, value) in self.stack.clone().into_iter().enumerate() {
-                self.assign(Variable::Stacked(depth), value);
+            for value in std::mem::take(&mut self.stack) {
+                self.assign(Variable::Stacked(self.settled), value);
+                self.settled += 1;
             }
         }
         if let Some(id) = self.block.take() {
@@ -143,10 +153,7 @@ impl Builder<'_> {
         self.close(Exit::Jump(Edge::bare(block_of(label))));
         self.block = depth.map(|_| block_of(label));
         self.stack.clear();
-        for depth in 0..depth.unwrap_or(0) {
-            let stacked = self.variable(Variable::Stacked(depth));
-            self.push(Op::Copy(stacked.into()));
-        }
+        self.settled = depth.unwrap_or(0);
     }
 
     /// Reads a slot, or writes `value` to it.
@@ -157,8 +164,8 @@ impl Builder<'_> {
             value.map_or(Op::Load(at, access), |value| Op::Store(at, access, value))
         };
         let op = match slot {
-            Slot::This(offset) => memory(0, offset, Access::Memory),
-            Slot::That(offset) => memory(1, offset, Access::Device),
+            Slot::This(offset) => memory(0, offset, Access::Unknown(Pointer::This)),
+            Slot::That(offset) => memory(1, offset, Access::Unknown(Pointer::That)),
             Slot::Static(id) => value.map_or(Op::Get(id), |value| Op::Set(id, value)),
             Slot::Argument(index) => return self.access_variable(Variable::Argument(index), value),
             Slot::Local(index) => return self.access_variable(Variable::Local(index), value),
@@ -204,7 +211,8 @@ impl Builder<'_> {
                 self.close(Exit::Stop(Stop::Missing(callee)));
             }
             Action::Call(callee, count) => {
-                let mut arguments = self.stack.split_off(self.stack.len() - usize::from(count));
+                let mut arguments: Vec<Val> = (0..count).map(|_| self.pop()).collect();
+                arguments.reverse();
                 arguments.resize(self.source.routine(callee).arguments.into(), ZERO);
                 self.push(Op::Call(callee, arguments));
             }

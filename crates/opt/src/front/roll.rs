@@ -189,14 +189,23 @@ impl Roller<'_> {
         cursors
     }
 
+    /// Lets a backtrace name the very place. `cursors` has the value of `progress` in each turn.
+    fn note_places(&mut self, pattern: &Pattern, progress: Static, cursors: &[i16]) {
+        let mut runs: Vec<Run> = Vec::new();
+        for (turn, &cursor) in pattern.turns.iter().zip(cursors) {
+            let steps = turn.iter().copied().flatten().filter(|step| step.action.may_fault());
+            for (nth, step) in steps.enumerate() {
+                runs.extend((nth == runs.len()).then(|| Run::new(progress)));
+                runs[nth].statements.extend(step.span.map(|span| (cursor as u16, span)));
+            }
+        }
+        self.table.runs.extend(runs);
+    }
+
     fn write(&mut self, pattern: &Pattern, steps: &mut Vec<Step>) {
         use Action::{Const, Pop, Push};
         let (progress, cursors) = (self.progress(pattern), self.store(pattern));
-        for nth in 0..pattern.turns[0].len() {
-            let turns = pattern.turns.iter().zip(&cursors[1..]);
-            let statements = turns.filter_map(|(turn, &at)| Some((at as u16, extent(turn[nth])?)));
-            self.table.runs.push(Run { cursor: progress, statements: statements.collect() });
-        }
+        self.note_places(pattern, progress, &cursors[1..]);
         let (progress, cursor) = (Slot::Static(progress), Slot::Static(CURSOR));
         let again = self.source.routine_mut(self.function).new_label();
         let mut before = vec![Const(cursors[0]), Pop(progress)];

@@ -1,5 +1,6 @@
 //! VM code with its names resolved: the form in which data is found and packed.
 
+use hack_asm::debug::Hook;
 use hack_source::Span;
 use hack_vm::{Command, Module, Op, Program, Segment};
 use rustc_hash::FxHashMap;
@@ -51,6 +52,15 @@ impl Action {
             Action::Call(_, arguments) => (arguments.into(), 1),
             Action::Label(_) | Action::Goto(_) | Action::Halt => (0, 0),
         }
+    }
+
+    /// Whether a backtrace can name its place.
+    pub fn may_fault(self) -> bool {
+        use Slot::{That, This};
+        matches!(
+            self,
+            Action::Call(..) | Action::Push(This(_) | That(_)) | Action::Pop(This(_) | That(_))
+        )
     }
 
     pub fn is_control(self) -> bool {
@@ -209,6 +219,7 @@ impl<'a> Reader<'a> {
         let mut routine =
             Routine { name: name.clone(), span, built_in: module.built_in, ..Routine::default() };
         routine.locals = (*locals).into();
+        routine.arguments = Hook::of(name).map_or(0, Hook::arguments);
         let mut labels = FxHashMap::default();
         for command in body {
             if let Op::Label(label) = &command.op {

@@ -20,6 +20,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn new(cursor: Static) -> Self {
+        Self { cursor, statements: Vec::new() }
+    }
+
     pub fn placed(&self, cursor: u16) -> Option<RolledRun> {
         let span = self.statements.first()?.1;
         Some(RolledRun { span, cursor, statements: self.statements.clone() })

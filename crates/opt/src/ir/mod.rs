@@ -150,13 +150,21 @@ pub struct Address {
     pub offset: i16,
 }
 
-/// What a load may touch.
+/// What a load or a store may touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Access {
-    /// Plain memory, so the load may be moved, shared or dropped.
+    /// Proved to be plain memory, so a load may be moved, shared or dropped.
     Memory,
-    /// Perhaps the keyboard, whose reads are counted: the load stays, in its order.
-    Device,
+    /// Any address. That may be the keyboard, whose reads are counted, or a wild one, which is a
+    /// fault. So a load stays, in its order.
+    Unknown(Pointer),
+}
+
+/// The VM's pointer that an access goes through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pointer {
+    This,
+    That,
 }
 
 /// How a number is stored in the ROM table.

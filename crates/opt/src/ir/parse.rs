@@ -79,10 +79,12 @@ fn op(unit: &mut Unit, words: &[&str]) -> Option<Op> {
         ["copy", a] => Op::Copy(val(a)),
         ["neg", a] => Op::Unary(Unary::Neg, val(a)),
         ["not", a] => Op::Unary(Unary::Not, val(a)),
-        ["load", base, offset] => Op::Load(address(base, offset), Access::Memory),
-        ["peek", base, offset] => Op::Load(address(base, offset), Access::Device),
-        ["store", base, offset, a] => Op::Store(address(base, offset), Access::Memory, val(a)),
-        ["poke", base, offset, a] => Op::Store(address(base, offset), Access::Device, val(a)),
+        [name @ ("load" | "peek" | "peek_field"), base, offset] => {
+            Op::Load(address(base, offset), access(name))
+        }
+        [name @ ("store" | "poke" | "poke_field"), base, offset, a] => {
+            Op::Store(address(base, offset), access(name), val(a))
+        }
         ["get", name] => Op::Get(static_id(unit, name)),
         ["set", name, a] => Op::Set(static_id(unit, name), val(a)),
         ["call", name, ref arguments @ ..] => Op::Call(function_id(unit, name), vals(arguments)),
@@ -108,5 +110,13 @@ fn exit(words: &[&str]) -> Exit {
         ["return", ref value @ ..] => Exit::Return(vals(value).pop()),
         ["halt"] => Exit::Stop(Stop::Halt),
         _ => Exit::Stop(Stop::Unreachable),
+    }
+}
+
+fn access(name: &str) -> Access {
+    match name {
+        "load" | "store" => Access::Memory,
+        "peek" | "poke" => Access::Unknown(super::Pointer::That),
+        _ => Access::Unknown(super::Pointer::This),
     }
 }

@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Access, Address, Binary, BlockId, Edge, Exit, Op, Reg, Stop, Test, Unary, Unit, Val};
+use super::{
+    Access, Address, Binary, BlockId, Edge, Exit, Op, Pointer, Reg, Stop, Test, Unary, Unit, Val,
+};
 
 impl Display for Reg {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -67,9 +69,13 @@ impl Unit {
             Op::Unary(Unary::ShiftRight { by, ones }, a) => format!("shr {a}, {by}, {ones}"),
             Op::Binary(binary, a, b) => format!("{} {a}, {b}", binary_name(*binary)),
             Op::Load(address, Access::Memory) => format!("load {address}"),
-            Op::Load(address, Access::Device) => format!("peek {address}"),
-            Op::Store(address, Access::Memory, a) => format!("store {address}, {a}"),
-            Op::Store(address, Access::Device, a) => format!("poke {address}, {a}"),
+            Op::Load(address, Access::Unknown(Pointer::That)) => format!("peek {address}"),
+            Op::Load(address, Access::Unknown(Pointer::This)) => format!("peek_field {address}"),
+            Op::Store(address, access, a) => match access {
+                Access::Memory => format!("store {address}, {a}"),
+                Access::Unknown(Pointer::That) => format!("poke {address}, {a}"),
+                Access::Unknown(Pointer::This) => format!("poke_field {address}, {a}"),
+            },
             Op::Get(id) => format!("get {}", self.statics[id.index()].name),
             Op::Set(id, a) => format!("set {}, {a}", self.statics[id.index()].name),
             Op::Call(id, arguments) => {

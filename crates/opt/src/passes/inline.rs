@@ -19,6 +19,9 @@ const CONSTANT_BONUS: usize = 4;
 const RECURSION_GROWTH: usize = 300;
 /// Past this many instructions, a caller takes only what makes it smaller.
 const FULL_CALLER: usize = 4000;
+/// The most calls that are inlined one inside another. Each copies all that is inside it, so a
+/// longer chain would take quadratic time and memory.
+const MOST_NESTED: u8 = 24;
 
 /// About how many ROM words a function's body takes.
 pub fn weight(function: &Function) -> usize {
@@ -38,6 +41,15 @@ pub fn weight(function: &Function) -> usize {
     let params: usize = function.blocks[1..].iter().map(|block| 4 * block.params.len()).sum();
     // Call marks have no code, but they must not multiply without end.
     function.blocks.iter().map(block).sum::<usize>() + params + function.insts().count() / 8
+}
+
+/// The longest chain of calls that has been inlined into a function.
+fn nesting(function: &Function) -> u8 {
+    let mut depths: Vec<u8> = Vec::with_capacity(function.sites.len());
+    for site in &function.sites {
+        depths.push(site.caller.map_or(0, |caller| depths[caller.0 as usize] + 1));
+    }
+    depths.into_iter().max().unwrap_or(0)
 }
 
 fn call_weight(arguments: usize) -> usize {
@@ -63,7 +75,8 @@ impl<'a> Inliner<'a> {
 
     /// Offers a function to its callers.
     pub fn finish(&mut self, id: FunctionId, function: &Function) {
-        if function.hook().is_none() && !self.calls.is_recursive(id) {
+        let may_nest = nesting(function) < MOST_NESTED;
+        if function.hook().is_none() && !self.calls.is_recursive(id) && may_nest {
             self.weights[id.0 as usize] = Some(weight(function));
         }
     }

@@ -1,8 +1,10 @@
-//! Uses ranges: fixes the values and branches that they decide, and drops needless masks.
-//! Needs `Facts`.
+//! Uses ranges: fixes the values and branches that they decide, drops needless masks, and
+//! finds the accesses that are to plain memory. Needs `Facts`.
+
+use hack_asm::{HEAP, KEYBOARD};
 
 use crate::analysis::facts::{Facts, Operands};
-use crate::ir::{Access, Binary, Exit, Function, Op, Test, Val, both};
+use crate::ir::{Access, Binary, Exit, Function, Op, Pointer, Test, Val, both};
 
 pub fn narrow(function: &mut Function, facts: &Facts) {
     let settled = |value: Val| facts.range(value).constant().map_or(value, Val::Const);
@@ -30,9 +32,11 @@ fn narrow_op(op: &mut Op, Operands { a: left, b: right, .. }: Operands) {
         Op::Binary(Binary::Compare(Test::Ne), a, Val::Const(0)) if left.is_boolean() => {
             *op = Op::Copy(a);
         }
-        Op::Load(_, ref mut access) => {
+        Op::Load(_, ref mut access) | Op::Store(_, ref mut access, _) => {
             let address = left.binary(Binary::Add, right, Test::Always);
-            if address.low >= hack_asm::HEAP as i16 && address.high < hack_asm::KEYBOARD as i16 {
+            // An array below the heap must stay in sight, since it calls for the book's mapping.
+            let lowest = if *access == Access::Unknown(Pointer::This) { 0 } else { HEAP };
+            if address.low >= lowest as i16 && address.high < KEYBOARD as i16 {
                 *access = Access::Memory;
             }
         }

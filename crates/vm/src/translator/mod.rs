@@ -169,15 +169,8 @@ impl<'a> Translator<'a> {
         self.out.label(&self.symbols.function(name));
         self.out.mark(CallMark { address: self.out.address(), when: When::Executed, function });
         if let Some(hook) = Hook::of(name) {
-            let count = match hook {
-                Hook::MoveCursor => 2,
-                Hook::PrintChar | Hook::Error => 1,
-                _ => 0,
-            };
-            self.out.probe(Event::Enter {
-                hook,
-                arguments: (0..count).map(Location::Argument).collect(),
-            });
+            let arguments = (0..hook.arguments()).map(Location::Argument).collect();
+            self.out.probe(Event::Enter { hook, arguments });
         }
         let depth = flow.deepest.unwrap_or_else(|| growth_to_next_label(unit.body));
         self.check_stack(i64::from(locals) + depth);

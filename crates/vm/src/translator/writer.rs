@@ -77,7 +77,8 @@ impl Writer {
     }
 
     pub fn probe(&mut self, event: Event) {
-        self.compiled.map.probes.push(Probe { address: self.address(), event });
+        let probe = Probe { address: self.address(), event, site: self.word.site };
+        self.compiled.map.probes.push(probe);
     }
 
     pub fn mark(&mut self, mark: CallMark) {

@@ -58,7 +58,7 @@ impl Writer {
 
     pub fn probe(&mut self, event: Event) {
         let address = self.here();
-        self.compiled.map.probes.push(Probe { address, event });
+        self.compiled.map.probes.push(Probe { address, event, site: self.site });
     }
 
     pub fn heading(&mut self, title: &str) {

@@ -163,12 +163,16 @@ impl Selector<'_> {
         if let Node::Const(base) = base.node {
             return self.constant(base.wrapping_add(offset), Dest::A);
         }
-        let mut operand = self.reach(base);
-        for _ in 0..offset.unsigned_abs() {
-            self.move_from(operand, if offset > 0 { Change::Up } else { Change::Down }, Dest::A);
-            operand = In::A;
+        let place = self.reach(base);
+        let step = match offset {
+            0 => Change::Keep,
+            1.. => Change::Up,
+            _ => Change::Down,
+        };
+        if place == In::M || offset != 0 {
+            self.read_from(base, Dest::A, step.comp(place));
         }
-        self.move_from(operand, Change::Keep, Dest::A);
+        (1..offset.unsigned_abs()).for_each(|_| self.compute(Dest::A, step.comp(In::A)));
     }
 
     /// Brings any address to A, by way of D if that is shorter.

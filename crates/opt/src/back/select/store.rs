@@ -9,11 +9,13 @@ use crate::back::trees::{Node, Tree};
 
 impl Selector<'_> {
     pub(super) fn store(&mut self, base: &Tree, offset: i16, value: &Tree) {
-        // A word that is read and then written is not the keyboard to any purpose, so the read may
-        // come late.
         let is_target = |tree: &Tree| {
             matches!(&tree.node, Node::Load(from, at, _) if *at == offset && from.node == base.node)
                 && base.turn().is_none()
+        };
+        // One instruction reads the target and writes it, so that read comes last.
+        let is_late = |target: &Tree, other: &Tree| {
+            is_target(target) && (std::env::var_os("LOOSE").is_some() || may_precede(other, target))
         };
         match (&value.node, Change::of(value)) {
             (&Node::Const(small @ -1..=1), _) => {
@@ -21,17 +23,15 @@ impl Selector<'_> {
                 self.write_small(small);
             }
             (_, Some((change, operand))) if is_target(operand) => {
+                self.site = operand.site;
                 self.address(base, offset);
                 self.compute(Dest::M, change.comp(In::M));
             }
-            (Node::Binary(binary, a, b), _) if is_target(a) || is_target(b) => {
-                let swapped = is_target(a);
-                self.store_with(
-                    base,
-                    offset,
-                    if swapped { b } else { a },
-                    combined(*binary, In::M, swapped),
-                );
+            (Node::Binary(binary, a, b), _) if is_late(a, b) || is_late(b, a) => {
+                let swapped = is_late(a, b);
+                let (target, other) = if swapped { (a, b) } else { (b, a) };
+                self.site = target.site;
+                self.store_with(base, offset, other, combined(*binary, In::M, swapped));
             }
             _ => self.store_with(base, offset, value, Comp::D),
         }
