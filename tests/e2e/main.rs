@@ -19,6 +19,7 @@ mod outputs;
 mod own_os;
 mod profile;
 mod recordings;
+mod released;
 mod running;
 mod scripts;
 #[cfg(all(feature = "window", target_os = "linux"))]

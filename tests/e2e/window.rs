@@ -11,6 +11,9 @@ const TYPEWRITER: &str = "
     while (~(Keyboard.readChar() = 81)) {}
     do Screen.drawCircle(400, 60, 40);";
 
+/// Draws on a GPU that Mesa emulates. Otherwise, with no real one, the window is drawn by a copy.
+const GPU: [(&str, &str); 1] = [("WGPU_ADAPTER_NAME", "llvmpipe")];
+
 struct Display {
     name: String,
     _server: Background,
@@ -30,7 +33,7 @@ impl Display {
             "1",
             "-screen",
             "0",
-            "1280x720x24",
+            "1920x1080x24",
             "-nolisten",
             "tcp",
             "-noreset",
@@ -50,6 +53,12 @@ impl Display {
         String::from_utf8(self.tool("xdotool", arguments)).unwrap().trim().to_owned()
     }
 
+    fn use_layout(&self, layout: &str, variant: &str) {
+        // The server's test keyboard takes on a layout only once it has been used.
+        self.xdotool(&["key", "shift"]);
+        self.tool("setxkbmap", &["-layout", layout, "-variant", variant]);
+    }
+
     fn open(&self, command: &mut Command) -> Window<'_> {
         let process = Background(command.env("DISPLAY", &self.name).spawn().unwrap());
         let search = ["search", "--onlyvisible", "--pid", &process.0.id().to_string()];
@@ -66,24 +75,38 @@ impl Window<'_> {
         self.display.xdotool(&arguments);
     }
 
-    /// The picture, read from an X window dump: a header of big-endian fields, a colour table, and
-    /// four bytes a pixel.
-    fn screen(&self) -> Vec<u16> {
+    fn resize(&self, sizes: impl IntoIterator<Item = (usize, usize)>) {
+        let step = |(width, height)| format!("windowsize {} {width} {height} sleep 0.004", self.id);
+        let steps: Vec<String> = sizes.into_iter().map(step).collect();
+        self.display.xdotool(&steps.join(" ").split(' ').collect::<Vec<_>>());
+    }
+
+    /// The picture, if it is centred on black and scaled by the largest whole number. It is read
+    /// from an X window dump: a header of big-endian fields, a colour table, and four bytes a pixel.
+    fn screen(&self) -> Option<Vec<u16>> {
         let dump = self.display.tool("xwd", &["-silent", "-nobdrs", "-id", &self.id]);
         let field =
             |index: usize| u32::from_be_bytes(dump[index * 4..][..4].try_into().unwrap()) as usize;
         let (width, height, stride) = (field(4), field(5), field(12));
-        assert_eq!((width % 512, width), (0, height * 2), "the screen is scaled by a whole number");
-        let (pixels, scale) = (&dump[field(0) + field(19) * 12..], width / 512);
-        screen_of_pixels(
-            (0..512 * 256)
-                .map(|at| pixels[at / 512 * scale * stride + at % 512 * scale * 4 + 1] < 128),
-        )
+        let pixels = &dump[field(0) + field(19) * 12..];
+        let scale = (width / 512).min(height / 256);
+        let (left, top) = ((width - 512 * scale) / 2, (height - 256 * scale) / 2);
+        let is_black = |x: usize, y: usize| pixels[y * stride + x * 4 + 1] < 128;
+        let picture: Vec<bool> = (0..512 * 256)
+            .map(|at| is_black(left + at % 512 * scale, top + at / 512 * scale))
+            .collect();
+        let should_be_black = |x: usize, y: usize| {
+            let (x, y) = (x.wrapping_sub(left) / scale, y.wrapping_sub(top) / scale);
+            x >= 512 || y >= 256 || picture[y * 512 + x]
+        };
+        let is_exact =
+            (0..height).all(|y| (0..width).all(|x| is_black(x, y) == should_be_black(x, y)));
+        is_exact.then(|| screen_of_pixels(picture))
     }
 
     #[track_caller]
     fn comes_to_show(&self, expected: &[u16]) {
-        eventually("the picture", || (self.screen() == expected).then_some(()));
+        eventually("the picture", || self.screen().filter(|screen| screen == expected));
     }
 
     #[track_caller]
@@ -107,8 +130,9 @@ fn expected(folder: &Scratch, line: &str) -> Vec<u16> {
 
 fn type_and_look(environment: &[(&str, &str)]) {
     let (display, folder) = (Display::new(), Scratch::with_main(TYPEWRITER));
-    let window =
-        display.open(folder.command("run . --record run.keys").envs(environment.iter().copied()));
+    let mut command = folder.command("run . --record run.keys");
+    // Without this variable, drivers that look for Wayland complain.
+    let window = display.open(command.env_remove("XDG_RUNTIME_DIR").envs(environment.to_vec()));
     window.comes_to_show(&expected(&folder, "run . --keys 0:5"));
     window.press("h i q");
     let last = expected(&folder, "run . --keys 72:1,0:2,73:1,0:2,81:1,0:2");
@@ -116,6 +140,7 @@ fn type_and_look(environment: &[(&str, &str)]) {
     window.comes_to_say("halted");
     assert_eq!(window.close(), Some(0));
     assert_eq!(folder.read("stdout"), "HIQ\n");
+    assert_eq!(folder.read("stderr"), "");
     assert!(expected(&folder, "run . --replay run.keys") == last);
 }
 
@@ -129,6 +154,92 @@ fn keys_reach_the_program_and_its_screen_reaches_the_window() {
 #[ignore = "needs a display"]
 fn the_window_opens_with_no_gpu_driver() {
     type_and_look(&[("VK_DRIVER_FILES", "/nonexistent"), ("VK_ICD_FILENAMES", "/nonexistent")]);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn the_window_opens_on_a_gpu_and_without_the_one_that_is_named() {
+    type_and_look(&GPU);
+    type_and_look(&[("WGPU_ADAPTER_NAME", "no such adapter")]);
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn the_window_follows_a_storm_of_resizes() {
+    let busy = "
+        while (Keyboard.keyPressed() = 0) {
+            do Memory.poke(16384, Memory.peek(16384) + 1);
+        }
+        do Memory.poke(16384, 0);
+        do Screen.drawCircle(400, 60, 40);";
+    let (display, folder) = (Display::new(), Scratch::with_main(busy));
+    let last = expected(&folder, "run . --keys 0:5,32:1");
+    let storm = || (0..150).map(|step| (520 + step * 37 % 700, 260 + step * 53 % 400));
+    for environment in [&GPU[..], &[]] {
+        let window = display.open(folder.command("run .").envs(environment.to_vec()));
+        window.comes_to_say("Hz");
+        window.resize(storm().chain([(1, 1), (100, 700), (600, 300)]));
+        window.press("space");
+        window.comes_to_show(&last);
+        // Now that the program has halted, only the resize can bring a new picture.
+        for size in [(1601, 803), (512, 256)] {
+            window.resize(storm().take(20).chain([size]));
+            window.comes_to_show(&last);
+        }
+        assert_eq!(window.close(), Some(0));
+        assert_eq!(folder.read("stderr"), "");
+    }
+}
+
+/// What a program is given when these keys are pressed. A number is X11's code for a key's place.
+fn typed_on(layout: &str, variant: &str, keys: &str) -> String {
+    let echo = "while (~(Keyboard.readChar() = 128)) {}";
+    let (display, folder) = (Display::new(), Scratch::with_main(echo));
+    display.use_layout(layout, variant);
+    let mut window = display.open(folder.command("run . --as-typed").env("LC_ALL", "C.UTF-8"));
+    window.comes_to_say("Hz");
+    let (ctrl_p, ctrl_q) = ("37+33", if layout == "fr" { "37+38" } else { "37+24" });
+    window.press(ctrl_p);
+    window.comes_to_say("paused");
+    window.press(&format!("{ctrl_p} {keys} Return"));
+    window.comes_to_say("halted");
+    window.press(ctrl_q);
+    assert_eq!(window.process.status(), Some(0));
+    folder.read("stdout").trim_end().to_owned()
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn keys_of_another_script_go_by_their_place() {
+    assert_eq!(typed_on("ru", "", "25 38 50+39 10 34 61"), "waS1[.");
+    assert_eq!(typed_on("gr", "", "25 47 38 50+39"), "waS");
+    assert_eq!(typed_on("il", "", "38 39 50+40"), "asD");
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn dead_keys_type_their_accent_with_space_and_lose_no_letter() {
+    assert_eq!(typed_on("us", "intl", "48 65 50+48 65 50+15 65 49 65 50+49 65 65 38"), "'\"^`~ a");
+    assert_eq!(typed_on("de", "", "49 49 49 26 49 28 34 29"), "^etz");
+    assert_eq!(typed_on("fr", "", "34 24 11 34 65"), "a^");
+}
+
+#[test]
+#[ignore = "needs a display"]
+fn a_window_that_is_destroyed_still_leaves_the_runs_files() {
+    let busy =
+        "while (Keyboard.keyPressed() = 0) { do Memory.poke(16384, Memory.peek(16384) + 1); }";
+    for environment in [&GPU[..], &[]] {
+        let (display, folder) = (Display::new(), Scratch::with_main(busy));
+        let line = "profile . --record run.keys --screenshot last.png --gif run.gif --json";
+        let mut window = display.open(folder.command(line).envs(environment.to_vec()));
+        window.comes_to_say("Hz");
+        display.xdotool(&["windowclose", &window.id]);
+        assert_eq!(window.process.status(), Some(0), "{}", folder.read("stderr"));
+        let replayed = expected(&folder, "run . --replay run.keys");
+        assert!(replayed == screen_of_png(&folder.path("last.png")));
+        assert!(folder.path("run.gif").exists() && folder.read("stdout").contains("Main.main"));
+    }
 }
 
 #[test]

@@ -10,8 +10,9 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::ModifiersState;
 use winit::window::{Window, WindowId};
 
-use crate::canvas::Canvas;
-use crate::keys::{self, Control};
+use crate::canvas::{Canvas, Frame};
+use crate::keys::Control;
+use crate::layout::{Stroke, Typist};
 use crate::picture::{HEIGHT, WIDTH};
 use crate::player::Player;
 use crate::{Computer, Error, Options};
@@ -21,8 +22,10 @@ const DRAW_GAP: Duration = Duration::from_millis(12);
 
 pub(crate) struct App<'a> {
     player: Player<'a>,
-    keys_as_typed: bool,
+    typist: Typist,
     view: Option<(Canvas, Arc<Window>)>,
+    /// As last reported. Asking X11 panics if another program has destroyed the window.
+    size: PhysicalSize<u32>,
     title: String,
     modifiers: ModifiersState,
     next_tick: Instant,
@@ -34,8 +37,9 @@ impl<'a> App<'a> {
     pub fn new(computer: &'a mut dyn Computer, options: &'a Options) -> Self {
         App {
             player: Player::new(computer, options),
-            keys_as_typed: options.keys_as_typed,
+            typist: Typist::new(options.keys_as_typed),
             view: None,
+            size: PhysicalSize::default(),
             title: options.name.clone(),
             modifiers: ModifiersState::empty(),
             next_tick: Instant::now(),
@@ -57,6 +61,7 @@ impl<'a> App<'a> {
         // A display scaled by a fraction would otherwise leave a border round the picture.
         let scale = (2.0 * window.scale_factor()).floor().max(1.0) as u32;
         let _ = window.request_inner_size(PhysicalSize::new(scale * WIDTH, scale * HEIGHT));
+        self.size = window.inner_size();
         self.view = Some((Canvas::new(&window)?, window));
         self.player.start_clock();
         Ok(())
@@ -67,20 +72,33 @@ impl<'a> App<'a> {
         events.exit();
     }
 
+    fn draw(&mut self, events: &ActiveEventLoop) {
+        let Some((canvas, window)) = &mut self.view else { return };
+        match canvas.draw(window, self.size, &self.player.picture) {
+            Ok(Frame::Shown) => {}
+            Ok(Frame::PutOff) => self.player.picture.is_new = true,
+            Err(cause) => self.fail(events, &*cause),
+        }
+    }
+
     fn key(&mut self, event: &KeyEvent) {
         let now = Instant::now();
         // Ctrl with Alt is how some layouts type brackets.
         let is_chord = (self.modifiers.control_key() || self.modifiers.super_key())
             && !self.modifiers.alt_key();
+        let stroke = Stroke::new(event, self.modifiers);
         if !event.state.is_pressed() {
             self.player.keyboard.release(event.physical_key, now);
         } else if is_chord {
-            if let Some(control) = Control::of_chord(&event.logical_key) {
+            if let Some(control) = stroke.in_chord().and_then(Control::of_chord) {
                 self.player.control(control);
                 self.next_tick = now;
             }
-        } else if let Some(code) = keys::code(&event.logical_key, self.keys_as_typed) {
-            self.player.keyboard.press(event.physical_key, code, now);
+        } else {
+            for code in self.typist.codes(&stroke) {
+                self.player.keyboard.release(event.physical_key, now);
+                self.player.keyboard.press(event.physical_key, code, now);
+            }
         }
     }
 }
@@ -102,14 +120,9 @@ impl ApplicationHandler for App<'_> {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
                 self.key(&event);
             }
-            WindowEvent::Resized(_) => self.player.picture.is_new = true,
-            WindowEvent::RedrawRequested if !events.exiting() => {
-                if let Some((canvas, window)) = &mut self.view
-                    && let Err(cause) = canvas.draw(window, &self.player.picture)
-                {
-                    self.fail(events, &*cause);
-                }
-            }
+            WindowEvent::Resized(size) => (self.size, self.player.picture.is_new) = (size, true),
+            WindowEvent::Occluded(false) => self.player.picture.is_new = true,
+            WindowEvent::RedrawRequested if !events.exiting() => self.draw(events),
             _ => {}
         }
     }
@@ -136,6 +149,8 @@ impl ApplicationHandler for App<'_> {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface must go while the display is still connected.
-        self.view = None;
+        if self.view.take().is_some() {
+            self.player.close();
+        }
     }
 }

@@ -4,68 +4,92 @@ use std::error::Error;
 use std::num::NonZeroU32;
 use std::sync::Arc;
 
-use pixels::{Pixels, PixelsBuilder, SurfaceTexture, wgpu};
+use winit::dpi::PhysicalSize;
 use winit::window::Window;
 
+use crate::gpu::Gpu;
 use crate::picture::{HEIGHT, Picture, WIDTH};
+use crate::quiet;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
+/// What became of a picture.
+pub(crate) enum Frame {
+    Shown,
+    /// The window could not take it just now, so it must be drawn again.
+    PutOff,
+}
+
+/// Where the picture lies: centred, and as large as whole pixels allow.
+#[derive(Clone, Copy)]
+pub(crate) struct Placement {
+    pub left: u32,
+    pub top: u32,
+    pub scale: u32,
+}
+
+impl Placement {
+    pub fn within(size: PhysicalSize<u32>) -> Placement {
+        let scale = (size.width / WIDTH).min(size.height / HEIGHT).max(1);
+        Placement {
+            left: size.width.saturating_sub(WIDTH * scale) / 2,
+            top: size.height.saturating_sub(HEIGHT * scale) / 2,
+            scale,
+        }
+    }
+}
+
 pub(crate) enum Canvas {
-    Gpu(Box<Pixels<'static>>, (NonZeroU32, NonZeroU32)),
+    Gpu(Box<Gpu>),
     Software(softbuffer::Surface<Arc<Window>, Arc<Window>>),
 }
 
 impl Canvas {
     pub fn new(window: &Arc<Window>) -> Outcome<Canvas> {
-        let surface = SurfaceTexture::new(WIDTH, HEIGHT, window.clone());
-        let pixels = PixelsBuilder::new(WIDTH, HEIGHT, surface).build().ok();
-        // A GPU that is emulated costs far more than a plain copy, so it must be asked for by name.
-        let pixels = pixels.filter(|pixels| {
-            pixels.adapter().get_info().device_type != wgpu::DeviceType::Cpu
-                || std::env::var_os("WGPU_ADAPTER_NAME").is_some()
-        });
-        if let Some(pixels) = pixels {
-            return Ok(Canvas::Gpu(Box::new(pixels), (NonZeroU32::MIN, NonZeroU32::MIN)));
+        match quiet::without_stderr(|| Gpu::new(window)) {
+            Some(gpu) => Ok(Canvas::Gpu(Box::new(gpu))),
+            None => Canvas::software(window),
         }
+    }
+
+    fn software(window: &Arc<Window>) -> Outcome<Canvas> {
         let context = softbuffer::Context::new(window.clone())?;
         Ok(Canvas::Software(softbuffer::Surface::new(&context, window.clone())?))
     }
 
-    pub fn draw(&mut self, window: &Window, picture: &Picture) -> Outcome<()> {
-        let size = window.inner_size();
-        let Some(size) = NonZeroU32::new(size.width).zip(NonZeroU32::new(size.height)) else {
-            return Ok(());
+    pub fn draw(
+        &mut self,
+        window: &Arc<Window>,
+        size: PhysicalSize<u32>,
+        picture: &Picture,
+    ) -> Outcome<Frame> {
+        let Some((width, height)) = NonZeroU32::new(size.width).zip(NonZeroU32::new(size.height))
+        else {
+            return Ok(Frame::Shown);
         };
-        let (width, height) = size;
         match self {
-            Canvas::Gpu(pixels, surface_size) => {
-                if std::mem::replace(surface_size, size) != size {
-                    pixels.resize_surface(width.get(), height.get())?;
+            Canvas::Gpu(gpu) => match gpu.draw(size, picture) {
+                Some(frame) => Ok(frame),
+                None => {
+                    *self = Canvas::software(window)?;
+                    Ok(Frame::PutOff)
                 }
-                for (index, pixel) in (0..).zip(pixels.frame_mut().chunks_exact_mut(4)) {
-                    let level =
-                        if picture.is_black(index % WIDTH, index / WIDTH) { 0 } else { 255 };
-                    pixel.copy_from_slice(&[level, level, level, 255]);
-                }
-                Ok(pixels.render()?)
-            }
+            },
             Canvas::Software(surface) => {
                 surface.resize(width, height)?;
                 let mut buffer = surface.buffer_mut()?;
-                scale_into(&mut buffer, width.get() as usize, picture);
-                Ok(buffer.present()?)
+                scale_into(&mut buffer, size, picture);
+                buffer.present()?;
+                Ok(Frame::Shown)
             }
         }
     }
 }
 
-/// Centres the picture in `buffer`, on black, as large as whole pixels allow.
-fn scale_into(buffer: &mut [u32], width: usize, picture: &Picture) {
-    let (columns, rows, height) = (WIDTH as usize, HEIGHT as usize, buffer.len() / width);
-    let scale = (width / columns).min(height / rows).max(1);
-    let left = width.saturating_sub(columns * scale) / 2;
-    let top = height.saturating_sub(rows * scale) / 2;
+/// Draws the picture on black.
+fn scale_into(buffer: &mut [u32], size: PhysicalSize<u32>, picture: &Picture) {
+    let Placement { left, top, scale } = Placement::within(size);
+    let [width, left, top, scale] = [size.width, left, top, scale].map(|number| number as usize);
     buffer.fill(0);
     for (y, band) in (0..HEIGHT).zip(buffer[top * width..].chunks_mut(width * scale)) {
         let (first, copies) = band.split_at_mut(width);
@@ -89,7 +113,7 @@ mod tests {
         picture.show_latest();
         let white = |width: usize, height: usize| {
             let mut buffer = vec![7; width * height];
-            scale_into(&mut buffer, width, &picture);
+            scale_into(&mut buffer, PhysicalSize::new(width as u32, height as u32), &picture);
             let lit = (0..buffer.len()).filter(|&index| buffer[index] != 0);
             lit.map(|index| (index % width, index / width)).collect::<Vec<_>>()
         };

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use winit::keyboard::{Key, NamedKey, PhysicalKey};
+use winit::keyboard::PhysicalKey;
 
 /// How long a change waits for a program that is not reading the keyboard.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -22,39 +22,19 @@ pub(crate) enum Control {
 }
 
 impl Control {
-    /// What `key` does while Ctrl or Cmd is down. The Hack keyboard has neither.
-    pub fn of_chord(key: &Key) -> Option<Control> {
-        Some(match key.to_text()?.to_ascii_lowercase().as_str() {
-            "p" => Control::Pause,
-            "r" => Control::Reset,
-            "+" | "=" => Control::Faster,
-            "-" => Control::Slower,
-            "0" => Control::FirstSpeed,
-            "m" => Control::MaxSpeed,
-            "s" => Control::Screenshot,
-            "q" => Control::Close,
+    /// What `character` does while Ctrl or Cmd is down. The Hack keyboard has neither.
+    pub fn of_chord(character: char) -> Option<Control> {
+        Some(match character.to_ascii_lowercase() {
+            'p' => Control::Pause,
+            'r' => Control::Reset,
+            '+' | '=' => Control::Faster,
+            '-' => Control::Slower,
+            '0' => Control::FirstSpeed,
+            'm' => Control::MaxSpeed,
+            's' => Control::Screenshot,
+            'q' => Control::Close,
             _ => return None,
         })
-    }
-}
-
-/// The Hack code of `key`, if it has one.
-pub(crate) fn code(key: &Key, as_typed: bool) -> Option<u16> {
-    use NamedKey::*;
-    const FROM_128: [NamedKey; 25] = [
-        Enter, Backspace, ArrowLeft, ArrowUp, ArrowRight, ArrowDown, Home, End, PageUp, PageDown,
-        Insert, Delete, Escape, F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12,
-    ];
-    match key {
-        Key::Named(Tab) => Some(9),
-        Key::Named(Space) => Some(32),
-        Key::Named(name) => (128..).zip(FROM_128).find(|(_, key)| key == name).map(|pair| pair.0),
-        Key::Character(text) => match *text.as_bytes() {
-            [byte @ 32..=126] if as_typed => Some(byte.into()),
-            [byte @ 32..=126] => Some(byte.to_ascii_uppercase().into()),
-            _ => None,
-        },
-        _ => None,
     }
 }
 
@@ -124,20 +104,6 @@ mod tests {
 
     const A: PhysicalKey = PhysicalKey::Code(KeyCode::KeyA);
     const B: PhysicalKey = PhysicalKey::Code(KeyCode::KeyB);
-
-    #[test]
-    fn codes_follow_the_platform() {
-        let named = |name| code(&Key::Named(name), false);
-        let names = [NamedKey::Enter, NamedKey::ArrowDown, NamedKey::Escape, NamedKey::F12];
-        assert_eq!(names.map(named), [128, 133, 140, 152].map(Some));
-        assert_eq!(named(NamedKey::Shift), None);
-        let typed = |text: &str, as_typed| code(&Key::Character(text.into()), as_typed);
-        assert_eq!(
-            [typed("a", false), typed("a", true), typed("~", false)],
-            [65, 97, 126].map(Some)
-        );
-        assert_eq!(typed("é", false), None);
-    }
 
     #[test]
     fn the_newest_held_key_wins() {

@@ -4,10 +4,13 @@
 
 mod app;
 mod canvas;
+mod gpu;
 mod keys;
+mod layout;
 mod pace;
 mod picture;
 mod player;
+mod quiet;
 
 use std::fmt;
 
@@ -41,6 +44,10 @@ pub trait Computer {
     fn poll_reload(&mut self) -> bool {
         false
     }
+
+    /// Called last, once, when a window that was opened has closed. Whatever is to be kept must be
+    /// saved here: when the user quits from a macOS menu, the process ends and [`run`] never returns.
+    fn close(&mut self) {}
 }
 
 /// How things stand after [`Computer::advance`].

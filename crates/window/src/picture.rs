@@ -82,6 +82,10 @@ impl Picture {
         self.shown.clone_from(&self.latest);
     }
 
+    pub fn words(&self) -> &[u16] {
+        &self.shown
+    }
+
     pub fn is_black(&self, x: u32, y: u32) -> bool {
         let word = self.shown.get((y * (WIDTH / 16) + x / 16) as usize);
         word.is_some_and(|word| word >> (x % 16) & 1 == 1)

@@ -104,6 +104,10 @@ impl<'a> Player<'a> {
         self.pace.resume(Instant::now());
     }
 
+    pub fn close(&mut self) {
+        self.computer.close();
+    }
+
     fn is_running(&self) -> bool {
         !self.paused && matches!(self.status, Status::Running | Status::Waiting)
     }

@@ -1,0 +1,7 @@
+(AGAIN)
+@R1
+D=M
+@R0
+M=D+M
+@AGAIN
+0;JMP

@@ -1,0 +1,2 @@
+load Chip.hdl, output-list in out;
+set in 1, eval, output;
