@@ -17,6 +17,8 @@ mod os;
 mod os_screen;
 mod outputs;
 mod own_os;
+#[cfg(unix)]
+mod page;
 mod profile;
 mod recordings;
 mod released;

@@ -1,8 +1,6 @@
 //! `hack profile`.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::time::Duration;
 
 use hack_build::{Build, Code, Project};
 use hack_vm::interpreter::{Interpreter, Mode, Stop};
@@ -216,52 +214,97 @@ fn a_comparison_names_what_changed() {
 }
 
 #[test]
-#[cfg(unix)]
-#[ignore = "needs Chromium"]
-fn the_page_draws_and_a_click_shows_the_source() {
-    use std::os::unix::fs::MetadataExt;
+fn many_short_frames_have_exact_figures() {
+    let scratch = Scratch::new();
+    // Frame number n takes 8 cycles and 2 more for each of (n & 127) + 1 turns.
+    let source = "(POLL)\n@KBD\nD=M\n@n\nMD=M+1\n@127\nD=D&A\n(TURN)\n@TURN\nD=D-1;JGE\n@POLL\n0;JMP\n";
+    scratch.write("Turns.asm", source);
+    let mut cycles: Vec<u64> = (1..=20_000).map(|frame| 10 + 2 * (frame & 127)).collect();
+    cycles.sort_unstable();
+    let frames = &json(&scratch, "profile Turns.asm --headless --keys 0:20001")["frames"];
+    let mean = cycles.iter().sum::<u64>() as f64 / 20_000.0;
+    let expected = serde_json::json!({
+        "least": 10, "mean": mean, "p99": cycles[19_799], "p99_is_rounded": false, "worst": 264
+    });
+    assert_eq!(frames["work"], expected);
+    assert_eq!([&frames["count"], &frames["worst"]["number"]].map(number), [20_000, 127]);
+}
 
-    let scratch = program();
-    scratch.hack(&format!("{RUN} --html page.html")).succeeds();
-    let probe = r##"<script>
-        const count = (selector) => document.querySelectorAll(selector).length;
-        const text = (id) => document.getElementById(id).textContent;
-        const click = (selector) => document.querySelector(selector).click();
-        const facts = { boxes: count("#flame div"), bars: count("#timeline g"), blocks: count("#rom div") };
-        click('#functions [data-function="Screen.drawLine"]');
-        facts.first = text("source-name");
-        click('#flame [data-function="Main.main"]');
-        Object.assign(facts, { second: text("source-name"), source: text("source"), injected: count("#x") });
-        click("#source tr.code");
-        facts.instructions = count("#assembly tr");
-        document.body.textContent = `FACTS${JSON.stringify(facts).replace(/[<>&]/g, "_")}FACTS`;
-    </script>"##;
+/// The data that the page is drawn from.
+fn page_data(scratch: &Scratch, command: &str) -> Value {
+    scratch.hack(&format!("{command} --html page.html")).succeeds();
     let page = scratch.read("page.html");
-    assert!(!page.contains(" src=") && !page.contains(" href="));
-    scratch.write("probed.html", page + probe);
-    // Chromium refuses to start its sandbox as root.
-    let is_root = fs::metadata(scratch.path("page.html")).unwrap().uid() == 0;
-    let output = assert_cmd::Command::new("chromium")
-        .args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--dump-dom"])
-        .args(["--disable-background-networking", "--disable-component-update", "--disable-sync"])
-        .args(is_root.then_some("--no-sandbox"))
-        .arg(format!("--user-data-dir={}", scratch.path("chromium").display()))
-        .arg(scratch.path("probed.html"))
-        .timeout(Duration::from_secs(300))
-        .output()
-        .unwrap();
-    let dom = String::from_utf8(output.stdout).unwrap();
-    let facts: Value = serde_json::from_str(dom.split("FACTS").nth(1).unwrap()).unwrap();
-    assert!(
-        ["boxes", "blocks", "instructions"].iter().all(|name| number(&facts[name]) > 2),
-        "{facts}"
-    );
-    assert_eq!([&facts["bars"], &facts["injected"]].map(number), [6, 0]);
-    assert_eq!(
-        [&facts["first"], &facts["second"]],
-        ["Screen.drawLine in Screen.jack", "Main.main in Main.jack"]
-    );
-    assert!(
-        facts["source"].as_str().unwrap().contains("_/script__!--_script_document.body.remove()")
-    );
+    let (_, data) = page.split_once("id=\"data\">").unwrap();
+    serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap()
+}
+
+fn numbers(value: &Value) -> Vec<u64> {
+    value.as_array().map_or_else(|| vec![number(value)], |all| all.iter().flat_map(numbers).collect())
+}
+
+/// A run stops just before the read that it has no key for, which is where a frame ends.
+#[test]
+fn the_worst_frame_is_the_difference_of_the_runs_that_end_before_and_after_it() {
+    let scratch = program();
+    for level in LEVELS {
+        let [before, after, whole] = ["3:2", "3:2,9:1", "3:2,9:1,4:3,9:1,0:1"]
+            .map(|keys| page_data(&scratch, &format!("profile . --headless --keys {keys} {level}")));
+        for field in ["words", "costs", "calls"] {
+            let [before, after] = [&before, &after].map(|run| numbers(&run["work"][field]));
+            let difference: Vec<u64> = after.iter().zip(before).map(|(a, b)| a - b).collect();
+            assert_eq!(numbers(&whole["worst"][field]), difference, "{field} at {level}");
+        }
+    }
+}
+
+#[test]
+fn a_lines_total_leaves_out_the_waiting_as_a_functions_does() {
+    let scratch = program();
+    let profile = json(&scratch, RUN);
+    let waited = ["total_cycles", "waiting_cycles"].map(|it| line(&profile, "Main.jack", 27, it));
+    assert_eq!(waited[1], number(&profile["waiting_cycles"]));
+    let table = scratch.hack(&format!("{RUN} --top 999")).succeeds().stdout;
+    let row = table.lines().find(|row| row.contains("Main.jack:27")).unwrap().replace(',', "");
+    assert_eq!(row.split_whitespace().nth(2).unwrap(), (waited[0] - waited[1]).to_string());
+}
+
+#[test]
+fn a_line_that_two_functions_share_counts_each_cycle_once() {
+    let scratch = Scratch::new();
+    scratch.write("Main.jack", PROGRAM.replace('\n', " "));
+    for level in LEVELS {
+        let profile = json(&scratch, &format!("{RUN} {level}"));
+        let main = by_name(&profile["functions"], "total_cycles")["Main.main"];
+        assert_eq!(line(&profile, "Main.jack", 1, "total_cycles"), main, "{level}");
+    }
+}
+
+#[test]
+fn too_many_stacks_are_cut_with_a_note_and_the_totals_stay_exact() {
+    let scratch = Scratch::new();
+    // Each level calls both functions of the next, which makes 2 to the 16th stacks.
+    let level = |n: u32| {
+        let calls = format!("do Main.a{0}(); do Main.b{0}();", n + 1);
+        let body = if n < 15 { &calls } else { "" };
+        format!("function void a{n}() {{ {body} return; }}\nfunction void b{n}() {{ {body} return; }}\n")
+    };
+    let main = "function void main() { do Main.a0(); do Main.b0(); do Sys.wait(1); return; }";
+    let levels: String = (0..16).map(level).collect();
+    scratch.write("Main.jack", format!("class Main {{\n{levels}{main}\n}}"));
+    let profile = json(&scratch, "profile . --headless -O0 --folded stacks");
+    let folded = scratch.read("stacks");
+    let stacks: Vec<_> = folded.lines().map(|line| line.rsplit_once(' ').unwrap()).collect();
+    let sum = |start: &str| -> u64 {
+        let stacks = stacks.iter().filter(|(stack, _)| stack.starts_with(start));
+        stacks.map(|(_, cycles)| cycles.parse::<u64>().unwrap()).sum()
+    };
+    assert!(stacks.len() < 50_100);
+    assert_eq!(sum(""), number(&profile["cycles"]));
+    assert_eq!(sum("(other stacks)"), number(&profile["other_stacks_cycles"]));
+    let totals = by_name(&profile["functions"], "total_cycles");
+    assert_eq!(totals["Main.a0"], totals["Main.b0"]);
+    let waiting = by_name(&profile["functions"], "waiting_cycles");
+    assert_eq!([waiting["Main.main"], totals["Sys.wait"]], [number(&profile["waiting_cycles"]); 2]);
+    let table = scratch.hack("profile . --headless -O0").succeeds().stdout;
+    assert!(table.contains("too many call stacks"), "{table}");
 }

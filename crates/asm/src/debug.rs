@@ -157,6 +157,16 @@ pub struct RolledRun {
     pub statements: Vec<(u16, Span)>,
 }
 
+/// Where a function is written, whether or not it left any code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Definition {
+    pub function: FunctionId,
+    /// From its name to its last statement.
+    pub span: Span,
+    /// Whether a back end may use tuned code in place of its body.
+    pub may_be_tuned: bool,
+}
+
 /// One line of a backtrace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {
@@ -176,6 +186,7 @@ pub struct DebugMap {
     pub probes: Vec<Probe>,
     /// In order of span; of two with one span, the outer loop's comes first.
     pub rolled: Vec<RolledRun>,
+    pub definitions: Vec<Definition>,
 }
 
 fn peek(ram: &[u16], address: u16) -> u16 {

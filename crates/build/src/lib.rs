@@ -3,6 +3,7 @@
 //! A [`Build`] gathers the texts and the messages of one program. [`Build::load`] takes a
 //! [`Project`] to VM code linked with the OS, and [`Build::rom`] takes that to machine code.
 
+mod definitions;
 mod front;
 mod link;
 mod os;

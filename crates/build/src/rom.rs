@@ -10,6 +10,7 @@ use hack_opt::{Goal, Optimised};
 use hack_source::Diagnostic;
 use hack_vm::Program;
 
+use crate::definitions::definitions;
 use crate::{Build, Failed, link};
 
 /// How many functions a program that is too large is told of.
@@ -69,7 +70,8 @@ impl From<Failed> for RomError {
 impl Build<'_> {
     pub fn rom(&mut self, program: &Program, options: &Options) -> Result<Rom, RomError> {
         self.diagnostics.extend(link::check_main(program));
-        let compiled = self.compile(program, options)?;
+        let mut compiled = self.compile(program, options)?;
+        compiled.map.definitions = definitions(program, &compiled.map);
         let size = compiled.listing.word_count();
         if size > ROM_WORDS {
             return Err(RomError::TooLarge(too_large(size, &compiled.map, options.level)));

@@ -92,7 +92,7 @@ impl<'a> Run<'a> {
             cycle_limit: flags.cycles,
             settings: flags.set.clone(),
             strict: plan.check,
-            keeps_pauses: flags.record.is_some(),
+            is_recorded: flags.record.is_some(),
             film_at_hz: flags.gif.is_some().then_some(plan.clock_hz),
         };
         let session = match &loaded.code {

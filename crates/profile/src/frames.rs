@@ -1,82 +1,72 @@
-//! Cycles by call stack and by frame.
+//! What the frames cost, in memory that does not grow with their number.
 
-use crate::stacks::{NodeId, Stacks};
+use std::ops::Range;
 
-/// Frames in a row that cost the same. A loop that polls the keyboard makes millions of them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct FrameRun {
+use crate::histogram::Histogram;
+use crate::timeline::Timeline;
+
+/// Cycles, in the two kinds that they come in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Clock {
     pub work: u64,
     pub waiting: u64,
-    pub count: u64,
+}
+
+impl Clock {
+    pub fn cycles(self) -> u64 {
+        self.work + self.waiting
+    }
+
+    pub fn advance(&mut self, cycles: u64, is_waiting: bool) {
+        let waited = if is_waiting { cycles } else { 0 };
+        (self.work, self.waiting) = (self.work + cycles - waited, self.waiting + waited);
+    }
 }
 
 /// The first of the frames that worked hardest.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct WorstFrame {
-    /// From 1.
+    /// From 1, once there is a frame.
     pub number: u64,
-    pub work: u64,
+    /// Its period of the work clock.
+    pub work: Range<u64>,
     pub waiting: u64,
-    pub cycles: Vec<(NodeId, u64)>,
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Frames {
-    /// Each stack's cycles before the current frame, and in it.
-    earlier: Vec<u64>,
-    current: Vec<u64>,
-    /// The stacks that have cycles in `current`.
-    touched: Vec<NodeId>,
-    /// Frame ends so far. What comes before the first is start-up, and not a frame.
-    ends: u64,
-    pub runs: Vec<FrameRun>,
+    /// The number of the frame under way. Number 0 is start-up, and does not count as a frame.
+    pub current: u64,
+    pub began: Clock,
     pub worst: WorstFrame,
+    pub work: Histogram,
+    pub waiting: Histogram,
+    pub elapsed: Histogram,
+    pub timeline: Timeline,
 }
 
 impl Frames {
-    /// `cycles` is not 0.
-    pub fn charge(&mut self, node: NodeId, cycles: u64) {
-        let index = node as usize;
-        if index >= self.current.len() {
-            self.current.resize(index + 1, 0);
-            self.earlier.resize(index + 1, 0);
-        }
-        if self.current[index] == 0 {
-            self.touched.push(node);
-        }
-        self.current[index] += cycles;
+    /// How many are whole.
+    pub fn count(&self) -> u64 {
+        self.current.saturating_sub(1)
     }
 
-    pub fn end_frame(&mut self, stacks: &Stacks) {
-        if self.ends > 0 {
-            self.record(stacks);
+    /// Ends the frame under way, and tells whether it is the worst so far.
+    pub fn end(&mut self, now: Clock) -> bool {
+        let (number, began) = (self.current, self.began);
+        (self.current, self.began) = (number + 1, now);
+        if number == 0 {
+            return false;
         }
-        self.ends += 1;
-        for node in self.touched.drain(..) {
-            self.earlier[node as usize] += std::mem::take(&mut self.current[node as usize]);
+        let frame = Clock { work: now.work - began.work, waiting: now.waiting - began.waiting };
+        self.work.add(frame.work);
+        self.waiting.add(frame.waiting);
+        self.elapsed.add(frame.cycles());
+        self.timeline.add(frame);
+        let is_worst = number == 1 || frame.work > self.worst.work.end - self.worst.work.start;
+        if is_worst {
+            self.worst = WorstFrame { number, work: began.work..now.work, waiting: frame.waiting };
         }
-    }
-
-    fn record(&mut self, stacks: &Stacks) {
-        let cycles = self.touched.iter().map(|&node| (node, self.current[node as usize]));
-        let (mut work, mut waiting) = (0, 0);
-        for (node, cycles) in cycles.clone() {
-            *(if stacks.node(node).is_waiting { &mut waiting } else { &mut work }) += cycles;
-        }
-        if work > self.worst.work || self.runs.is_empty() {
-            self.worst = WorstFrame { number: self.ends, work, waiting, cycles: cycles.collect() };
-        }
-        match self.runs.last_mut() {
-            Some(run) if (run.work, run.waiting) == (work, waiting) => run.count += 1,
-            _ => self.runs.push(FrameRun { work, waiting, count: 1 }),
-        }
-    }
-
-    /// Each stack's own cycles over the whole run.
-    pub fn by_stack(&self, stacks: &Stacks) -> Vec<u64> {
-        let mut cycles: Vec<u64> =
-            self.earlier.iter().zip(&self.current).map(|(a, b)| a + b).collect();
-        cycles.resize(stacks.nodes.len(), 0);
-        cycles
+        is_worst
     }
 }

@@ -1,30 +1,57 @@
-//! The profile as one page. The page's script draws it all from the data put in here.
+//! The profile as one page. The page's scripts draw it all from the data put in here, which
+//! `page/data.js` describes.
 
 use std::collections::BTreeSet;
 
 use hack_asm::{Line, Listing};
+use hack_source::{FileId, Sources, Span};
 use serde::Serialize;
 
-use crate::frames::FrameRun;
+use crate::code::{Code, Place};
+use crate::figures::Figures;
 use crate::profile::Profile;
-use crate::report::Report;
+use crate::report::FrameReport;
 use crate::stacks::NodeId;
+use crate::timeline::Bar;
 
-/// The most bars in the timeline. Beyond it, a bar is the hardest of several frames.
-const MOST_BARS: u64 = 2000;
+/// They share one scope. Each needs only those before it, until `main.js` starts the page.
+const SCRIPT: &str = concat!(
+    include_str!("page/dom.js"),
+    include_str!("page/data.js"),
+    include_str!("page/colours.js"),
+    include_str!("page/flame.js"),
+    include_str!("page/timeline.js"),
+    include_str!("page/functions.js"),
+    include_str!("page/reasons.js"),
+    include_str!("page/source.js"),
+    include_str!("page/assembly.js"),
+    include_str!("page/rom.js"),
+    include_str!("page/divider.js"),
+    include_str!("page/main.js"),
+);
 
 #[derive(Serialize)]
 struct Page<'a> {
-    report: &'a Report,
+    program: &'a str,
+    clock_hz: u64,
+    other_stacks_cycles: u64,
+    frames: Option<&'a FrameReport>,
+    bars: &'a [Bar],
     files: Vec<File<'a>>,
-    /// What the indexes in `words` stand for.
     functions: &'a [String],
-    lines: Vec<(usize, u32)>,
-    words: Vec<Word>,
-    stacks: Vec<Stack<'a>>,
-    frames_a_bar: u64,
-    /// Work and waiting.
-    bars: Vec<(u64, u64)>,
+    /// Each one's function, its lines, and whether it may be tuned.
+    definitions: Vec<(u32, Extent, bool)>,
+    rolled: Vec<Extent>,
+    /// Each one's file, number and function.
+    lines: Vec<(usize, u32, usize)>,
+    places: Vec<PagePlace<'a>>,
+    /// Each one's labels and instruction, and its place.
+    words: Vec<(Vec<String>, u32)>,
+    /// Each one's parent and function, and whether it is waiting.
+    stacks: Vec<(NodeId, Option<u32>, bool)>,
+    work: Counts<'a>,
+    waiting: Counts<'a>,
+    worst: Option<Counts<'a>>,
 }
 
 #[derive(Serialize)]
@@ -33,85 +60,102 @@ struct File<'a> {
     text: &'a str,
 }
 
-/// Its labels and instruction, how often it ran, its function, and its lines, innermost first.
+/// A file, and a first and last line in it.
 #[derive(Serialize)]
-struct Word(Vec<String>, u64, usize, Vec<usize>);
+struct Extent(usize, u32, u32);
 
-/// Its parent, its name, whether it is waiting, and its own cycles in the run and the worst frame.
+/// Its own line, all its lines, and its inlined functions, outermost first.
 #[derive(Serialize)]
-struct Stack<'a>(NodeId, &'a str, bool, u64, u64);
+struct PagePlace<'a>(Option<usize>, Vec<usize>, &'a [usize]);
+
+#[derive(Serialize)]
+struct Counts<'a> {
+    words: &'a [u64],
+    /// Self and total, for each function and then each line.
+    costs: Vec<(u64, u64)>,
+    stacks: &'a [u64],
+    calls: &'a [u64],
+}
+
+impl<'a> Counts<'a> {
+    fn new(figures: &'a Figures, code: &Code) -> Self {
+        Counts {
+            words: &figures.words[..code.length],
+            costs: figures.costs.iter().map(|it| (it.self_cycles, it.total_cycles)).collect(),
+            stacks: &figures.stacks,
+            calls: &figures.calls,
+        }
+    }
+}
+
+/// The files that the page shows, in order.
+struct Files<'a>(Vec<FileId>, &'a Sources);
+
+impl<'a> Files<'a> {
+    fn new(code: &Code, sources: &'a Sources) -> Self {
+        let defining = code.definitions.iter().map(|it| it.span.file);
+        let files: BTreeSet<_> = code.lines.iter().map(|it| it.file).chain(defining).collect();
+        Files(files.into_iter().collect(), sources)
+    }
+
+    fn index(&self, file: FileId) -> usize {
+        self.0.partition_point(|&other| other < file)
+    }
+
+    fn extent(&self, span: Span) -> Extent {
+        let last = Span { start: span.end.saturating_sub(1).max(span.start), ..span };
+        Extent(self.index(span.file), self.1.line(span), self.1.line(last))
+    }
+
+    fn texts(&self) -> Vec<File<'a>> {
+        self.0.iter().map(|&it| File { name: self.1.name(it), text: self.1.text(it) }).collect()
+    }
+}
 
 pub(crate) fn page(profile: &Profile, listing: &Listing) -> String {
     let Profile { code, tally, sources, report, .. } = profile;
-    let files: Vec<_> =
-        BTreeSet::from_iter(code.lines.iter().map(|it| it.file)).into_iter().collect();
-    let file_index = |file| files.partition_point(|&other| other < file);
-    let frames = report.frames.as_ref().map_or(0, |frames| frames.count);
-    let frames_a_bar = frames.div_ceil(MOST_BARS).max(1);
-    let cycles = tally.frames.by_stack(&tally.stacks).into_iter().zip(profile.worst_by_stack());
-    let stacks = (0..).zip(&tally.stacks.nodes).zip(cycles).map(|((id, node), (run, worst))| {
-        Stack(node.parent, profile.stack_name(id), node.is_waiting, run, worst)
-    });
+    let files = Files::new(code, sources);
+    let definitions = code.definitions.iter();
     let page = Page {
-        report,
-        files: files
-            .iter()
-            .map(|&it| File { name: sources.name(it), text: sources.text(it) })
-            .collect(),
+        program: &report.program,
+        clock_hz: report.clock_hz,
+        other_stacks_cycles: report.other_stacks_cycles,
+        frames: report.frames.as_ref(),
+        bars: &tally.frames.timeline.bars,
+        files: files.texts(),
         functions: &code.functions,
-        lines: code.lines.iter().map(|line| (file_index(line.file), line.number)).collect(),
-        words: words(profile, listing),
-        stacks: stacks.collect(),
-        frames_a_bar,
-        bars: bars(&tally.frames.runs, frames_a_bar),
+        definitions: definitions
+            .map(|it| (it.function.0, files.extent(it.span), it.may_be_tuned))
+            .collect(),
+        rolled: code.rolled.iter().map(|&span| files.extent(span)).collect(),
+        lines: code.lines.iter().map(|it| (files.index(it.file), it.number, it.function)).collect(),
+        places: code.places.iter().map(|it| place(code, it)).collect(),
+        words: words(code, listing),
+        stacks: tally.stacks.nodes.iter().map(|it| (it.parent, it.function, it.is_waiting)).collect(),
+        work: Counts::new(&profile.work, code),
+        waiting: Counts::new(&profile.waiting, code),
+        worst: profile.worst.as_ref().map(|figures| Counts::new(figures, code)),
     };
     // With no `<` in it, no text of the user's can end the script or open a comment.
     let data = serde_json::to_string(&page).expect("a page is plain data").replace('<', "\\u003c");
     format!(
         include_str!("page/page.html"),
         style = include_str!("page/page.css"),
-        script = include_str!("page/page.js"),
+        script = SCRIPT,
         data = data,
     )
 }
 
-fn words(profile: &Profile, listing: &Listing) -> Vec<Word> {
-    let code = profile.code;
-    let word = |(address, lines): (usize, &[Line])| {
-        let text = lines.iter().filter(|line| !matches!(line, Line::Comment(_)));
-        let place = code.place(address);
-        let owners = place.owners.iter().filter_map(|it| it.checked_sub(code.functions.len()));
-        let callers = owners.filter(|&line| Some(line) != place.line);
-        Word(
-            text.map(Line::to_string).collect(),
-            profile.executions[address],
-            place.function,
-            place.line.into_iter().chain(callers).collect(),
-        )
+fn place<'a>(code: &'a Code, place: &Place) -> PagePlace<'a> {
+    let lines = place.owners.iter().filter_map(|it| it.checked_sub(code.functions.len()));
+    PagePlace(place.line, lines.collect(), &code.nestings[place.nesting].functions)
+}
+
+fn words(code: &Code, listing: &Listing) -> Vec<(Vec<String>, u32)> {
+    let text = |lines: &[Line]| {
+        let shown = lines.iter().filter(|line| !matches!(line, Line::Comment(_)));
+        shown.map(|line| line.to_string().trim_start().to_owned()).collect()
     };
-    (0..code.length).zip(listing.lines.split_inclusive(Line::is_instruction)).map(word).collect()
-}
-
-fn bars(runs: &[FrameRun], frames_a_bar: u64) -> Vec<(u64, u64)> {
-    let (mut bars, mut first) = (Vec::new(), 0);
-    for run in runs {
-        let covered =
-            (first / frames_a_bar) as usize..(first + run.count).div_ceil(frames_a_bar) as usize;
-        bars.resize(covered.end, (0, 0));
-        bars[covered].iter_mut().for_each(|bar| *bar = (run.work, run.waiting).max(*bar));
-        first += run.count;
-    }
-    bars
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_bar_is_the_hardest_of_its_frames() {
-        let runs =
-            [(5, 4), (9, 1), (2, 3)].map(|(work, count)| FrameRun { work, waiting: 1, count });
-        assert_eq!(bars(&runs, 3), [(5, 1), (9, 1), (2, 1)]);
-    }
+    let texts = listing.lines.split_inclusive(Line::is_instruction).map(text);
+    texts.zip(code.words[..code.length].iter().map(|word| word.place)).collect()
 }

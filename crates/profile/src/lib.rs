@@ -5,13 +5,19 @@
 
 mod code;
 mod compare;
+mod counters;
+mod figures;
+mod folded;
 mod frames;
+mod histogram;
 mod html;
 mod profile;
 mod profiler;
 mod report;
 mod stacks;
 mod table;
+mod tally;
+mod timeline;
 mod totals;
 
 pub use compare::Baseline;

@@ -1,8 +1,8 @@
 //! A profile's figures, in the shape of its JSON. Fields may be added, but never changed.
 
-use serde::Serialize;
+use std::ops::Add;
 
-use crate::frames::FrameRun;
+use serde::Serialize;
 
 pub(crate) const VERSION: u32 = 1;
 
@@ -14,6 +14,8 @@ pub(crate) struct Report {
     pub cycles: u64,
     pub waiting_cycles: u64,
     pub rom_words: u64,
+    /// The cycles in stacks that there was no room for.
+    pub other_stacks_cycles: u64,
     /// By falling self cycles.
     pub functions: Vec<Function>,
     /// By falling self cycles.
@@ -33,6 +35,17 @@ pub(crate) struct Cost {
     pub total_cycles: u64,
 }
 
+impl Add for Cost {
+    type Output = Cost;
+
+    fn add(self, other: Cost) -> Cost {
+        Cost {
+            self_cycles: self.self_cycles + other.self_cycles,
+            total_cycles: self.total_cycles + other.total_cycles,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Function {
     pub name: String,
@@ -40,9 +53,9 @@ pub(crate) struct Function {
     pub cost: Cost,
     /// The part of the total that was spent in `Sys.wait`.
     pub waiting_cycles: u64,
-    /// The same part of the self cycles, for the table.
+    /// The cost without that, for the table.
     #[serde(skip)]
-    pub self_waiting_cycles: u64,
+    pub work: Cost,
     pub calls: u64,
     pub rom_words: u64,
 }
@@ -54,6 +67,10 @@ pub(crate) struct Line {
     pub function: String,
     #[serde(flatten)]
     pub cost: Cost,
+    /// As for a function.
+    pub waiting_cycles: u64,
+    #[serde(skip)]
+    pub work: Cost,
     pub rom_words: u64,
     /// The line's source, for the table.
     #[serde(skip)]
@@ -97,44 +114,7 @@ pub(crate) struct Spread {
     pub mean: f64,
     /// The least figure that 99% of frames do not exceed.
     pub p99: u64,
+    /// Whether there were too many different frames to tell apart, so that it is up to 0.05% high.
+    pub p99_is_rounded: bool,
     pub worst: u64,
-}
-
-impl Spread {
-    /// None if there are no frames.
-    pub fn of(runs: &[FrameRun], cycles: impl Fn(&FrameRun) -> u64) -> Option<Spread> {
-        let mut sorted: Vec<(u64, u64)> = runs.iter().map(|run| (cycles(run), run.count)).collect();
-        sorted.sort_unstable();
-        let frames: u64 = sorted.iter().map(|(_, count)| count).sum();
-        let sum: u64 = sorted.iter().map(|(cycles, count)| cycles * count).sum();
-        let mut below = 0;
-        let p99 = sorted.iter().find(|(_, count)| {
-            below += count;
-            below >= frames - frames / 100
-        });
-        Some(Spread {
-            least: sorted.first()?.0,
-            mean: sum as f64 / frames as f64,
-            p99: p99?.0,
-            worst: sorted.last()?.0,
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_percentile_leaves_out_one_frame_in_a_hundred() {
-        let spread = |runs: &[(u64, u64)]| {
-            let runs: Vec<_> =
-                runs.iter().map(|&(work, count)| FrameRun { work, waiting: 0, count }).collect();
-            Spread::of(&runs, |run| run.work)
-        };
-        let expected = Spread { least: 10, mean: 20.1, p99: 20, worst: 1010 };
-        assert_eq!(spread(&[(1010, 1), (10, 98), (20, 1)]), Some(expected));
-        assert_eq!(spread(&[(1010, 1), (10, 98)]).unwrap().p99, 1010);
-        assert_eq!(spread(&[]), None);
-    }
 }

@@ -6,87 +6,93 @@
 
 use rustc_hash::FxHashMap;
 
-/// The most stacks that are told apart. Further ones keep only their innermost function.
-const MOST_NODES: usize = 200_000;
+/// The most stacks that are told apart, and the most bytes that they take as folded text. Further
+/// ones keep only their innermost function.
+const MOST_NODES: usize = 50_000;
+const MOST_TEXT: usize = 16 << 20;
 
 pub(crate) type NodeId = u32;
 pub(crate) const ROOT: NodeId = 0;
-/// Stands for the callers of a stack that there was no room for.
-pub(crate) const OVERFLOW: NodeId = 1;
-/// The first node that is a function.
-const FIRST: NodeId = 2;
-
-/// Whether time in this function is waiting, and not work.
-pub(crate) fn is_waiting(function: &str) -> bool {
-    matches!(function, "Sys.wait" | "Sys.delay")
-}
+/// Stand for the callers of a stack that there was no room for: at work, and waiting.
+const OVERFLOW: [NodeId; 2] = [1, 2];
 
 /// A stack. It comes after its parent.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Node {
     pub parent: NodeId,
-    pub function: Option<usize>,
+    pub function: Option<u32>,
+    /// The bytes of its names, as folded text.
+    text: usize,
     /// Whether the function is further up the stack too.
-    pub is_repeat: bool,
+    is_repeat: bool,
     /// Whether the stack passes through `Sys.wait`.
     pub is_waiting: bool,
+    /// Whether its callers are left out.
+    pub is_cut: bool,
 }
 
 #[derive(Debug)]
 pub(crate) struct Stacks {
     pub nodes: Vec<Node>,
     children: FxHashMap<(NodeId, u32), NodeId>,
-    waits: Vec<bool>,
-    /// `Sys.error`, which is work even when `Sys.wait` calls it.
-    error: Option<usize>,
+    functions: Vec<String>,
+    /// The sum over all nodes.
+    text: usize,
 }
 
 impl Stacks {
     pub fn new(functions: &[String]) -> Stacks {
-        let top = Node { parent: ROOT, function: None, is_repeat: false, is_waiting: false };
-        let waits = functions.iter().map(|name| is_waiting(name)).collect();
-        let error = functions.iter().position(|name| name == "Sys.error");
-        Stacks { nodes: vec![top; FIRST as usize], children: FxHashMap::default(), waits, error }
+        let overflow = |is_waiting| Node { is_waiting, is_cut: true, ..Node::default() };
+        Stacks {
+            nodes: vec![Node::default(), overflow(false), overflow(true)],
+            children: FxHashMap::default(),
+            functions: functions.to_vec(),
+            text: 0,
+        }
     }
 
     pub fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id as usize]
     }
 
+    /// The name of the innermost function.
+    pub fn name(&self, id: NodeId) -> &str {
+        let function = self.node(id).function;
+        function.map_or("(other stacks)", |function| &self.functions[function as usize])
+    }
+
     /// The stack that `parent` becomes when it calls `function`.
     pub fn child(&mut self, parent: NodeId, function: usize) -> NodeId {
-        if let Some(&child) = self.children.get(&(parent, function as u32)) {
-            return child;
-        }
-        let node = *self.node(parent);
-        if node.function == Some(function) {
+        let (node, key) = (*self.node(parent), function as u32);
+        if node.function == Some(key) {
             return parent;
         }
-        let is_repeat = self.path(parent).any(|id| self.node(id).function == Some(function));
+        if let Some(&child) = self.children.get(&(parent, key)) {
+            return child;
+        }
+        let is_full = self.nodes.len() >= MOST_NODES || self.text >= MOST_TEXT;
+        let holds = |id| self.node(id).function == Some(key);
+        let is_repeat = (node.is_repeat || !is_full) && self.path(parent).any(holds);
         if is_repeat && node.is_repeat {
             return self.child(node.parent, function);
         }
-        if self.nodes.len() >= MOST_NODES && parent != OVERFLOW {
-            return self.child(OVERFLOW, function);
+        if is_full && !OVERFLOW.contains(&parent) {
+            return self.child(OVERFLOW[usize::from(node.is_waiting)], function);
         }
-        let is_waiting = node.is_waiting && Some(function) != self.error || self.waits[function];
-        self.nodes.push(Node { parent, function: Some(function), is_repeat, is_waiting });
-        *self.children.entry((parent, function as u32)).or_insert(self.nodes.len() as NodeId - 1)
+        let name = self.functions[function].as_str();
+        // `Sys.error` is work even when `Sys.wait` calls it.
+        let is_waiting =
+            node.is_waiting && name != "Sys.error" || matches!(name, "Sys.wait" | "Sys.delay");
+        let text = node.text + name.len() + 1;
+        self.text += text;
+        self.nodes.push(Node { parent, function: Some(key), text, is_repeat, is_waiting, ..node });
+        *self.children.entry((parent, key)).or_insert(self.nodes.len() as NodeId - 1)
     }
 
     /// `id` and its callers, innermost first, without the root.
     pub fn path(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(id), |&id| Some(self.node(id).parent))
             .take_while(|&id| id != ROOT)
-    }
-
-    /// From each stack's own cycles to those with all that it called.
-    pub fn accumulate(&self, own: &[u64]) -> Vec<u64> {
-        let mut total = own.to_vec();
-        for (index, node) in self.nodes.iter().enumerate().skip(1).rev() {
-            total[node.parent as usize] += total[index];
-        }
-        total
     }
 }
 
@@ -98,7 +104,7 @@ mod tests {
         Stacks::new(&vec![String::new(); functions])
     }
 
-    fn after(calls: impl IntoIterator<Item = usize>) -> Vec<usize> {
+    fn after(calls: impl IntoIterator<Item = usize>) -> Vec<u32> {
         let mut stacks = stacks(4);
         let leaf = calls.into_iter().fold(ROOT, |node, function| stacks.child(node, function));
         let mut path: Vec<_> = stacks.path(leaf).flat_map(|id| stacks.node(id).function).collect();
@@ -117,10 +123,22 @@ mod tests {
     #[test]
     fn the_tree_has_a_greatest_size() {
         let mut stacks = stacks(40);
-        for choices in 0..1 << 18 {
+        for choices in 0..1 << 16 {
             (0..20)
                 .fold(ROOT, |node, level| stacks.child(node, 2 * level + (choices >> level & 1)));
         }
         assert!((MOST_NODES..=MOST_NODES + 40).contains(&stacks.nodes.len()));
+    }
+
+    #[test]
+    fn a_very_deep_stack_is_cut_and_still_known_to_be_waiting() {
+        let mut names: Vec<String> = (0..3000).map(|at| format!("Main.function{at}")).collect();
+        names[0] = "Sys.wait".into();
+        let mut stacks = Stacks::new(&names);
+        let leaf = (0..3000).fold(ROOT, |node, function| stacks.child(node, function));
+        let path: Vec<&str> = stacks.path(leaf).map(|id| stacks.name(id)).collect();
+        assert_eq!(path, ["Main.function2999", "(other stacks)"]);
+        assert!(stacks.node(leaf).is_waiting && stacks.node(leaf).is_cut);
+        assert!(stacks.text < MOST_TEXT + (1 << 20));
     }
 }

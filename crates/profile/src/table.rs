@@ -1,9 +1,9 @@
 //! The profile as text for a terminal.
 
+use std::cmp::Reverse;
 use std::path::Path;
 
 use crate::report::{Cost, FrameReport, Report, Spread};
-use crate::stacks::is_waiting;
 
 /// The most characters of a source line that are shown.
 const SOURCE_WIDTH: usize = 48;
@@ -71,29 +71,35 @@ pub(crate) fn summary(report: &Report, rows: usize) -> String {
     }
     let note = if report.waiting_cycles > 0 { ", with the waiting left out" } else { "" };
     text += &format!("\nFunctions{note}\n{}", functions(report, rows));
-    if report.lines.iter().any(|line| line.cost.self_cycles > 0) {
-        text += &format!("\nLines\n{}", lines(report, rows));
+    if report.lines.iter().any(|line| line.work.self_cycles > 0) {
+        text += &format!("\nLines{note}\n{}", lines(report, rows));
     }
-    text + &report.frames.as_ref().map(|it| frames(it, *clock_hz, rows)).unwrap_or_default()
+    text += &report.frames.as_ref().map(|it| frames(it, *clock_hz, rows)).unwrap_or_default();
+    if report.other_stacks_cycles > 0 {
+        text += &format!(
+            "\nThere were too many call stacks to keep. The figures above are exact, but flame graphs show\n\
+             {} of the cycles under `(other stacks)`, without their callers.\n",
+            percent(report.other_stacks_cycles, *cycles),
+        );
+    }
+    text
 }
 
 fn functions(report: &Report, rows: usize) -> String {
-    let ran = report.functions.iter().filter(|it| it.cost.total_cycles > it.waiting_cycles);
-    let rows = ran.take(rows).map(|it| {
-        let cost = Cost {
-            self_cycles: it.cost.self_cycles - it.self_waiting_cycles,
-            total_cycles: it.cost.total_cycles - it.waiting_cycles,
-        };
-        let [a, b, c, d] = cost_cells(cost, report.work());
+    let mut ran: Vec<_> = report.functions.iter().filter(|it| it.work.total_cycles > 0).collect();
+    ran.sort_by_key(|it| Reverse(it.work.self_cycles));
+    let rows = ran.into_iter().take(rows).map(|it| {
+        let [a, b, c, d] = cost_cells(it.work, report.work());
         [a, b, c, d, grouped(it.calls), grouped(it.rom_words), it.name.clone()]
     });
     columns(["self", "", "total", "", "calls", "words", "function"], 6, rows)
 }
 
 fn lines(report: &Report, rows: usize) -> String {
-    let ran = report.lines.iter().filter(|it| it.cost.self_cycles > 0 && !is_waiting(&it.function));
-    let rows = ran.take(rows).map(|line| {
-        let [a, b, c, _] = cost_cells(line.cost, report.work());
+    let mut ran: Vec<_> = report.lines.iter().filter(|it| it.work.self_cycles > 0).collect();
+    ran.sort_by_key(|it| Reverse(it.work.self_cycles));
+    let rows = ran.into_iter().take(rows).map(|line| {
+        let [a, b, c, _] = cost_cells(line.work, report.work());
         let file = Path::new(&line.file).file_name().unwrap_or_default().display();
         let mut source: String = line.text.chars().take(SOURCE_WIDTH).collect();
         if source.len() < line.text.len() {
@@ -109,7 +115,8 @@ fn frames(frames: &FrameReport, clock_hz: u64, rows: usize) -> String {
     let row = |(name, spread): (&str, Spread)| {
         let figures = [spread.least, spread.mean.round() as u64, spread.p99, spread.worst];
         let [least, mean, p99, worst] = figures.map(grouped);
-        [least, mean, p99, worst, name.to_owned()]
+        let note = if spread.p99_is_rounded { " (the 99% is rounded up, by under 0.05%)" } else { "" };
+        [least, mean, p99, worst, format!("{name}{note}")]
     };
     let spreads = [("work", frames.work), ("waiting", frames.waiting), ("both", frames.elapsed)];
     let waits = frames.waiting.worst > 0;

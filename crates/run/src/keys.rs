@@ -74,6 +74,11 @@ impl KeyLog {
         (self.reads, self.offered) = (reads, keys);
     }
 
+    /// Without a recording to make, endless typing should take no memory.
+    pub fn forget_read(&mut self) {
+        self.read.0.clear();
+    }
+
     /// What the first `reads` reads gave.
     pub fn read(&self, reads: u64) -> Keys {
         let mut log = self.clone();

@@ -33,8 +33,9 @@ pub struct Options {
     pub settings: Vec<Setting>,
     /// Whether any wild address is a fault and, on the VM interpreter, the heap is checked too.
     pub strict: bool,
-    /// Whether cycles pass while a person takes time over a key, so that a replay has the pause.
-    pub keeps_pauses: bool,
+    /// Whether the keys are kept for `Session::recording`. Cycles then pass while a person takes
+    /// time over a key, so that a replay has the pause.
+    pub is_recorded: bool,
     /// Makes an animation, timed by a clock of this many hertz.
     pub film_at_hz: Option<u64>,
 }

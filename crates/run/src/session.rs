@@ -293,7 +293,7 @@ impl Session {
 
     /// A film and a last cycle, too, need the time that a person takes over a key to pass.
     fn idle(&mut self, until: u64, tracer: &mut dyn Tracer) {
-        if self.options.keeps_pauses || self.camera.is_some() || self.options.cycle_limit.is_some()
+        if self.options.is_recorded || self.camera.is_some() || self.options.cycle_limit.is_some()
         {
             self.skip_to(until, tracer);
         } else {
@@ -335,6 +335,9 @@ impl Session {
 
     fn offer(&mut self, keys: Keys) {
         self.log.offer(self.machine.key_reads(), keys);
+        if !self.options.is_recorded {
+            self.log.forget_read();
+        }
         self.repeats.forget();
         self.typing = false;
     }
@@ -416,7 +419,7 @@ impl Session {
         matches!(&self.options.input, Input::Replay(recording) if recording.cycles != self.last_cycle)
     }
 
-    /// The run so far.
+    /// The run so far, if [`Options::is_recorded`].
     pub fn recording(&self) -> Recording {
         // A run that ended by itself does so again, and its last cycle must not cut that short.
         let cut_short =
