@@ -23,6 +23,8 @@ mod profile;
 mod recordings;
 mod released;
 mod running;
+mod script_files;
+mod script_reports;
 mod scripts;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

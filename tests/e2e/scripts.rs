@@ -30,6 +30,12 @@ fn all_pass(run: Outcome, scripts: usize) {
     run.succeeds();
 }
 
+#[track_caller]
+fn all_pass_quietly(run: Outcome, scripts: usize) {
+    assert_eq!(run.stderr, "");
+    all_pass(run, scripts);
+}
+
 #[test]
 fn a_folder_is_searched_and_each_script_reported() {
     let folder = Scratch::new();
@@ -78,7 +84,7 @@ fn the_limit_is_stated_and_adjustable() {
     write_test(&folder, ".", OUTPUT);
     folder.hack("test Inc.tst --limit 3").exits(1).says("limit of 3 steps").says("--limit");
     folder.hack("test Inc.tst --limit 4").succeeds();
-    folder.write("Inc.asm", "@0\n0;JMP").write("Inc.tst", "load Inc.asm, repeat { ticktock; }");
+    folder.write("Inc.asm", "@0\n0;JMP").write("Inc.tst", "load Inc.asm, while A = 0 { ticktock; }");
     folder.hack("test").exits(1).says("limit of 100000000 steps");
 }
 
@@ -120,7 +126,7 @@ fn project_4() {
             fs::read(repository("tests/asm").join(name)).unwrap(),
         );
     }
-    all_pass(folder.hack("test"), 2);
+    all_pass_quietly(folder.hack("test"), 2);
     folder.write("mult/Mult.cmp", folder.read("mult/Mult.cmp").replace("42", "41"));
     folder.hack("test mult").exits(1).says("line 7").says("RAM[2] is 42 and should be 41");
 }
@@ -153,7 +159,7 @@ fn projects_7_and_8() {
             let name = program.file_name().display();
             folder.hack(&format!("build -O0 {place} -o {place}/{name}.asm")).succeeds();
         }
-        all_pass(folder.hack("test"), scripts);
+        all_pass_quietly(folder.hack("test"), scripts);
     }
 }
 
@@ -162,11 +168,11 @@ fn projects_7_and_8() {
 #[ignore = "needs ../shared"]
 fn project_12() {
     let folder = Scratch::copy_of(&shared("course/12"));
-    all_pass(folder.hack("test"), 4);
+    all_pass(folder.hack("test").says("tested the built-in `Math`"), 4);
     for class in fs::read_dir(repository("os")).unwrap().map(Result::unwrap) {
         for place in ["ArrayTest", "MathTest", "MemoryTest", "MemoryTest/MemoryDiag"] {
             fs::copy(class.path(), folder.path(place).join(class.file_name())).unwrap();
         }
     }
-    all_pass(folder.hack("test"), 4);
+    all_pass_quietly(folder.hack("test"), 4);
 }

@@ -70,6 +70,13 @@ pub fn generate(
     if errors.is_empty() { Ok(build.classes.finish()) } else { Err(errors) }
 }
 
+/// The files that `manifest` names, as it spells them; none if it has errors.
+pub fn named_files(sources: &Sources, manifest: FileId) -> Vec<String> {
+    let Ok(declared) = Manifest::parse(sources, manifest) else { return Vec::new() };
+    let levels = declared.levels.into_iter().flat_map(|levels| levels.files).map(|it| it.file);
+    declared.pictures.into_iter().map(|it| it.file).chain(levels).map(Spanned::into_inner).collect()
+}
+
 /// What every kind of asset is built with.
 struct Build<'a, 'b> {
     sources: &'a mut Sources,

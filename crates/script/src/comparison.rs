@@ -1,40 +1,76 @@
 //! Checks each line that a script writes against the next one of a `.cmp` file.
 
-use hack_source::{Diagnostic, FileId, Sources, Span};
+use std::ops::Range;
+
+use hack_source::{Diagnostic, MAX_FILE_BYTES, Sources, Span};
 
 use crate::table::Column;
 
+/// It holds its own text, so that a script holds one such file at a time.
 pub(crate) struct Comparison {
-    file: FileId,
-    /// How much of the file has been compared.
-    bytes: usize,
-    lines: usize,
+    /// The name that the script gave.
+    pub asked_for: String,
+    name: String,
+    text: String,
+    pub has_byte_order_mark: bool,
+    /// The bytes of the line that was compared last.
+    line: Range<usize>,
+    /// Where the next line starts.
+    next: usize,
+    pub lines: usize,
 }
 
 impl Comparison {
-    pub fn new(file: FileId) -> Self {
-        Self { file, bytes: 0, lines: 0 }
+    pub fn new(asked_for: &str, name: String, bytes: &[u8]) -> Result<Self, Diagnostic> {
+        if bytes.len() > MAX_FILE_BYTES {
+            return Err(Diagnostic::error(format!(
+                "`{name}` is too large: a comparison file may have at most {} MiB",
+                MAX_FILE_BYTES >> 20
+            )));
+        }
+        Ok(Self {
+            asked_for: asked_for.to_owned(),
+            name,
+            text: encoding_rs::UTF_8.decode(bytes).0.into_owned(),
+            has_byte_order_mark: encoding_rs::Encoding::for_bom(bytes).is_some(),
+            line: 0..0,
+            next: 0,
+            lines: 0,
+        })
+    }
+
+    pub fn rewind(&mut self) {
+        (self.next, self.lines) = (0, 0);
+    }
+
+    /// The spaces that end the line that was compared last, if it has any.
+    pub fn trailing_spaces(&self) -> Option<Range<usize>> {
+        let end = self.line.start + trimmed(&self.text[self.line.clone()]).len();
+        Some(end..self.line.end).filter(|spaces| !spaces.is_empty())
+    }
+
+    /// Adds the file as far as it has been compared to `sources`, for a message about `bytes`.
+    pub fn span(&self, bytes: Range<usize>, sources: &mut Sources) -> Span {
+        Span::new(sources.add(&self.name, &self.text[..self.next]), bytes)
     }
 
     pub fn next_line(
         &mut self,
-        sources: &Sources,
+        sources: &mut Sources,
         columns: &[Column],
         written: &str,
     ) -> Result<(), Diagnostic> {
-        let (start, rest) = (self.bytes, &sources.text(self.file)[self.bytes..]);
+        let (start, rest) = (self.next, &self.text[self.next..]);
         self.lines += 1;
         let headline = format!("comparison failure at line {}", self.lines);
         if rest.is_empty() {
-            let error = Diagnostic::error(format!(
-                "{headline}: {} has no more lines",
-                sources.name(self.file)
-            ));
+            let error = Diagnostic::error(format!("{headline}: {} has no more lines", self.name));
             return Err(error.with_help(format!("the script wrote {written}")));
         }
-        let (expected, ending) = rest.split_at(rest.find(['\r', '\n']).unwrap_or(rest.len()));
-        self.bytes +=
-            expected.len() + if ending.starts_with("\r\n") { 2 } else { ending.len().min(1) };
+        let (whole, ending) = rest.split_at(rest.find(['\r', '\n']).unwrap_or(rest.len()));
+        self.line = start..start + whole.len();
+        self.next = self.line.end + if ending.starts_with("\r\n") { 2 } else { ending.len().min(1) };
+        let expected = trimmed(whole);
         let Some(place) = first_difference(written, expected) else { return Ok(()) };
 
         let at = expected
@@ -54,9 +90,14 @@ impl Comparison {
             None => "the expected line is longer".to_owned(),
         };
         Err(Diagnostic::error(format!("{headline}, column {}: {cause}", place + 1))
-            .at(Span::new(self.file, start + at.start..start + at.end), "")
+            .at(self.span(start + at.start..start + at.end, sources), "")
             .with_help(format!("expected {expected}\n     got {written}")))
     }
+}
+
+/// A written line ends in `|`, so the spaces after an expected one mean nothing.
+fn trimmed(line: &str) -> &str {
+    line.trim_end_matches([' ', '\t'])
 }
 
 /// Where `written` first differs from `expected`, in characters from 0. A `*` matches any one.

@@ -1,61 +1,47 @@
-//! Results as JUnit XML, the form that graders' tools read.
+//! Results as JUnit XML, the form that graders' tools read. It follows `junit-10.xsd`, the schema
+//! of Jenkins.
 
 use std::fmt::Write;
 use std::time::Duration;
 
-use hack_source::Sources;
+use crate::{Case, Standing};
 
-use crate::Verdict;
-
-/// One script's run.
-#[derive(Clone, Debug)]
-pub struct Case {
-    /// The script's path.
-    pub name: String,
-    pub time: Duration,
-    pub verdict: Verdict,
-    /// The texts that the verdict's spans are in.
-    pub sources: Sources,
+/// A mismatch is a `failure`, and whatever else stops a script an `error`. Notes are `system-out`.
+pub fn junit_xml(cases: &[Case]) -> String {
+    let [failures, errors, skipped] = [Standing::Mismatch, Standing::Error, Standing::Skipped]
+        .map(|standing| cases.iter().filter(|case| case.standing == standing).count());
+    let (tests, time) = (cases.len(), cases.iter().map(|case| case.time).sum::<Duration>());
+    let counts = format!(r#"name="hack test" tests="{tests}" failures="{failures}" errors="{errors}""#);
+    let time = format!(r#"time="{:.3}""#, time.as_secs_f64());
+    let cases: String = cases.iter().map(test_case).collect();
+    format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<testsuites {counts} {time}>
+  <testsuite {counts} skipped="{skipped}" {time}>
+{cases}  </testsuite>
+</testsuites>
+"#
+    )
 }
 
-/// A mismatch is a `failure`, and whatever else stops a script an `error`.
-pub fn junit_xml(cases: &[Case]) -> String {
-    let element = |case: &Case| match &case.verdict {
-        Verdict::Passed { .. } => "",
-        Verdict::Skipped => "skipped",
-        Verdict::Failed(failure) if failure.is_mismatch => "failure",
-        Verdict::Failed(_) => "error",
+fn test_case(case: &Case) -> String {
+    let [name, message, details, notes] =
+        [&case.name, &case.summary, &case.details, &case.notes].map(|text| escaped(text));
+    let failed =
+        |tag, kind| format!("      <{tag} message=\"{message}\" type=\"{kind}\">{details}</{tag}>\n");
+    let mut content = match case.standing {
+        Standing::Passed => String::new(),
+        Standing::Skipped => format!("      <skipped message=\"{message}\"/>\n"),
+        Standing::Mismatch => failed("failure", "comparison"),
+        Standing::Error => failed("error", "script"),
     };
-    let [failures, errors, skipped] = ["failure", "error", "skipped"]
-        .map(|kind| cases.iter().filter(|case| element(case) == kind).count());
-    let time = cases.iter().map(|case| case.time).sum::<Duration>().as_secs_f64();
-    let totals = format!(
-        r#"name="hack test" tests="{}" failures="{failures}" errors="{errors}" skipped="{skipped}" time="{time:.3}""#,
-        cases.len()
-    );
-
-    let mut xml = format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n  <testsuite {totals}>\n"
-    );
-    for case in cases {
-        let (name, time, tag) = (escaped(&case.name), case.time.as_secs_f64(), element(case));
-        let folder = name.rsplit_once(['/', '\\']).map_or(".", |(folder, _)| folder);
-        let _ = write!(xml, r#"    <testcase name="{name}" classname="{folder}" time="{time:.3}""#);
-        let content = match &case.verdict {
-            Verdict::Passed { .. } => {
-                xml += "/>\n";
-                continue;
-            }
-            Verdict::Skipped => format!(r#"<{tag} message="for the hardware simulator"/>"#),
-            Verdict::Failed(failure) => {
-                let (message, text) =
-                    (escaped(failure.headline()), escaped(&failure.render(&case.sources, false)));
-                format!(r#"<{tag} message="{message}">{text}</{tag}>"#)
-            }
-        };
-        let _ = write!(xml, ">\n      {content}\n    </testcase>\n");
+    if !notes.is_empty() {
+        let _ = writeln!(content, "      <system-out>{notes}</system-out>");
     }
-    xml + "  </testsuite>\n</testsuites>\n"
+    let folder = name.rsplit_once(['/', '\\']).map_or(".", |(folder, _)| folder);
+    let time = case.time.as_secs_f64();
+    let start = format!(r#"    <testcase name="{name}" classname="{folder}" time="{time:.3}""#);
+    if content.is_empty() { start + "/>\n" } else { format!("{start}>\n{content}    </testcase>\n") }
 }
 
 fn escaped(text: &str) -> String {

@@ -3,8 +3,12 @@
 //! [`run`] takes a script to a [`Report`]. The files that a script names come from a [`Folder`],
 //! and those that it writes are in the report.
 
+mod built_in;
+mod case;
 mod comparison;
+mod java;
 mod junit;
+mod note;
 mod on_cpu;
 mod on_vm;
 mod parser;
@@ -13,16 +17,21 @@ mod script;
 mod simulator;
 mod table;
 mod variable;
+mod words;
 
 use std::sync::Arc;
 
 use hack_asm::debug::DebugMap;
 use hack_source::{Diagnostic, FileId, Sources};
 
-pub use junit::{Case, junit_xml};
+pub use case::{Case, Standing};
+pub use junit::junit_xml;
+pub use note::Note;
 
 /// The steps after which a script is taken never to end, unless the user says otherwise.
 pub const DEFAULT_LIMIT: u64 = 100_000_000;
+/// A failure's details are cut off after so many characters.
+const LONGEST_DETAILS: usize = 64 << 10;
 
 /// What a script can reach. Names are relative to the script.
 pub trait Folder {
@@ -31,6 +40,9 @@ pub trait Folder {
 
     /// A file's bytes, and what messages call it.
     fn read(&mut self, name: &str) -> Result<(String, Vec<u8>), Unavailable>;
+
+    /// Fails if the script may not write this file.
+    fn check_output(&mut self, name: &str) -> Result<(), Unavailable>;
 }
 
 /// Why a file cannot be had.
@@ -42,10 +54,18 @@ pub struct Unavailable {
     pub details: String,
 }
 
+impl From<Diagnostic> for Unavailable {
+    fn from(error: Diagnostic) -> Self {
+        Self { error, details: String::new() }
+    }
+}
+
 /// A program, with the texts that its spans are in.
 pub struct Loaded {
     pub code: Code,
     pub sources: Sources,
+    /// On how its files were chosen.
+    pub notes: Vec<Note>,
 }
 
 pub enum Code {
@@ -61,6 +81,8 @@ pub enum Verdict {
     },
     /// The script is for the hardware simulator.
     Skipped,
+    /// The script has come to a loop that only a person can end.
+    Interactive,
     Failed(Failure),
 }
 
@@ -82,7 +104,10 @@ impl Failure {
     /// All that there is to say, with a final line break.
     pub fn render(&self, sources: &Sources, colour: bool) -> String {
         let errors = self.errors.iter().map(|error| error.render(sources, colour) + "\n");
-        errors.chain(self.details.lines().map(|line| format!("{line}\n"))).collect()
+        // A backtrace quotes names of any length and kind.
+        let is_harmless = |it: &char| !it.is_control() || matches!(it, '\n' | '\t');
+        let details: String = self.details.chars().filter(is_harmless).take(LONGEST_DETAILS).collect();
+        errors.chain(details.lines().map(|line| format!("{line}\n"))).collect()
     }
 }
 
@@ -97,10 +122,23 @@ pub struct Report {
     pub verdict: Verdict,
     /// Each `output-file` with its text, up to and including a line that differs.
     pub outputs: Vec<(String, String)>,
+    pub notes: Vec<Note>,
+}
+
+impl From<Verdict> for Report {
+    fn from(verdict: Verdict) -> Self {
+        Self { verdict, outputs: Vec::new(), notes: Vec::new() }
+    }
+}
+
+/// The files and folders that the script `file` names as its inputs. One that steps may also load
+/// its own folder, or the `.asm` file of its name.
+pub fn inputs(sources: &Sources, file: FileId) -> Vec<String> {
+    parser::inputs(file, sources.text(file))
 }
 
 /// Runs the script `file` for at most `limit` steps: instructions, VM commands, and turns of a loop
-/// that runs neither. Comparison files are added to `sources`.
+/// that runs neither. What a message quotes of a comparison file is added to `sources`.
 pub fn run(sources: &mut Sources, file: FileId, folder: &mut dyn Folder, limit: u64) -> Report {
     let verdict = match parser::parse(file, sources.text(file)) {
         Ok(Some(script)) => return runner::run(&script, sources, folder, limit),
@@ -109,5 +147,5 @@ pub fn run(sources: &mut Sources, file: FileId, folder: &mut dyn Folder, limit: 
             Verdict::Failed(Failure { is_mismatch: false, errors, details: String::new() })
         }
     };
-    Report { verdict, outputs: Vec::new() }
+    verdict.into()
 }

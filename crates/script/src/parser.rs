@@ -3,17 +3,19 @@
 use std::cmp::Ordering::{Equal, Greater, Less};
 
 use hack_source::{Diagnostic, FileId, Span, did_you_mean};
-use pest::Parser;
-use pest::iterators::Pair;
 
+use crate::runner::MOST_FILES;
 use crate::script::{Command, Emulator, Item, Operand, Relation, Script, Statement, Turns};
 use crate::table::Column;
 use crate::variable::{Value, Variable, number};
+use crate::words::{Word, words};
 
 /// Reading stops at this many errors: a file with more is probably not a script at all.
 const MOST_ERRORS: usize = 20;
 /// The course's tools take 20.
 const MOST_COLUMNS: usize = 1000;
+/// No system takes a longer path.
+const LONGEST_NAME: usize = 4096;
 
 /// How each command is written.
 const FORMS: [&str; 14] = [
@@ -33,56 +35,32 @@ const FORMS: [&str; 14] = [
     "while VARIABLE <> VALUE { ... }",
 ];
 
-#[derive(pest_derive::Parser)]
-#[grammar = "script.pest"]
-struct Grammar;
-
-#[derive(Clone, Copy)]
-struct Word<'a> {
-    text: &'a str,
-    span: Span,
-}
-
 /// Some words and the mark that ends them; one of the two may be missing.
 struct Phrase<'a> {
-    words: Vec<Word<'a>>,
+    words: &'a [Word<'a>],
     mark: Option<Word<'a>>,
+}
+
+fn phrases<'a>(words: &'a [Word<'a>]) -> impl Iterator<Item = Phrase<'a>> {
+    words.split_inclusive(|word| word.is_mark).map(|phrase| match phrase {
+        [words @ .., mark] if mark.is_mark => Phrase { words, mark: Some(*mark) },
+        words => Phrase { words, mark: None },
+    })
 }
 
 /// Gives nothing for a script of the hardware simulator's.
 pub(crate) fn parse(file: FileId, text: &str) -> Result<Option<Script>, Vec<Diagnostic>> {
-    let pairs = Grammar::parse(Rule::script, text)
-        .map_err(|_| vec![Diagnostic::error("this file cannot be read as a test script")])?;
-    let word = |pair: Pair<'_, Rule>| {
-        let bytes = pair.as_span().start()..pair.as_span().end();
-        Word { text: &text[bytes.clone()], span: Span::new(file, bytes) }
-    };
-    let mut phrases = Vec::new();
-    for pair in pairs {
-        if pair.as_rule() == Rule::unclosed {
-            let span = word(pair).span;
-            let error = Diagnostic::error("this comment is never closed");
-            return Err(vec![error.at(Span { end: span.start + 2, ..span }, "no `*/` follows")]);
-        }
-        let mut phrase = Phrase { words: Vec::new(), mark: None };
-        for part in pair.into_inner() {
-            match part.as_rule() {
-                Rule::mark => phrase.mark = Some(word(part)),
-                _ => phrase.words.push(word(part)),
-            }
-        }
-        phrases.push(phrase);
-    }
-    if phrases.iter().all(|phrase| phrase.words.is_empty() && phrase.mark.is_none()) {
+    let words = words(file, text).map_err(|error| vec![error])?;
+    if words.is_empty() {
         let error = Diagnostic::error("this script has no commands");
         return Err(vec![error.at(Span::new(file, 0..0), "")]);
     }
-    if is_for_hardware(&phrases) {
+    if is_for_hardware(&words) {
         return Ok(None);
     }
 
     let mut reader = Reader::default();
-    for phrase in &phrases {
+    for phrase in phrases(&words) {
         if let Err(error) = reader.phrase(phrase) {
             reader.errors.push(error);
         }
@@ -102,9 +80,25 @@ pub(crate) fn parse(file: FileId, text: &str) -> Result<Option<Script>, Vec<Diag
     }
 }
 
+/// The names after `load` and `compare-to`, even in a script that will not be run.
+pub(crate) fn inputs(file: FileId, text: &str) -> Vec<String> {
+    let words = words(file, text).unwrap_or_default();
+    let mut names = Vec::new();
+    for phrase in phrases(&words) {
+        if let [Word { text: "load" | "compare-to", .. }, name] = phrase.words
+            && names.len() < MOST_FILES
+            && name.text.len() <= LONGEST_NAME
+            && !names.iter().any(|known| known == name.text)
+        {
+            names.push(name.text.to_owned());
+        }
+    }
+    names
+}
+
 /// A script for the web IDE may have no `load`, and then its commands tell.
-fn is_for_hardware(phrases: &[Phrase<'_>]) -> bool {
-    let starts = || phrases.iter().filter_map(|phrase| phrase.words.split_first());
+fn is_for_hardware(words: &[Word<'_>]) -> bool {
+    let starts = || phrases(words).filter_map(|phrase| phrase.words.split_first());
     match starts().find(|(keyword, _)| keyword.text == "load") {
         Some((_, [name, ..])) => name.text.to_ascii_lowercase().ends_with(".hdl"),
         _ => {
@@ -122,7 +116,7 @@ struct Reader {
 }
 
 impl Reader {
-    fn phrase(&mut self, Phrase { words, mark }: &Phrase<'_>) -> Result<(), Diagnostic> {
+    fn phrase(&mut self, Phrase { words, mark }: Phrase<'_>) -> Result<(), Diagnostic> {
         let span = match (words.first(), words.last(), mark) {
             (Some(first), Some(last), _) => first.span.to(last.span),
             (.., Some(mark)) => mark.span,
@@ -176,7 +170,7 @@ impl Reader {
                 return Err(error.with_help(format!("write `{}` or `{}`", FORMS[12], FORMS[13])));
             }
         };
-        self.items.push(Item::Loop { turns, body: Vec::new(), span });
+        self.items.push(Item::Loop { turns: Box::new(turns), body: Vec::new(), span });
         Ok(())
     }
 }
@@ -213,6 +207,10 @@ fn condition(left: Word<'_>, relation: Word<'_>, right: Word<'_>) -> Result<Turn
 
 fn command(keyword: Word<'_>, operands: &[Word<'_>], span: Span) -> Result<Command, Diagnostic> {
     Ok(match (keyword.text, operands) {
+        ("load" | "output-file" | "compare-to", [name]) if name.text.len() > LONGEST_NAME => {
+            let error = Diagnostic::error(format!("a name has at most {LONGEST_NAME} bytes"));
+            return Err(error.at(name.span, ""));
+        }
         ("load", []) => Command::Load(None),
         ("load", [name]) => Command::Load(Some(name.text.to_owned())),
         ("output-file", [name]) => Command::OutputFile(name.text.to_owned()),

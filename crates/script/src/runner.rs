@@ -1,22 +1,27 @@
 //! Carries out a script's commands.
 
+use std::borrow::Cow;
 use std::path::Path;
 
-use hack_asm::SCREEN;
+use hack_asm::{KEYBOARD, SCREEN};
 use hack_source::{Diagnostic, Sources, Span};
 
 use crate::comparison::Comparison;
+use crate::java::{self, Objection, Objections};
 use crate::on_cpu::OnCpu;
 use crate::on_vm::OnVm;
 use crate::script::{Command, Emulator, Item, Operand, Script, Statement, Turns};
 use crate::simulator::{Simulator, Trouble, foreign};
 use crate::table::Column;
-use crate::variable::Variable;
-use crate::{Code, Failure, Folder, Loaded, Report, Unavailable, Verdict};
+use crate::variable::{Value, Variable};
+use crate::{Code, Failure, Folder, Loaded, Note, Report, Unavailable, Verdict, built_in};
 
 /// These bound the work that is not counted in steps.
 const MOST_OUTPUT_BYTES: usize = 16 << 20;
-const MOST_FILES: usize = 250;
+pub(crate) const MOST_FILES: usize = 250;
+const MOST_NOTES: usize = 20;
+/// Reading this much of a function's name counts as a step.
+const NAME_BYTES_A_STEP: usize = 256;
 
 struct Runner<'a> {
     script: &'a Script,
@@ -31,6 +36,8 @@ struct Runner<'a> {
     bytes_written: usize,
     lines_matched: usize,
     files_named: usize,
+    notes: Vec<Note>,
+    objections: Objections,
     /// Whether a command that ends in `!` has run.
     stopped: bool,
 }
@@ -54,12 +61,13 @@ pub(crate) fn run(
         bytes_written: 0,
         lines_matched: 0,
         files_named: 0,
+        notes: Vec::new(),
+        objections: Objections::default(),
         stopped: false,
     };
-    let verdict = runner
-        .all()
-        .map_or_else(Verdict::Failed, |()| Verdict::Passed { lines: runner.lines_matched });
-    Report { verdict, outputs: runner.outputs }
+    let verdict = runner.all().unwrap_or_else(Verdict::Failed);
+    runner.note([runner.simulator.notes(), &runner.objections.notes].concat());
+    Report { verdict, outputs: runner.outputs, notes: runner.notes }
 }
 
 impl From<Unavailable> for Failure {
@@ -69,7 +77,7 @@ impl From<Unavailable> for Failure {
 }
 
 impl<'a> Runner<'a> {
-    fn all(&mut self) -> Result<(), Failure> {
+    fn all(&mut self) -> Result<Verdict, Failure> {
         // The web IDE's scripts leave it to the IDE to load the program.
         let brings_program = |it: &Statement| {
             matches!(it.command, Command::Load(_) | Command::Set(Variable::Rom(_), _))
@@ -84,10 +92,44 @@ impl<'a> Runner<'a> {
             match item {
                 _ if self.stopped => break,
                 Item::Once(statement) => self.statement(statement),
+                Item::Loop { turns, body, .. } if self.waits_for_a_person(turns, body) => {
+                    return Ok(Verdict::Interactive);
+                }
                 Item::Loop { turns, body, span } => self.turns(turns, body, *span),
             }?;
         }
-        Ok(())
+        Ok(Verdict::Passed { lines: self.lines_matched })
+    }
+
+    /// Whether a loop runs the program for someone to watch, or until someone presses a key.
+    fn waits_for_a_person(&mut self, turns: &Turns, body: &[Statement]) -> bool {
+        let loaded = self.simulator.emulator();
+        let steps = |it: &Statement| matches!(it.command, Command::Step(on) if on == loaded);
+        if body.iter().any(|it| it.stops) || !body.iter().any(steps) {
+            return false;
+        }
+        match turns {
+            Turns::Endless => {
+                !self.script.statements().any(|it| matches!(it.command, Command::CompareTo(_)))
+            }
+            // VM code can write the keyboard's word itself, and so can the loop.
+            Turns::While(Operand::Variable(Variable::Ram(KEYBOARD)), _, Operand::Value(_))
+            | Turns::While(Operand::Value(_), _, Operand::Variable(Variable::Ram(KEYBOARD))) => {
+                let sets = |it: &Statement| matches!(it.command, Command::Set(..));
+                loaded == Emulator::Cpu
+                    && !body.iter().any(sets)
+                    && matches!(self.goes_on(turns), Ok(true))
+            }
+            _ => false,
+        }
+    }
+
+    fn note(&mut self, notes: impl IntoIterator<Item = Note>) {
+        for note in notes {
+            if self.notes.len() < MOST_NOTES && !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
     }
 
     /// Gives `trouble` its place in the script.
@@ -121,7 +163,7 @@ impl<'a> Runner<'a> {
         let toll = if steps == 0 { 1 } else { 0 } + body.len() as u64 / 8;
         while left > 0
             && !self.stopped
-            && self.goes_on(turns).map_err(|error| self.place(error.into(), span))?
+            && self.goes_on(turns).map_err(|trouble| self.place(trouble, span))?
         {
             left -= 1;
             self.budget =
@@ -135,21 +177,34 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    fn goes_on(&mut self, turns: &Turns) -> Result<bool, Diagnostic> {
+    fn goes_on(&mut self, turns: &Turns) -> Result<bool, Trouble> {
         let Turns::While(left, holds, right) = turns else { return Ok(true) };
-        let mut value = |operand: &Operand| match operand {
-            Operand::Variable(variable) => self.simulator.get(*variable),
-            Operand::Value(value) => Ok(value.clone()),
-        };
-        Ok(holds.contains(&value(left)?.cmp(&value(right)?)))
+        let (left, right) = (self.operand(left)?, self.operand(right)?);
+        Ok(holds.contains(&left.cmp(&right)))
+    }
+
+    fn operand<'o>(&mut self, operand: &'o Operand) -> Result<Cow<'o, Value>, Trouble> {
+        Ok(match operand {
+            Operand::Variable(variable) => Cow::Owned(self.get(*variable)?),
+            Operand::Value(value) => Cow::Borrowed(value),
+        })
+    }
+
+    fn get(&mut self, variable: Variable) -> Result<Value, Trouble> {
+        let value = self.simulator.get(variable)?;
+        if let Value::Text(name) = &value {
+            let toll = (name.len() / NAME_BYTES_A_STEP) as u64;
+            self.budget = self.budget.checked_sub(toll).ok_or(Trouble::Limit)?;
+        }
+        Ok(value)
     }
 
     fn statement(&mut self, statement: &'a Statement) -> Result<(), Failure> {
         self.stopped = statement.stops;
-        self.command(&statement.command).map_err(|trouble| self.place(trouble, statement.span))
+        self.command(statement).map_err(|trouble| self.place(trouble, statement.span))
     }
 
-    fn command(&mut self, command: &'a Command) -> Result<(), Trouble> {
+    fn command(&mut self, Statement { command, span, .. }: &'a Statement) -> Result<(), Trouble> {
         if matches!(command, Command::Load(_) | Command::OutputFile(_) | Command::CompareTo(_)) {
             self.files_named += 1;
             if self.files_named > MOST_FILES {
@@ -162,12 +217,11 @@ impl<'a> Runner<'a> {
         match command {
             Command::Load(name) => self.load(name.as_deref())?,
             Command::OutputFile(name) => self.output_file(name)?,
-            Command::CompareTo(name) => {
-                let (shown, bytes) = self.folder.read(name)?;
-                let file = self.sources.add_bytes(shown, &bytes)?;
-                self.comparison = Some(Comparison::new(file));
-            }
+            Command::CompareTo(name) => self.compare_to(name, *span)?,
             Command::OutputList(columns) => {
+                if columns.len() > java::MOST_COLUMNS {
+                    self.objections.add(Objection::ManyColumns, Some(*span), self.sources);
+                }
                 self.columns = Some(columns);
                 self.write(columns, columns.iter().map(Column::heading).collect())?;
             }
@@ -177,8 +231,8 @@ impl<'a> Runner<'a> {
                 })?;
                 let cells = columns
                     .iter()
-                    .map(|column| Ok(column.cell(&self.simulator.get(column.variable)?)));
-                let cells = cells.collect::<Result<String, Diagnostic>>()?;
+                    .map(|column| Ok(column.cell(&self.get(column.variable)?)));
+                let cells = cells.collect::<Result<String, Trouble>>()?;
                 self.write(columns, cells)?;
             }
             Command::Set(variable, value) => self.simulator.set(*variable, *value)?,
@@ -198,19 +252,20 @@ impl<'a> Runner<'a> {
     /// With no name, `ticktock` gets the `.asm` file named after the script and `vmstep` the
     /// folder.
     fn load(&mut self, name: Option<&str>) -> Result<(), Trouble> {
+        let script = Path::new(self.sources.name(self.script.file));
+        let stem = script.file_stem().unwrap_or_default().display().to_string();
         let name = name.map(str::to_owned).unwrap_or_else(|| {
-            let ticks = self
-                .script
-                .statements()
-                .any(|it| matches!(it.command, Command::Step(Emulator::Cpu)));
-            let stem =
-                Path::new(self.sources.name(self.script.file)).file_stem().unwrap_or_default();
-            if ticks { format!("{}.asm", stem.display()) } else { ".".to_owned() }
+            let ticks = |it: &Statement| matches!(it.command, Command::Step(Emulator::Cpu));
+            if self.script.statements().any(ticks) { format!("{stem}.asm") } else { ".".to_owned() }
         });
-        let Loaded { code, sources } = self.folder.load(&name)?;
+        let Loaded { code, sources, notes } = self.folder.load(&name)?;
+        self.note([self.simulator.notes(), &notes].concat());
         let mut simulator: Box<dyn Simulator> = match code {
             Code::Rom { words, map } => Box::new(OnCpu::new(&words, map, sources)),
-            Code::Vm(program) => Box::new(OnVm::new(&program, sources)?),
+            Code::Vm(program) => {
+                self.note(built_in::note(&stem, &program));
+                Box::new(OnVm::new(&program, sources)?)
+            }
         };
         // As in the course's tools, a load clears the screen and keeps the rest of RAM.
         for (new, old) in
@@ -223,13 +278,30 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
-    fn output_file(&mut self, name: &str) -> Result<(), Diagnostic> {
+    fn compare_to(&mut self, name: &str, span: Span) -> Result<(), Failure> {
+        let mut comparison = match self.comparison.take().filter(|it| it.asked_for == name) {
+            Some(same) => same,
+            None => {
+                let (shown, bytes) = self.folder.read(name)?;
+                Comparison::new(name, shown, &bytes)?
+            }
+        };
+        comparison.rewind();
+        if comparison.has_byte_order_mark {
+            self.objections.add(Objection::ByteOrderMark, Some(span), self.sources);
+        }
+        self.comparison = Some(comparison);
+        Ok(())
+    }
+
+    fn output_file(&mut self, name: &str) -> Result<(), Failure> {
         let is_input = |it: &Statement| matches!(&it.command, Command::CompareTo(input) | Command::Load(Some(input)) if input.eq_ignore_ascii_case(name));
         if self.script.statements().any(is_input) {
             return Err(Diagnostic::error(format!(
                 "this would overwrite `{name}`, which the script reads"
-            )));
+            )).into());
         }
+        self.folder.check_output(name)?;
         self.outputs.retain(|(earlier, _)| earlier != name);
         self.outputs.push((name.to_owned(), String::new()));
         Ok(())
@@ -249,15 +321,18 @@ impl<'a> Runner<'a> {
             text.extend([&line, "\n"]);
         }
         let Some(comparison) = &mut self.comparison else { return Ok(()) };
-        match comparison.next_line(self.sources, columns, &line) {
-            Ok(()) => self.lines_matched += 1,
-            Err(error) => {
-                return Err(Failure {
-                    is_mismatch: true,
-                    errors: vec![error],
-                    details: self.simulator.remarks(),
-                });
-            }
+        comparison.next_line(self.sources, columns, &line).map_err(|error| Failure {
+            is_mismatch: true,
+            errors: vec![error],
+            details: self.simulator.remarks(),
+        })?;
+        self.lines_matched += 1;
+        let objection = Objection::TrailingSpaces { line: comparison.lines };
+        if let Some(spaces) = comparison.trailing_spaces()
+            && self.objections.is_new(objection)
+        {
+            let span = comparison.span(spaces, self.sources);
+            self.objections.add(objection, Some(span), self.sources);
         }
         Ok(())
     }

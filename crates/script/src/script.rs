@@ -14,7 +14,7 @@ pub(crate) struct Script {
 
 pub(crate) enum Item {
     Once(Statement),
-    Loop { turns: Turns, body: Vec<Statement>, span: Span },
+    Loop { turns: Box<Turns>, body: Vec<Statement>, span: Span },
 }
 
 pub(crate) enum Turns {

@@ -3,9 +3,9 @@
 use hack_asm::KEYBOARD;
 use hack_source::{Diagnostic, Sources, Span};
 
-use crate::Failure;
 use crate::script::Emulator;
 use crate::variable::{Value, Variable};
+use crate::{Failure, Note};
 
 /// Why a command was not carried out.
 pub(crate) enum Trouble {
@@ -31,6 +31,8 @@ pub(crate) trait Simulator {
     fn set_register(&mut self, variable: Variable, value: u16) -> Result<(), Diagnostic>;
     /// Takes `count` steps, and takes the work off `budget`.
     fn step(&mut self, count: u64, budget: &mut u64) -> Result<(), Trouble>;
+    /// On what the program has done so far.
+    fn notes(&self) -> &[Note];
 
     /// What the program has done that may explain a wrong output, ready to print.
     fn remarks(&self) -> String {

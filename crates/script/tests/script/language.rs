@@ -100,7 +100,7 @@ fn vm_variables_follow_the_program() {
 fn a_built_in_function_takes_one_step() {
     let files = [
         ("A.vm", "push constant 4\ncall Os.twice 1\npop temp 0"),
-        ("Os.vm", "function Os.twice 0\npush argument 0\npush argument 0\nadd\nreturn"),
+        ("os/Os.vm", "function Os.twice 0\npush argument 0\npush argument 0\nadd\nreturn"),
     ];
     assert_eq!(
         output("load, repeat 3 { vmstep; } output-list temp[0]%D0.1.0; output;", &files),
@@ -118,7 +118,7 @@ fn lines_are_compared_as_they_are_written() {
     for (expected, words) in [
         ("|  A  |  D  |\n|   0 | 130 |\n", "line 2, column 10: D is 120 and should be 130"),
         ("|  A  |  D  |\n|  0  | 120 |\n", "line 2, column 4: the spaces round A differ"),
-        ("|  A  |  D  |\n|   0 | 120 | \n", "line 2, column 14: the expected line is longer"),
+        ("|  A  |  D  |\n|   0 | 120 | x\n", "line 2, column 14: the expected line is longer"),
         ("|  A  |  D  |\n", "line 2: T.cmp has no more lines"),
     ] {
         let (report, said) = with(expected);
@@ -129,11 +129,63 @@ fn lines_are_compared_as_they_are_written() {
 
 #[test]
 fn no_script_runs_for_ever() {
-    fails("load T.asm, repeat { ticktock; }", &[COUNT], &["limit of 50000 steps"]);
+    fails("load T.asm, compare-to T.asm, repeat { ticktock; }", &[COUNT], &["limit of 50000 steps"]);
     fails("while A = 0 { }", &[], &["limit of 50000 steps"]);
     fails("repeat { load T.asm, }", &[COUNT], &["at most 250 files"]);
     fails("output-list A%D999.999.999; repeat { output; }", &[], &["16 MiB"]);
     assert_eq!(run("repeat 50000 { ticktock; }", &[COUNT]).0.verdict, Verdict::Passed { lines: 0 });
+}
+
+#[test]
+fn a_loop_that_only_a_person_can_end_is_interactive() {
+    let verdict = |script| run(script, &[COUNT, ("T.cmp", "")]).0.verdict;
+    for script in [
+        "repeat { ticktock; }",
+        "load T.asm, echo \"Press a key\"; output-list A; repeat { ticktock, output; }",
+        "compare-to T.cmp, while RAM[24576] <> 75 { ticktock; }",
+        "while 0 = RAM[24576] { ticktock; }",
+    ] {
+        assert_eq!(verdict(script), Verdict::Interactive, "{script}");
+    }
+    for script in [
+        "repeat { ticktock! }",
+        "ticktock! repeat { ticktock; }",
+        "while RAM[24576] = 75 { ticktock; }",
+        "while RAM[24576] = 0 { ticktock, set RAM[24576] 1; }",
+    ] {
+        assert_eq!(verdict(script), Verdict::Passed { lines: 0 }, "{script}");
+    }
+    fails("load Lost.asm, repeat { ticktock; }", &[], &["no such file"]);
+    fails("load T.asm, repeat { vmstep; }", &[COUNT], &["for VM code"]);
+}
+
+#[test]
+fn the_help_past_the_end_names_the_cause() {
+    let on_cpu = |code, words| fails("repeat 40000 { ticktock; }", &[("T.asm", code)], words);
+    on_cpu("@7\nD=A", &["after its last instruction", "`0;JMP`", "`return`", "T.asm:2"]);
+    on_cpu("@END\n0;JMP\n(END)", &["after its last instruction"]);
+    on_cpu("@900\n0;JMP\n(END)\n@END\n0;JMP", &["at PC 1 it jumped to 900", "T.asm:2"]);
+    on_cpu("D=0\nA=-1\n0;JMP", &["at PC 2 it jumped to -1"]);
+    on_cpu("// To do.", &["no instructions"]);
+
+    let script = "set local 300, set argument 290, set RAM[295] 999, repeat 20 { vmstep; }";
+    let on_vm = |code, words| fails(script, &[("Sys.vm", code)], words);
+    on_vm("push constant 1", &["no more commands", "fewer steps", "`goto END`"]);
+    on_vm("function Sys.init 0\npush constant 1", &["`Sys.init` has come to its end", "`goto END`"]);
+    on_vm("function Sys.init 0\nfunction Sys.f 0", &["`Sys.init` has come to its end"]);
+    on_vm("function Sys.init 0\ncall Sys.f 0\nfunction Sys.f 0", &["`Sys.f`", "without a `return`"]);
+    on_vm("function Sys.f 0\npush constant 1\nreturn", &["nothing called has returned"]);
+    let returns = [("Sys.vm", "function Sys.init 0\npush constant 0\nreturn")];
+    fails("repeat 9 { vmstep; }", &returns, &["no caller to return to", "`goto END`"]);
+}
+
+#[test]
+fn a_script_is_of_bounded_size() {
+    fails(&";".repeat(2_000_001), &[], &["at most 2000000 words"]);
+    fails(&format!("load {};", "a/".repeat(3000)), &[], &["at most 4096 bytes"]);
+    let code = format!("function T.{} 0\nlabel L\ngoto L", "f".repeat(100_000));
+    let script = "load, vmstep, output-list currentFunction%S0.1.0; repeat 200 { output; }";
+    fails(script, &[("T.vm", &code)], &["limit of 50000 steps"]);
 }
 
 #[test]

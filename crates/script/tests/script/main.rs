@@ -2,6 +2,7 @@
 
 mod language;
 mod mutation;
+mod notes;
 
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use hack_vm::Program;
 
 const LIMIT: u64 = 50_000;
 
-/// Names and texts. In a folder, `Os.vm` is built in.
+/// Names and texts. The `.vm` files in `os/` are built in.
 struct Files<'a>(&'a [(&'a str, &'a str)]);
 
 fn unavailable(errors: Vec<Diagnostic>) -> Unavailable {
@@ -33,26 +34,35 @@ impl Folder for Files<'_> {
             let assembly =
                 hack_asm::assemble(sources.add(name, text), text).map_err(unavailable)?;
             let code = Code::Rom { words: assembly.words, map: Arc::new(assembly.compiled.map) };
-            return Ok(Loaded { code, sources });
+            return Ok(Loaded { code, sources, notes: Vec::new() });
         }
         let mut modules = Vec::new();
         for &(name, text) in self.0.iter().filter(|file| file.0.ends_with(".vm")) {
+            let class = name.trim_start_matches("os/").trim_end_matches(".vm");
             let module =
-                hack_vm::parse(sources.add(name, text), name, text).map_err(unavailable)?;
-            modules.push(hack_vm::Module { built_in: name == "Os.vm", ..module });
+                hack_vm::parse(sources.add(name, text), class, text).map_err(unavailable)?;
+            modules.push(hack_vm::Module { built_in: name.starts_with("os/"), ..module });
         }
-        Ok(Loaded { code: Code::Vm(Program { modules }), sources })
+        Ok(Loaded { code: Code::Vm(Program { modules }), sources, notes: Vec::new() })
     }
 
     fn read(&mut self, name: &str) -> Result<(String, Vec<u8>), Unavailable> {
         Ok((name.to_owned(), self.text(name)?.into()))
     }
+
+    fn check_output(&mut self, _: &str) -> Result<(), Unavailable> {
+        Ok(())
+    }
 }
 
 /// The report on `script`, and the messages about it.
 fn run(script: &str, files: &[(&str, &str)]) -> (Report, String) {
+    run_named("T.tst", script, files)
+}
+
+fn run_named(name: &str, script: &str, files: &[(&str, &str)]) -> (Report, String) {
     let mut sources = Sources::default();
-    let file = sources.add("T.tst", script);
+    let file = sources.add(name, script);
     let report = hack_script::run(&mut sources, file, &mut Files(files), LIMIT);
     let said = match &report.verdict {
         Verdict::Failed(failure) => failure.render(&sources, false),

@@ -35,7 +35,7 @@ pub use self::fault::Fault;
 use self::keys::Keys;
 use self::machine::{Exit, Machine};
 pub use self::memory_fault::{Access, BlockHistory, LiveBlocks, MemoryFault, Misuse, Place};
-use crate::{FRAME_WORDS, Program, STACK};
+use crate::{FRAME_WORDS, Program, STACK, Segment};
 
 const SP: u8 = 0;
 const LCL: u8 = 1;
@@ -329,6 +329,17 @@ impl Interpreter {
     /// Whether the next command is of a built-in module.
     pub fn in_built_in(&self) -> bool {
         self.code.function_at(self.machine.pc).is_some_and(|function| function.built_in)
+    }
+
+    /// Whether the next command is a `return`.
+    pub fn is_at_return(&self) -> bool {
+        self.code.steps[self.machine.pc as usize] == Step::Return
+    }
+
+    /// If the next command is a `pop pointer` at which the course's emulator stops: the segment
+    /// that it sets, and the value.
+    pub fn stray_pointer(&self) -> Option<(Segment, u16)> {
+        strict::stray_pointer(&self.code, &self.machine)
     }
 
     /// How many commands of its function come before the next one, labels aside.

@@ -4,8 +4,20 @@ use hack_asm::{HEAP, KEYBOARD, SCREEN};
 
 use super::code::{Code, Step};
 use super::machine::Machine;
-use super::{ARG, Fault, LCL, THAT, THIS};
+use super::{ARG, Fault, LCL, SP, THAT, THIS};
 use crate::Segment;
+
+/// The value that the next step pops to `this` or `that`, if that emulator refuses it at once.
+pub(super) fn stray_pointer(code: &Code, machine: &Machine) -> Option<(Segment, u16)> {
+    let Step::PopCell(cell) = code.steps[machine.pc as usize] else { return None };
+    let value = machine.ram[machine.ram[SP].wrapping_sub(1)];
+    let (segment, is_taken) = match u8::try_from(cell).ok()? {
+        THIS => (Segment::This, value as i16 <= 0 || (HEAP..SCREEN).contains(&value)),
+        THAT => (Segment::That, value == 0 || (HEAP..=KEYBOARD).contains(&value)),
+        _ => return None,
+    };
+    (!is_taken && !code.function_at(machine.pc)?.built_in).then_some((segment, value))
+}
 
 /// The fault that the next step would be there. Our own OS stands for the built-in one, which is
 /// never checked.

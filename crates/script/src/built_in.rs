@@ -1,0 +1,50 @@
+//! Which of our OS classes a test runs, where a student may take it that they are their own.
+
+use std::collections::BTreeSet;
+
+use hack_source::{Diagnostic, Sources};
+use hack_vm::{Op, Program};
+
+use crate::Note;
+
+const OS_CLASSES: [&str; 8] =
+    ["Array", "Keyboard", "Math", "Memory", "Output", "Screen", "String", "Sys"];
+
+/// A script whose name starts with an OS class's, as `MathTest` does, is a test of that class. Of
+/// any other, the note names the built-in classes that the user's code calls.
+pub(crate) fn note(script: &str, program: &Program) -> Option<Note> {
+    let module = |class: &str| program.modules.iter().find(|module| module.name == class);
+    let is_subject = |class: &&str| {
+        script.strip_prefix(class).is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+    };
+    let (brief, message) = match OS_CLASSES.into_iter().find(is_subject).and_then(module) {
+        Some(subject) if !subject.built_in => return None,
+        Some(subject) => {
+            let class = &subject.name;
+            let brief = format!("tested the built-in `{class}`");
+            let message = Diagnostic::note(format!("this {brief}, and none of yours"));
+            let help = format!("put `{class}.jack` or `{class}.vm` in the folder that is loaded");
+            (brief, message.with_help(help))
+        }
+        None => {
+            let is_built_in = |class: &&str| module(class).is_some_and(|it| it.built_in);
+            let called = called_classes(program);
+            let used = OS_CLASSES.into_iter().filter(|it| called.contains(it)).filter(is_built_in);
+            let used: Vec<String> = used.map(|class| format!("`{class}`")).collect();
+            let brief = format!("with the built-in {}", used.join(", "));
+            let message = Diagnostic::note(format!("the program ran {brief}"));
+            (!used.is_empty()).then_some((brief, message))?
+        }
+    };
+    Some(Note::new(brief, &message, &Sources::default()))
+}
+
+fn called_classes(program: &Program) -> BTreeSet<&str> {
+    let callers = program.modules.iter().filter(|module| !module.built_in);
+    (callers.flat_map(|module| &module.commands))
+        .filter_map(|command| match &command.op {
+            Op::Call { name, .. } => name.split('.').next(),
+            _ => None,
+        })
+        .collect()
+}
