@@ -34,6 +34,8 @@ pub struct Loaded {
     pub passed_over: Vec<PathBuf>,
     pub build: Build<'static>,
     pub code: Code,
+    /// The loops of its VM code, which the ROM takes the place of.
+    pub loops: Vec<hack_vm::Loop>,
 }
 
 impl Target {
@@ -135,8 +137,10 @@ impl Target {
         let code = reported(&mut build, code)?;
         let (mut inputs, passed_over) = self.choose()?;
         inputs.extend(assets.iter().cloned());
+        let loops =
+            if let Code::Vm(program) = &code { hack_vm::loops(program) } else { Vec::new() };
         let is_game = matches!(self, Target::Game { .. });
-        Ok(Loaded { name: self.name(), is_game, inputs, passed_over, build, code })
+        Ok(Loaded { name: self.name(), is_game, inputs, passed_over, build, code, loops })
     }
 
     /// A note if PATH is one file, and calls a class that lies beside it.

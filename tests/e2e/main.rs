@@ -26,5 +26,6 @@ mod running;
 mod script_files;
 mod script_reports;
 mod scripts;
+mod warnings;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

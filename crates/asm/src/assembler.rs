@@ -1,11 +1,13 @@
 //! Reads `.asm` text.
 
-use hack_source::{Diagnostic, FileId, Span};
+use hack_source::{Diagnostic, FileId, Span, Warnings};
 use pest::Parser;
 use pest::iterators::Pair;
 
 use crate::debug::{DebugMap, FunctionId, Site, SiteId, Word};
-use crate::{Compiled, Dest, Jump, Line, Listing, ListingError, ROM_WORDS, spelling, symbols};
+use crate::{
+    Compiled, Dest, Jump, Line, Listing, ListingError, ROM_WORDS, spelling, symbols, variables,
+};
 
 /// Reading stops at this many errors: a file with more is probably not of its kind at all.
 pub(crate) const MOST_ERRORS: usize = 50;
@@ -20,26 +22,29 @@ pub struct Assembly {
     pub words: Vec<u16>,
     /// In the map, each label stands for a function and each word has the span of its text.
     pub compiled: Compiled,
-    pub warnings: Vec<Diagnostic>,
+    pub warnings: Warnings,
 }
 
 /// Assembles `text`, the content of `file`. A failure holds at least one error.
 pub fn assemble(file: FileId, text: &str) -> Result<Assembly, Vec<Diagnostic>> {
     let statements = Grammar::parse(Rule::program, text)
         .map_err(|_| vec![Diagnostic::error("this file cannot be read as assembly")])?;
-    let mut reader = Reader { file, lines: Vec::new(), diagnostics: Vec::new(), errors: 0 };
+    let mut reader =
+        Reader { file, lines: Vec::new(), errors: Vec::new(), warnings: Warnings::default() };
     for statement in statements {
         reader.statement(statement);
-        if reader.errors >= MOST_ERRORS {
-            return Err(reader.diagnostics);
+        if reader.errors.len() >= MOST_ERRORS {
+            return Err(reader.errors);
         }
     }
-    let Reader { lines, mut diagnostics, .. } = reader;
-    diagnostics.extend(symbols::check(&lines).take(MOST_ERRORS));
-    diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.0));
-    if diagnostics.iter().any(Diagnostic::is_error) {
-        return Err(diagnostics);
+    let Reader { lines, mut errors, mut warnings, .. } = reader;
+    errors.extend(symbols::check(&lines, &mut warnings).into_iter().take(MOST_ERRORS));
+    if !errors.is_empty() {
+        errors.extend(warnings.shown());
+        errors.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.0));
+        return Err(errors);
     }
+    variables::check(&lines, &mut warnings);
     let map = map_by_label(&lines);
     let (lines, spans): (Vec<Line>, Vec<Span>) = lines.into_iter().unzip();
     let listing = Listing { lines };
@@ -55,7 +60,7 @@ pub fn assemble(file: FileId, text: &str) -> Result<Assembly, Vec<Diagnostic>> {
             }
         }]
     })?;
-    Ok(Assembly { words, compiled: Compiled { listing, map }, warnings: diagnostics })
+    Ok(Assembly { words, compiled: Compiled { listing, map }, warnings })
 }
 
 pub(crate) fn map_by_label(lines: &[(Line, Span)]) -> DebugMap {
@@ -77,8 +82,8 @@ pub(crate) fn map_by_label(lines: &[(Line, Span)]) -> DebugMap {
 struct Reader {
     file: FileId,
     lines: Vec<(Line, Span)>,
-    diagnostics: Vec<Diagnostic>,
-    errors: usize,
+    errors: Vec<Diagnostic>,
+    warnings: Warnings,
 }
 
 impl Reader {
@@ -88,9 +93,8 @@ impl Reader {
         Span { file: self.file, start: start as u32, end: end as u32 }
     }
 
-    fn report(&mut self, diagnostic: Diagnostic) {
-        self.errors += usize::from(diagnostic.is_error());
-        self.diagnostics.push(diagnostic);
+    fn report(&mut self, error: Diagnostic) {
+        self.errors.push(error);
     }
 
     fn statement(&mut self, pair: Pair<'_, Rule>) {
@@ -123,14 +127,14 @@ impl Reader {
 
     /// A bare value among other instructions, as in `D=D A`, is a slip and not an instruction.
     fn shared_line(&mut self, line: Pair<'_, Rule>, span: Span) {
-        let (first, errors) = (self.lines.len(), self.errors);
+        let (first, errors) = (self.lines.len(), self.errors.len());
         for statement in line.clone().into_inner() {
-            if self.errors < MOST_ERRORS {
+            if self.errors.len() < MOST_ERRORS {
                 self.statement(statement);
             }
         }
         let is_idle = |(line, _): &(Line, Span)| matches!(line, Line::Compute(it) if it.dest == Dest::None && it.jump == Jump::Never);
-        if self.errors == errors && self.lines[first..].iter().any(is_idle) {
+        if self.errors.len() == errors && self.lines[first..].iter().any(is_idle) {
             let error = Diagnostic::error("part of this line has no effect").at(span, "");
             self.report(error.with_help("an operator, `=` or `;` may be missing"));
         }
@@ -139,8 +143,11 @@ impl Reader {
     fn name(&mut self, symbol: &Pair<'_, Rule>) -> String {
         let name = symbol.as_str().replace(' ', "");
         if name != symbol.as_str() {
-            let warning = Diagnostic::warning(format!("this is read as `{name}`"));
-            self.report(warning.at(self.span(symbol), "spaces are ignored"));
+            let span = self.span(symbol);
+            self.warnings.add("spaces in names", || {
+                Diagnostic::warning(format!("this is read as `{name}`"))
+                    .at(span, "spaces are ignored")
+            });
         }
         name
     }

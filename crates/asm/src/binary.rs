@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use hack_source::{Diagnostic, FileId, Span};
+use hack_source::{Diagnostic, FileId, Span, Warnings};
 
 use crate::assembler::{MOST_ERRORS, map_by_label};
 use crate::spelling::quoted;
@@ -55,7 +55,7 @@ pub fn read_hack(file: FileId, text: &str) -> Result<Assembly, Vec<Diagnostic>> 
         (line.clone(), span)
     };
     let map = map_by_label(&listing.lines.iter().map(place).collect::<Vec<_>>());
-    Ok(Assembly { words, compiled: Compiled { listing, map }, warnings: Vec::new() })
+    Ok(Assembly { words, compiled: Compiled { listing, map }, warnings: Warnings::default() })
 }
 
 fn read_word(digits: &str, span: Span) -> Result<u16, Diagnostic> {

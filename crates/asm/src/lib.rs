@@ -7,6 +7,7 @@ mod instruction;
 mod listing;
 mod spelling;
 mod symbols;
+mod variables;
 
 pub use assembler::{Assembly, assemble};
 pub use binary::{disassemble, read_hack, write_hack};

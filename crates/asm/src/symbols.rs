@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use hack_source::{Diagnostic, Span, did_you_mean};
+use hack_source::{Diagnostic, Span, Warnings};
 
 use crate::spelling::quoted;
-use crate::{Jump, Line, predefined};
+use crate::{Line, predefined};
 
-/// Errors come first.
-pub(crate) fn check(lines: &[(Line, Span)]) -> impl Iterator<Item = Diagnostic> {
+/// Gives the errors.
+pub(crate) fn check(lines: &[(Line, Span)], warnings: &mut Warnings) -> Vec<Diagnostic> {
     let mut errors = Vec::new();
     let mut labels = HashMap::new();
     for (line, span) in lines {
@@ -24,31 +24,18 @@ pub(crate) fn check(lines: &[(Line, Span)]) -> impl Iterator<Item = Diagnostic> 
     }
 
     let mut seen = HashSet::new();
-    let mut warnings = Vec::new();
-    let mut stray_jumps = Vec::new();
-    for (at, (line, span)) in lines.iter().enumerate() {
+    for (line, span) in lines {
         let Line::Symbol(name) = line else { continue };
         if labels.contains_key(name.as_str()) || predefined(name).is_some() {
             continue;
         }
-        if matches!(lines.get(at + 1), Some((Line::Compute(next), _)) if next.jump != Jump::Never) {
-            stray_jumps.push((name, *span));
-        }
-        if seen.insert(name)
-            && let Some(doubt) = doubt_variable(name, *span)
-        {
-            if doubt.is_error() { &mut errors } else { &mut warnings }.push(doubt);
+        match seen.insert(name).then(|| doubt_variable(name, *span)).flatten() {
+            Some(error) if error.is_error() => errors.push(error),
+            Some(warning) => warnings.add("arithmetic in names", || warning),
+            None => {}
         }
     }
-    let stray_jumps = stray_jumps.into_iter().map(move |(name, span)| {
-        let warning = Diagnostic::warning(format!("there is no label {}", quoted(name)))
-            .at(span, "this is a variable, and the next instruction jumps to its address");
-        match did_you_mean(name, labels.keys().copied()) {
-            Some(label) => warning.with_help(format!("did you mean `{label}`?")),
-            None => warning,
-        }
-    });
-    errors.into_iter().chain(warnings).chain(stray_jumps)
+    errors
 }
 
 /// The Java assembler makes a new variable of `0x4000` and of `SCREEN+32`.

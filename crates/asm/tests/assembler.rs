@@ -16,7 +16,8 @@ fn messages(read: Reader, text: &str) -> (bool, String) {
     let mut sources = Sources::default();
     let result = read(sources.add("T", text), text);
     let accepted = result.is_ok();
-    let diagnostics = result.map_or_else(|errors| errors, |assembly| assembly.warnings);
+    let diagnostics =
+        result.map_or_else(|errors| errors, |assembly| assembly.warnings.folded(&sources));
     (accepted, diagnostics.iter().map(|it| it.render(&sources, false)).collect())
 }
 
@@ -87,6 +88,44 @@ fn refuses_with_the_cause() {
 fn warns_of_a_jump_to_a_misspelt_label() {
     let (accepted, said) = messages(assemble, "(LOOP)\n@LOPP\n0;JMP");
     assert!(accepted && said.contains("did you mean `LOOP`?"), "{said}");
+}
+
+#[test]
+fn warns_of_variables_that_were_not_meant() {
+    for (text, warning) in [
+        ("@kbd D=M", "`kbd` is a variable, not `KBD`"),
+        ("@r2 M=0 @r2 M=D+M", "`r2` is a variable, not `R2`"),
+        ("@KEYBOARD D=M", "write `@KBD`"),
+        ("@R16 M=D", "the registers are `R0` to `R15`"),
+        ("@SCREN D=A", "is like `SCREEN`"),
+        ("@back D=A\n(BACK)", "`back` is used only once, and is like `BACK`"),
+        ("(LOOP) @loop D=M 0;JMP", "there is no label `loop`"),
+        ("@i M=0 @I M=M+1 @i D=M", "`I` is used only once, and is like `i`"),
+        ("@count M=D @counter D=M", "`counter` is used only once, and is like `count`"),
+        ("@totl M=0 @total M=M+1 @total D=M", "`totl` is used only once, and is like `total`"),
+        ("@sum M=0 @smu M=M+1 @smu D=M", "`smu` is never set, and is like `sum`"),
+        ("(SUM) @SUM M=D", "`SUM` is a label, and is used as a variable"),
+    ] {
+        let (accepted, said) = messages(assemble, &text.replace(' ', "\n"));
+        let is_alone = said.matches("warning:").count() == 1;
+        assert!(accepted && is_alone && said.contains(warning), "{text}: {said}");
+    }
+}
+
+#[test]
+fn sound_variables_get_no_warning() {
+    for text in [
+        "@SCREEN D=A @screen M=D @screen A=M",
+        "@end M=D @end D=M (END)",
+        "(MAX) @max M=D",
+        "@row1 M=D @row1 D=M @row2 M=D",
+        "@xmax M=D @xmax D=M @ymax M=D",
+        "@i M=D @i D=M @j M=D",
+        "@Ball.0 M=D @Ball.0 D=M @Wall.0 D=M",
+        "@array D=A @result M=D",
+    ] {
+        assert_eq!(messages(assemble, &text.replace(' ', "\n")), (true, String::new()), "{text}");
+    }
 }
 
 #[test]

@@ -2,10 +2,15 @@
 
 use std::collections::VecDeque;
 
-use hack_source::{Diagnostic, FileId, Span};
+use hack_source::{Diagnostic, FileId, Span, Warnings};
 
 const MAX_COLUMNS: usize = 80;
 const MAX_ROWS: usize = 23;
+
+/// Dots are a usual way to draw a hall.
+const PLAIN_HALLS: &str = " .·SE";
+/// A message names at most this many characters.
+const MOST_NAMED: usize = 8;
 
 pub const HALL: i16 = 0;
 pub const EXIT: i16 = 1;
@@ -16,6 +21,14 @@ pub const FIRST_WALL: i16 = 2;
 pub struct Legend {
     pub walls: Vec<char>,
     pub goals: Vec<char>,
+}
+
+impl Legend {
+    /// Whether `letter` draws lines or blocks, or is a wall's letter in the other case.
+    fn is_like_wall(&self, letter: char) -> bool {
+        matches!(letter, '#' | '+' | '-' | '|' | '=' | 'X' | '\u{2500}'..='\u{25A0}')
+            || self.walls.iter().any(|wall| wall.eq_ignore_ascii_case(&letter))
+    }
 }
 
 pub struct Level {
@@ -43,7 +56,12 @@ struct Grid<'a> {
 }
 
 impl Level {
-    pub fn read(text: &str, file: FileId, legend: &Legend) -> Result<Self, Vec<Diagnostic>> {
+    pub fn read(
+        text: &str,
+        file: FileId,
+        legend: &Legend,
+        warnings: &mut Warnings,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let grid = Grid::read(text, file, legend).map_err(|error| vec![error])?.trimmed();
         let starts = grid.find(|letter| letter == 'S');
         let exits = grid.find(|letter| letter == 'E');
@@ -69,6 +87,9 @@ impl Level {
             );
         }
         let [start] = starts[..] else { return Err(errors) };
+        if let Some(warning) = grid.false_walls(start) {
+            warnings.add("characters that are not walls", || warning);
+        }
         let steps = grid.steps_from(start, |_| true);
         for (cells, what) in [(&exits, "exit"), (&goals, "target")] {
             let mut cut_off = cells.iter().filter(|&&cell| grid.approach(&steps, cell).is_none());
@@ -141,6 +162,40 @@ impl<'a> Grid<'a> {
         Self { width, cells: rows.flat_map(|row| &row[..width]).copied().collect(), ..self }
     }
 
+    /// A warning of the characters that seem drawn as walls, and that the player can walk through.
+    fn false_walls(&self, start: usize) -> Option<Diagnostic> {
+        let steps = self.steps_from(start, |cell| self.cells[cell].letter != 'E');
+        let halls = (0..self.cells.len()).filter(|&cell| steps[cell].is_some());
+        let letter = |cell: usize| self.cells[cell].letter;
+        let has_walls = (0..self.cells.len()).any(|cell| self.is_wall(cell));
+        // In a maze whose halls are all one character, that character is the floor.
+        let mut floors = halls.clone().filter(|&cell| cell != start).map(letter);
+        if has_walls && floors.next().is_none_or(|first| floors.all(|other| other == first)) {
+            return None;
+        }
+        let seems_wall = |&cell: &usize| {
+            let is_on_border = self.neighbours(cell).count() < 4;
+            !PLAIN_HALLS.contains(letter(cell))
+                && (!has_walls || is_on_border || self.legend.is_like_wall(letter(cell)))
+        };
+        let found: Vec<usize> = halls.filter(seems_wall).collect();
+        let mut letters: Vec<char> = Vec::new();
+        for &cell in &found {
+            if letters.len() < MOST_NAMED && !letters.contains(&letter(cell)) {
+                letters.push(letter(cell));
+            }
+        }
+        let verdict = if letters.len() == 1 { "is not a wall" } else { "are not walls" };
+        Some(
+            Diagnostic::warning(format!("{} {verdict}", listed(&letters, "and")))
+                .at(self.cells[*found.first()?].span, "the player walks through this")
+                .with_help(match &self.legend.walls[..] {
+                    [] => "the manifest's `walls` is empty".to_owned(),
+                    walls => format!("draw walls with {}; the rest is hall", listed(walls, "or")),
+                }),
+        )
+    }
+
     fn find(&self, wanted: impl Fn(char) -> bool) -> Vec<usize> {
         (0..self.cells.len()).filter(|&cell| wanted(self.cells[cell].letter)).collect()
     }
@@ -203,5 +258,14 @@ impl<'a> Grid<'a> {
             goals.remove(index);
             here = there;
         }
+    }
+}
+
+/// "`a`, `b` and `c`".
+fn listed(letters: &[char], last_joint: &str) -> String {
+    let quoted: Vec<String> = letters.iter().map(|letter| format!("`{letter}`")).collect();
+    match quoted.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} {last_joint} {last}", others.join(", ")),
+        _ => quoted.concat(),
     }
 }

@@ -1,6 +1,6 @@
 //! The class that holds a program's levels.
 
-use hack_source::{Diagnostic, FileId};
+use hack_source::{Diagnostic, FileId, Warnings};
 use toml::Spanned;
 
 use crate::Build;
@@ -13,7 +13,12 @@ use crate::pack::Packed;
 const MAX_WALLS: usize = 64;
 
 /// Adds the declared levels, or `replacement` alone, and gives the errors found.
-pub fn add(build: &mut Build, declared: &Levels, replacement: Option<FileId>) -> Vec<Diagnostic> {
+pub fn add(
+    build: &mut Build,
+    declared: &Levels,
+    replacement: Option<FileId>,
+    warnings: &mut Warnings,
+) -> Vec<Diagnostic> {
     let legend = match legend(build, declared) {
         Ok(legend) => legend,
         Err(error) => return vec![error],
@@ -40,7 +45,7 @@ pub fn add(build: &mut Build, declared: &Levels, replacement: Option<FileId>) ->
     }
     let mut levels = Vec::new();
     for (file, formula) in files {
-        match Level::read(build.sources.text(file), file, &legend) {
+        match Level::read(build.sources.text(file), file, &legend, warnings) {
             Ok(level) => match allowance(build, &level, formula) {
                 Ok(allowance) => levels.push((level, allowance)),
                 Err(error) => errors.push(error),

@@ -10,7 +10,7 @@ mod pack;
 mod picture;
 mod table;
 
-use hack_source::{Diagnostic, FileId, Sources, Span};
+use hack_source::{Diagnostic, FileId, Sources, Span, Warnings};
 use toml::Spanned;
 
 use class::Classes;
@@ -49,6 +49,7 @@ pub fn generate(
     manifest: FileId,
     read: Read<'_>,
     level: Option<FileId>,
+    warnings: &mut Warnings,
 ) -> Result<Vec<Class>, Vec<Diagnostic>> {
     let declared = Manifest::parse(sources, manifest).map_err(|error| vec![error])?;
     let mut build = Build { sources, manifest, read, classes: Classes::default() };
@@ -60,7 +61,7 @@ pub fn generate(
         errors.extend(picture::add(&mut build, picture).err());
     }
     match (&declared.levels, level) {
-        (Some(levels), _) => errors.extend(levels::add(&mut build, levels, level)),
+        (Some(levels), _) => errors.extend(levels::add(&mut build, levels, level, warnings)),
         (None, Some(_)) => errors.push(Diagnostic::error(format!(
             "`{}` has no `[levels]` for the level to take the place of",
             build.sources.name(manifest)

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use hack_asm::Assembly;
 use hack_assets::Read;
 use hack_jack::{Input, Origin};
-use hack_source::{Diagnostic, FileId, Sources};
+use hack_source::{Diagnostic, FileId, Sources, Warnings};
 use hack_vm::{Module, Program};
 
 use crate::project::class_name;
@@ -67,9 +67,9 @@ impl Build<'_> {
         modules.extend(compiled);
         let program = link::link(modules, has_jack);
         if needs_link_check {
-            let unchecked =
-                |file| !self.is_users(file) || Kind::of(self.sources.name(file)) == Some(Kind::Vm);
-            let found = link::check(&program, unchecked);
+            let is_vm = |file| Kind::of(self.sources.name(file)) == Some(Kind::Vm);
+            let mut found = link::check(&program, |file| !self.is_users(file) || is_vm(file));
+            found.extend(hack_vm::lint(&program, is_vm).folded(&self.sources));
             self.diagnostics.extend(found);
         }
         if self.diagnostics.iter().any(Diagnostic::is_error) { Err(Failed) } else { Ok(program) }
@@ -106,7 +106,7 @@ impl Build<'_> {
     ) -> Result<Code, Failed> {
         let id = self.add(file)?;
         let Assembly { words, compiled, warnings } = self.keep(read(id, self.sources.text(id)))?;
-        self.diagnostics.extend(warnings);
+        self.diagnostics.extend(warnings.folded(&self.sources));
         Ok(Code::Rom(Rom::new(words, compiled)))
     }
 
@@ -125,7 +125,9 @@ impl Build<'_> {
         let Some(manifest) = project.files_of(Kind::Manifest).next() else { return Ok(Vec::new()) };
         let id = self.add(manifest)?;
         let level = project.level.as_ref().map(|level| self.add(level)).transpose()?;
-        let classes = hack_assets::generate(&mut self.sources, id, read, level);
+        let mut warnings = Warnings::default();
+        let classes = hack_assets::generate(&mut self.sources, id, read, level, &mut warnings);
+        self.diagnostics.extend(warnings.folded(&self.sources));
         let mut inputs = Vec::new();
         for class in self.keep(classes)? {
             let mut names = written.iter().map(|input| self.sources.name(input.file));

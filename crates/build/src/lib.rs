@@ -9,6 +9,7 @@ mod link;
 mod os;
 mod project;
 mod rom;
+mod start;
 
 use hack_source::{Diagnostic, FileId, Sources};
 use hack_vm::Program;

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use hack_source::{Diagnostic, FileId, Span};
 use hack_vm::{Module, Op, Program};
 
-const START: &str = "Sys.init";
-const MAIN: &str = "Main.main";
+pub(crate) const START: &str = "Sys.init";
+pub(crate) const MAIN: &str = "Main.main";
 
 /// The user's modules in order of name, then the OS classes that they lead to.
 ///
@@ -56,28 +56,18 @@ pub(crate) fn check(program: &Program, unchecked: impl Fn(FileId) -> bool) -> Ve
     diagnostics
 }
 
-/// A warning if the program is to start at a `Main.main` that it lacks.
-pub(crate) fn check_main(program: &Program) -> Option<Diagnostic> {
-    let is_called = || program.modules.iter().flat_map(calls).any(|(name, _)| name == MAIN);
-    let is_defined = program.modules.iter().flat_map(functions).any(|(name, _)| name == MAIN);
-    (!is_defined && is_called()).then(|| {
-        Diagnostic::warning("the program has no `Main.main` to start at")
-            .with_help("add `function void main()` to a class `Main`, or name the folder that has all the classes")
-    })
-}
-
 fn class_of(function: &str) -> &str {
     function.split('.').next().unwrap_or_default()
 }
 
-fn functions(module: &Module) -> impl Iterator<Item = (&str, Span)> {
+pub(crate) fn functions(module: &Module) -> impl Iterator<Item = (&str, Span)> {
     module.commands.iter().filter_map(|command| match &command.op {
         Op::Function { name, .. } => Some((name.as_str(), command.span)),
         _ => None,
     })
 }
 
-fn calls(module: &Module) -> impl Iterator<Item = (&str, Span)> {
+pub(crate) fn calls(module: &Module) -> impl Iterator<Item = (&str, Span)> {
     module.commands.iter().filter_map(|command| match &command.op {
         Op::Call { name, .. } => Some((name.as_str(), command.span)),
         _ => None,

@@ -11,7 +11,7 @@ use hack_source::Diagnostic;
 use hack_vm::Program;
 
 use crate::definitions::definitions;
-use crate::{Build, Failed, link};
+use crate::{Build, Failed, start};
 
 /// How many functions a program that is too large is told of.
 const LARGEST_FUNCTIONS: usize = 10;
@@ -69,7 +69,7 @@ impl From<Failed> for RomError {
 
 impl Build<'_> {
     pub fn rom(&mut self, program: &Program, options: &Options) -> Result<Rom, RomError> {
-        self.diagnostics.extend(link::check_main(program));
+        self.diagnostics.extend(start::check(program));
         let mut compiled = self.compile(program, options)?;
         compiled.map.definitions = definitions(program, &compiled.map);
         let size = compiled.listing.word_count();

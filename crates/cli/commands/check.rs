@@ -1,14 +1,15 @@
 //! `hack check`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use hack_build::Build;
+use hack_build::{Build, Code};
 use hack_source::Severity;
 
 use crate::embedded::OS;
 use crate::failure::Result;
 use crate::flags::SourceFlags;
+use crate::files;
 use crate::target::{Target, reported};
 use crate::terminal::{self, count};
 
@@ -25,6 +26,11 @@ pub fn run(args: Args) -> Result {
     let mut build = Build::new(&OS);
     let target = Target::Path { path: args.path.clone(), prefer: args.sources.prefer };
     let code = target.check(&mut build, &mut Vec::new())?;
+    if let Ok(Code::Vm(program)) = &code
+        && !has_start_beside(&args.path)
+    {
+        build.check_start(program, args.path.is_file());
+    }
     let found =
         |severity| build.diagnostics.iter().filter(|found| found.severity == severity).count();
     let (errors, warnings) = (found(Severity::Error), found(Severity::Warning));
@@ -37,4 +43,14 @@ pub fn run(args: Args) -> Result {
     };
     terminal::say(format!("{}: {verdict}", args.path.display()));
     outcome
+}
+
+/// Whether `path` is one file of a folder in which another may start the program.
+fn has_start_beside(path: &Path) -> bool {
+    let is_start = |other: &PathBuf| {
+        other.file_stem() != path.file_stem()
+            && other.file_stem().is_some_and(|class| class == "Main" || class == "Sys")
+    };
+    let folder = Target::Path(files::folder_of(path).to_owned());
+    path.is_file() && folder.paths().is_ok_and(|paths| paths.iter().any(is_start))
 }

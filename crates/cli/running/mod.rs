@@ -94,6 +94,7 @@ impl<'a> Run<'a> {
             strict: plan.check,
             is_recorded: flags.record.is_some(),
             film_at_hz: flags.gif.is_some().then_some(plan.clock_hz),
+            loops: loaded.loops.clone(),
         };
         let session = match &loaded.code {
             Code::Rom(rom) => Session::on_cpu(&rom.words, rom.map.clone(), options),
@@ -190,6 +191,12 @@ impl<'a> Run<'a> {
             printed = printed.and_then(|()| self.transcript.hide_open_line());
             self.tell(&warning);
         }
+        if self.session.end().is_none()
+            && let Some(note) = self.session.take_note()
+        {
+            printed = printed.and_then(|()| self.transcript.hide_open_line());
+            terminal::report(&[note], &self.loaded.build.sources);
+        }
         printed
     }
 
@@ -203,12 +210,9 @@ impl<'a> Run<'a> {
                 self.tell(&note);
             }
             Some(End::Fault(fault) | End::NoKey(fault)) => self.tell(fault),
-            Some(End::PastEnd) => terminal::note(format!(
-                "the program ran past its last instruction after {} cycles",
-                self.session.cycles()
-            )),
-            Some(End::Halted | End::CycleLimit | End::KeysUsedUp) | None => {}
+            Some(End::Halted | End::PastEnd | End::CycleLimit | End::KeysUsedUp) | None => {}
         }
+        terminal::report(self.session.take_note().as_slice(), &self.loaded.build.sources);
         closed
     }
 

@@ -105,13 +105,10 @@ impl Flow<'_> {
     }
 
     fn check_loop_condition(&mut self, condition: &Expression<'_>, value: Option<i16>) {
-        let is_masked = condition.rest.last().is_some_and(|(operator, mask)| {
-            operator.sign == b'&' && constant_term(mask).is_some_and(|mask| !matches!(mask, 0 | -1))
-        });
         let (what, help) = match value {
             Some(0 | -1) => return,
             Some(value) => (format!("this is {value}"), "write `while (true)` for an endless loop"),
-            None if is_masked => (
+            None if is_masked(condition) => (
                 "the mask clears some bits".to_owned(),
                 "to go on while it is not 0, write `while (~(... = 0))`",
             ),
@@ -157,21 +154,35 @@ fn is_return(statement: &Statement<'_>) -> bool {
     matches!(statement.action, Action::Return(_))
 }
 
+fn is_masked(condition: &Expression<'_>) -> bool {
+    condition.rest.last().is_some_and(|(operator, mask)| {
+        operator.sign == b'&' && constant_term(mask).is_some_and(|mask| !matches!(mask, 0 | -1))
+    })
+}
+
+/// Whether [`check`] can judge a loop's condition by its text alone.
+pub fn is_plain_at_sight(condition: &Expression<'_>) -> bool {
+    constant(condition).is_some() || is_masked(condition)
+}
+
 /// The value of an expression that has only literals in it.
-fn constant(expression: &Expression<'_>) -> Option<i16> {
+pub fn constant(expression: &Expression<'_>) -> Option<i16> {
     expression.rest.iter().try_fold(constant_term(&expression.first)?, |left, (operator, term)| {
-        let right = constant_term(term)?;
-        Some(match operator.sign {
-            b'+' => left.wrapping_add(right),
-            b'-' => left.wrapping_sub(right),
-            b'*' => left.wrapping_mul(right),
-            b'/' => left.checked_div(right)?,
-            b'&' => left & right,
-            b'|' => left | right,
-            b'<' => -i16::from(left < right),
-            b'>' => -i16::from(left > right),
-            _ => -i16::from(left == right),
-        })
+        apply(left, operator.sign, constant_term(term)?)
+    })
+}
+
+pub fn apply(left: i16, sign: u8, right: i16) -> Option<i16> {
+    Some(match sign {
+        b'+' => left.wrapping_add(right),
+        b'-' => left.wrapping_sub(right),
+        b'*' => left.wrapping_mul(right),
+        b'/' => left.checked_div(right)?,
+        b'&' => left & right,
+        b'|' => left | right,
+        b'<' => -i16::from(left < right),
+        b'>' => -i16::from(left > right),
+        _ => -i16::from(left == right),
     })
 }
 

@@ -3,6 +3,7 @@
 mod ast;
 mod classes;
 mod codegen;
+mod conditions;
 mod flow;
 mod grammar;
 mod lints;
@@ -12,6 +13,7 @@ mod parse;
 mod report;
 mod scope;
 mod syntax_errors;
+mod truth;
 mod xml;
 
 use std::path::Path;
@@ -107,10 +109,16 @@ fn compile_units(
             report,
         )
     };
-    let (mut modules, reports): (Vec<Module>, Vec<Report>) =
+    let (mut modules, mut reports): (Vec<Module>, Vec<Report>) =
         units.par_iter().zip(&parsed).map(generate).unzip();
     if reports.iter().any(Report::has_errors) {
         modules.clear();
+    } else {
+        let mut users: Vec<_> = (units.iter().zip(&parsed).zip(&mut reports))
+            .filter(|((unit, _), _)| unit.origin == Origin::User)
+            .filter_map(|((_, parsed), report)| Some((parsed.class.as_ref()?, report)))
+            .collect();
+        conditions::check(&mut users, &classes);
     }
     (modules, report::merge(sources, reports))
 }

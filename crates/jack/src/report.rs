@@ -2,19 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use hack_source::{Diagnostic, Sources, Span};
+use hack_source::{Diagnostic, Sources, Span, Warnings};
 use rustc_hash::FxHashSet;
 
 /// A file's errors past this many are left out.
 pub const MOST_ERRORS: usize = 50;
-/// This many warnings of one kind are shown with their source, and the next are listed.
-const SHOWN_WARNINGS: usize = 3;
-const LISTED_WARNINGS: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Lint {
     Precedence,
     LoopCondition,
+    Inverted,
     UnknownType,
     UnknownSubroutine,
     Arguments,
@@ -72,7 +70,7 @@ impl Report {
     ) {
         let count = self.counts.entry(lint).or_default();
         *count += 1;
-        let diagnostic = (*count <= SHOWN_WARNINGS + LISTED_WARNINGS).then(make);
+        let diagnostic = (*count <= Warnings::KEPT).then(make);
         self.warnings.push(Warning { lint, subject, diagnostic });
     }
 
@@ -89,36 +87,20 @@ fn place(diagnostic: &Diagnostic) -> Option<Span> {
     diagnostic.labels.first().map(|&(span, _)| span)
 }
 
-/// The warnings of one kind that are not shown with their source.
-#[derive(Default)]
-struct Tally {
-    shown: usize,
-    listed: Vec<Diagnostic>,
-    unlisted: usize,
-}
-
 /// All files' warnings and then their errors, so that errors end up nearest the prompt.
 pub fn merge(sources: &Sources, reports: Vec<Report>) -> Vec<Diagnostic> {
-    let (mut warnings, mut errors) = (Vec::new(), Vec::new());
-    let mut tallies = BTreeMap::<Lint, Tally>::new();
+    let (mut warnings, mut errors) = (Warnings::default(), Vec::new());
     let mut subjects = FxHashSet::default();
     for mut report in reports {
-        let first = warnings.len();
         for Warning { lint, subject, diagnostic } in report.warnings {
             if subject.is_some_and(|subject| !subjects.insert((lint, subject))) {
                 continue;
             }
-            let tally = tallies.entry(lint).or_default();
             match diagnostic {
-                Some(warning) if tally.shown < SHOWN_WARNINGS => {
-                    tally.shown += 1;
-                    warnings.push(warning);
-                }
-                Some(warning) if tally.listed.len() < LISTED_WARNINGS => tally.listed.push(warning),
-                _ => tally.unlisted += 1,
+                Some(warning) => warnings.add(lint.topic(), || warning),
+                None => warnings.add_unnamed(lint.topic()),
             }
         }
-        warnings[first..].sort_by_key(place);
         report.errors.sort_by_key(place);
         let file = report.errors.iter().find_map(place).map(|span| sources.name(span.file));
         errors.append(&mut report.errors);
@@ -128,17 +110,15 @@ pub fn merge(sources: &Sources, reports: Vec<Report>) -> Vec<Diagnostic> {
             )));
         }
     }
-    warnings.extend(tallies.into_iter().filter_map(|(lint, tally)| tally.summary(lint, sources)));
-    warnings.append(&mut errors);
-    warnings
+    [warnings.folded(sources), errors].concat()
 }
 
-impl Tally {
-    fn summary(self, lint: Lint, sources: &Sources) -> Option<Diagnostic> {
-        let count = self.listed.len() + self.unlisted;
-        let topic = match lint {
+impl Lint {
+    fn topic(self) -> &'static str {
+        match self {
             Lint::Precedence => "the order of operators",
             Lint::LoopCondition => "loops that never run",
+            Lint::Inverted => "`~` of a number",
             Lint::UnknownType => "unknown types",
             Lint::UnknownSubroutine => "unknown subroutines",
             Lint::Arguments => "arguments",
@@ -149,17 +129,7 @@ impl Tally {
             Lint::Fraction => "fractions",
             Lint::NotAscii => "characters that cannot be printed",
             Lint::Unclosed => "strings and comments left open",
-        };
-        let mut text = format!("{} about {topic}", counted(count, "more warning"));
-        for warning in &self.listed {
-            let span = place(warning)?;
-            let (name, at) = (sources.name(span.file), sources.position(span));
-            text += &format!("\n{name}:{}:{}: {}", at.line, at.column, warning.headline);
         }
-        if self.unlisted > 0 {
-            text += &format!("\nand {} more", self.unlisted);
-        }
-        (count > 0).then(|| Diagnostic::note(text))
     }
 }
 

@@ -11,10 +11,13 @@ mod machine;
 mod on_cpu;
 mod on_vm;
 mod options;
+mod past_end;
 mod picture;
 mod recording;
 mod repeat;
+mod round;
 mod session;
+mod stuck;
 mod typist;
 
 pub use console::Console;

@@ -2,6 +2,8 @@
 
 use hack_asm::debug::Hook;
 use hack_cpu::{Cpu, Stop};
+use hack_source::Diagnostic;
+use hack_vm::Loop;
 use hack_vm::interpreter::LiveBlocks;
 
 use crate::fault::{Call, Cause};
@@ -74,6 +76,12 @@ pub(crate) trait Machine {
     fn live_blocks(&self) -> Option<Vec<LiveBlocks>> {
         None
     }
+    /// A note on the endless loop that the machine is in, unless that is how the program halts.
+    fn stuck_note(&self, _loops: &[Loop], _has_ended: bool) -> Option<Diagnostic> {
+        None
+    }
+    /// Why the machine has paused with [`Pause::PastEnd`].
+    fn past_end_note(&self) -> Diagnostic;
     /// Equal for two machines that take the same cycles over the same keys.
     fn fingerprint(&self) -> u64;
 }

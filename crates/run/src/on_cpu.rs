@@ -5,24 +5,30 @@ use std::sync::Arc;
 
 use hack_asm::debug::{DebugMap, Event};
 use hack_cpu::{Cpu, Engine, KeyRun, Stop, StopAt};
+use hack_source::Diagnostic;
+use hack_vm::Loop;
 use rustc_hash::FxBuildHasher;
 
 use crate::fault::{Call, Cause};
 use crate::keys::{Keys, Press};
 use crate::machine::{Machine, Pause, Tracer, Watch};
+use crate::round::Round;
+use crate::{past_end, stuck};
 
 pub(crate) struct OnCpu {
     cpu: Cpu,
     map: Arc<DebugMap>,
     /// Whether the last stop is about the word that has just run, and not the next.
     has_read_key: bool,
+    /// How many words of the ROM are the program.
+    size: usize,
 }
 
 impl OnCpu {
     pub fn new(rom: &[u16], map: Arc<DebugMap>, engine: Engine) -> Self {
         let mut cpu = Cpu::with_engine(rom, engine);
         cpu.set_breakpoints(map.probes.iter().map(|probe| probe.address));
-        Self { cpu, map, has_read_key: false }
+        Self { cpu, map, has_read_key: false, size: rom.len().min(hack_asm::ROM_WORDS) }
     }
 
     fn probe(&self, address: u16) -> Pause {
@@ -122,6 +128,20 @@ impl Machine for OnCpu {
     fn callers(&self) -> Box<dyn Iterator<Item = &str> + '_> {
         let frames = self.map.backtrace(self.cpu.pc(), self.cpu.ram());
         Box::new(frames.into_iter().skip(1).map(|frame| self.map.function_name(frame.function)))
+    }
+
+    fn stuck_note(&self, loops: &[Loop], has_ended: bool) -> Option<Diagnostic> {
+        let rom = &self.cpu.rom()[..self.size];
+        let round = Round::of(&self.cpu, rom)?;
+        if self.is_compiled() || !loops.is_empty() {
+            stuck::in_source(&round, &self.map, loops)
+        } else {
+            stuck::in_rom(&round, rom, &self.map, has_ended)
+        }
+    }
+
+    fn past_end_note(&self) -> Diagnostic {
+        past_end::of_rom(self.cycles(), self.cpu.pc(), self.size)
     }
 
     fn fingerprint(&self) -> u64 {

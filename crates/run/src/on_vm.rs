@@ -1,10 +1,12 @@
 //! VM code on the VM interpreter.
 
+use hack_source::Diagnostic;
 use hack_vm::interpreter::{Fault, Interpreter, LiveBlocks, Stop, StopAt};
 
 use crate::fault::{Call, Cause};
 use crate::keys::Keys;
 use crate::machine::{Machine, Pause, Tracer, Watch};
+use crate::past_end;
 
 pub(crate) struct OnVm(pub Interpreter);
 
@@ -82,6 +84,10 @@ impl Machine for OnVm {
 
     fn live_blocks(&self) -> Option<Vec<LiveBlocks>> {
         self.0.live_blocks()
+    }
+
+    fn past_end_note(&self) -> Diagnostic {
+        past_end::of_vm_code(self.cycles(), self.0.backtrace().next().map(|frame| frame.function))
     }
 
     fn fingerprint(&self) -> u64 {

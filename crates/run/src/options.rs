@@ -1,6 +1,7 @@
 //! What goes into a run besides the program.
 
 use hack_cpu::Engine;
+use hack_vm::Loop;
 
 use crate::keys::Keys;
 use crate::recording::{Recording, Setting};
@@ -38,4 +39,6 @@ pub struct Options {
     pub is_recorded: bool,
     /// Makes an animation, timed by a clock of this many hertz.
     pub film_at_hz: Option<u64>,
+    /// The loops of the VM code that a ROM was made from.
+    pub loops: Vec<Loop>,
 }

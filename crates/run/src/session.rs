@@ -17,7 +17,7 @@ use crate::on_vm::OnVm;
 use crate::options::{Input, Options};
 use crate::picture::Camera;
 use crate::recording::{Recording, Setting};
-use crate::repeat::RepeatFinder;
+use crate::repeat::{RepeatFinder, Sampler};
 use crate::typist::Typist;
 
 /// The cycles that `Sys.error` gets to show its code on the screen and halt.
@@ -56,6 +56,9 @@ pub struct Session {
     /// Whether a keystroke of the typist's is still to be read.
     typing: bool,
     repeats: RepeatFinder,
+    sampler: Sampler,
+    note: Option<Diagnostic>,
+    noted_loop: bool,
     camera: Option<Camera>,
     status: Status,
     end: Option<End>,
@@ -99,6 +102,9 @@ impl Session {
             typist: Typist::default(),
             typing: false,
             repeats: RepeatFinder::default(),
+            sampler: Sampler::default(),
+            note: None,
+            noted_loop: false,
             camera: None,
             status: Status::Running,
             end: None,
@@ -116,6 +122,7 @@ impl Session {
         self.machine.reset();
         self.console.reset();
         self.repeats.forget();
+        (self.sampler, self.note, self.noted_loop) = (Sampler::default(), None, false);
         (self.log, self.typing) = (KeyLog::default(), false);
         (self.status, self.end, self.dying) = (Status::Running, None, None);
         self.start();
@@ -162,7 +169,8 @@ impl Session {
                 break;
             } else {
                 let frame = self.camera.as_ref().map(|camera| camera.deadline(now));
-                let until = [limit, frame].into_iter().flatten().fold(slice_end, u64::min);
+                let sample = self.sample();
+                let until = [limit, frame, sample].into_iter().flatten().fold(slice_end, u64::min);
                 let pause = self.machine.run(until - now, self.watch(until_key_read), tracer);
                 if let Some(camera) = &mut self.camera {
                     let screen = &self.machine.ram()[usize::from(SCREEN)..];
@@ -172,6 +180,19 @@ impl Session {
             }
         }
         self.status
+    }
+
+    /// Looks for an endless loop in a run that nothing else would end, and gives the cycle of the
+    /// next look.
+    fn sample(&mut self) -> Option<u64> {
+        if matches!(self.options.input, Input::Live) || self.options.cycle_limit.is_some() {
+            return None;
+        }
+        if self.sampler.finds_round(&*self.machine) {
+            self.note = self.machine.stuck_note(&self.options.loops, false);
+            self.noted_loop = self.note.is_some();
+        }
+        self.sampler.next_cycle()
     }
 
     fn watch(&self, until_key_read: bool) -> Watch {
@@ -208,7 +229,10 @@ impl Session {
             Pause::KeysUsedUp if self.typing => self.hold(0),
             Pause::KeysUsedUp if takes_text => self.finish(End::NoKey(self.fault(Cause::NoKey))),
             Pause::KeysUsedUp => self.finish(End::KeysUsedUp),
-            Pause::PastEnd => self.finish(End::PastEnd),
+            Pause::PastEnd => {
+                self.note = Some(self.machine.past_end_note());
+                self.finish(End::PastEnd);
+            }
             Pause::WaitingForKey if !takes_text => self.idle(until, tracer),
             Pause::WaitingForKey if self.may_starve() => self.starve(),
             Pause::WaitingForKey => {
@@ -216,6 +240,9 @@ impl Session {
                 self.finish(End::NoKey(self.fault(Cause::NoKey)));
             }
             Pause::Halted => {
+                if !self.noted_loop {
+                    self.note = self.machine.stuck_note(&self.options.loops, true);
+                }
                 self.skip_to_limit(tracer);
                 self.finish(End::Halted);
             }
@@ -399,9 +426,9 @@ impl Session {
         &mut self.console
     }
 
-    /// Whether finished lines or a warning wait to be taken.
+    /// Whether finished lines or a message wait to be taken.
     pub fn has_news(&self) -> bool {
-        self.console.has_lines() || self.warning.is_some()
+        self.console.has_lines() || self.warning.is_some() || self.note.is_some()
     }
 
     /// The heap's blocks by the call that made them, if memory is checked.
@@ -412,6 +439,11 @@ impl Session {
     /// The first use of a wild address, once.
     pub fn take_warning(&mut self) -> Option<Fault> {
         self.warning.take()
+    }
+
+    /// That the program is stuck in a loop or has run past its end, once.
+    pub fn take_note(&mut self) -> Option<Diagnostic> {
+        self.note.take()
     }
 
     /// Whether a replay is of another build, and so ends with its keys and not on its last cycle.

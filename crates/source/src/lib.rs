@@ -4,7 +4,9 @@ mod diagnostic;
 mod render;
 mod sources;
 mod spelling;
+mod warnings;
 
 pub use diagnostic::{Diagnostic, Severity};
 pub use sources::{FileId, MAX_FILE_BYTES, Position, Sources, Span};
 pub use spelling::did_you_mean;
+pub use warnings::Warnings;

@@ -1,10 +1,13 @@
 //! The VM language, its interpreter and the book's translator.
 
+mod branches;
 mod command;
 mod delay;
 mod flow;
 pub mod interpreter;
 mod link;
+mod lints;
+mod loops;
 mod parser;
 mod text;
 mod translator;
@@ -12,6 +15,8 @@ mod translator;
 pub use command::{Command, Module, Op, Program, Segment};
 pub use delay::delay_routine;
 pub use link::{link_errors, missing_functions};
+pub use lints::lint;
+pub use loops::{Loop, loops};
 pub use parser::parse;
 pub use translator::translate;
 

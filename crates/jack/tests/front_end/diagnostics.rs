@@ -150,6 +150,8 @@ fn warnings() {
         "if (a = 1 | b = 2) {}",
         "while (1) {}",
         "while (a & 1) {}",
+        "while (list) {}",
+        "if (~(a & 1)) {}",
         "do Output.printint(1);",
         "do Ouptut.printInt(1);",
         "do Output.printInt(1, 2);",
@@ -183,6 +185,61 @@ fn sound_habits_get_no_warning() {
         "let a = String.length(list);",
     ] {
         assert_eq!(Compiled::class(&in_method(statements)).messages(), "");
+    }
+}
+
+/// The messages about these statements, in a class with things for a condition to test.
+fn about_conditions(statements: &str) -> String {
+    let members = "static int total;
+  method int size() { return total + 1; }
+  method int isEmpty() { return total = 0; }
+  method void repeat(int times) { while (times) {} return; }
+  method void run";
+    Compiled::class(&in_method(statements).replace("method void run", members)).messages()
+}
+
+#[test]
+fn a_condition_that_takes_a_number_for_true() {
+    for statements in [
+        "while (list) { let list = list[0]; let list[1] = true; }",
+        "while (a) { let a = a - 1; }",
+        "while (a - b) {}",
+        "while (1 & a) {}",
+        "while ((a < b) & (list)) {}",
+        "while (size()) {}",
+        "while (String.length(list)) {}",
+        "let total = 5; let a = total; while (a) {}",
+        "let a = 1; while (a) { let a = b < 9; }",
+        "let list[0] = 72; while (list[a]) {}",
+        "var boolean on; let on = 1; if (a) {} while (on) { let on = false; }",
+        "var char key; while (key) {}",
+        "do repeat(3);",
+        "if (~list) {}",
+        "if ((~size())) {}",
+    ] {
+        let said = about_conditions(statements);
+        assert!(
+            said.matches("warning:").count() == 1 && said.contains("-1"),
+            "{statements}: {said}"
+        );
+    }
+}
+
+#[test]
+fn an_int_may_hold_true_and_false() {
+    for statements in [
+        "let a = true; while (a) { let a = 0; }",
+        "let a = -1; while (a) { let a = a + 1; }",
+        "let a = b > 0; while (a & isEmpty()) {} if (~a) {}",
+        "let a = 5; let a = a > b; while (a) {}",
+        "do repeat(a < b); do repeat(false);",
+        "while (list[a]) {}",
+        "var Array same; let same = list; let same[0] = true; let list[1] = 7; while (list[0]) {}",
+        "while (-(a & 1)) {} while ((a = 1) + (a = 2)) {}",
+        "while (~list) {} while (~size()) {} while (~(a & 1)) {}",
+        "if (list) {} if (size()) {} if (~size() & 4) {}",
+    ] {
+        assert_eq!(about_conditions(statements), "", "{statements}");
     }
 }
 

@@ -40,10 +40,10 @@ impl fmt::Display for Fault {
             }
             Fault::Missing(name) => write!(out, "call to `{name}`, a function that does not exist"),
             Fault::NoReturn => {
-                out.write_str("missing `return`: the code runs on into the next function")
+                out.write_str("missing `return` or final loop: the code runs on into the next function")
             }
             Fault::BrokenFrame => out.write_str(
-                "nowhere to return to: the call's frame is missing or has been overwritten",
+                "nowhere to return to: the call's frame has been overwritten, or nothing called this code, which must then end in a loop",
             ),
             Fault::Memory(fault) => fault.fmt(out),
             Fault::NoSuchIndex { segment, index, count } => {

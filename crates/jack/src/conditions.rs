@@ -1,0 +1,318 @@
+//! Finds conditions that take a number or an object for `true`, by following values through the
+//! whole program.
+//!
+//! `if (x)` and `while (~x)` test for 0, as other languages do. `while (x)` and `if (~x)` test for
+//! -1, so they are the ones that are checked.
+
+use hack_source::{Diagnostic, Span};
+use rustc_hash::FxHashMap;
+
+use crate::ast::*;
+use crate::classes::Classes;
+use crate::report::{Lint, Report};
+use crate::truth::{Cell, Cells, Source};
+use crate::{flow, literal};
+
+const KEYBOARD: i16 = 24576;
+
+/// Checks the user's classes, each with its report.
+pub fn check<'a>(users: &mut [(&'a Class<'a>, &mut Report)], classes: &'a Classes<'a>) {
+    let mut walker = Walker {
+        classes,
+        cells: Cells::default(),
+        headings: FxHashMap::default(),
+        class: "",
+        members: FxHashMap::default(),
+        locals: FxHashMap::default(),
+        result: None,
+        tests: Vec::new(),
+    };
+    for (class, _) in users.iter() {
+        walker.declare_subroutines(class);
+    }
+    let tests: Vec<Vec<Test>> = users.iter().map(|(class, _)| walker.class(class)).collect();
+    walker.cells.settle();
+    for (tests, (_, report)) in tests.iter().zip(users) {
+        tests.iter().for_each(|test| test.judge(&walker.cells, report));
+    }
+}
+
+/// A condition that holds, or fails, only for -1.
+struct Test {
+    form: Form,
+    /// The values that `&` and `|` join in it.
+    operands: Vec<(Source, Span)>,
+}
+
+#[derive(Clone, Copy)]
+enum Form {
+    While,
+    IfNot,
+}
+
+impl Test {
+    fn judge(&self, cells: &Cells, report: &mut Report) {
+        let doubt = |&(source, span)| Some((cells.other_than_truth(source)?, span));
+        let Some((what, span)) = self.operands.iter().find_map(doubt) else { return };
+        let zero = if what == "an object" { "null" } else { "0" };
+        match self.form {
+            Form::While => report.warn(Lint::LoopCondition, || {
+                Diagnostic::warning(format!("`while` needs `true`, and is given {what}"))
+                    .at(span, "the loop ends unless this is `true`, which is -1")
+                    .with_help(format!(
+                        "to go on while it is not {zero}, write `while (~(... = {zero}))`"
+                    ))
+            }),
+            Form::IfNot => report.warn(Lint::Inverted, || {
+                Diagnostic::warning(format!("`~` of {what} is true whether or not it is {zero}"))
+                    .at(span, "`~` flips every bit, so only -1 becomes false")
+                    .with_help(format!("to test for {zero}, write `if (... = {zero})`"))
+            }),
+        }
+    }
+}
+
+struct Heading {
+    result: Cell,
+    parameters: Vec<Cell>,
+}
+
+/// Each variable's cell and type.
+type Scope<'a> = FxHashMap<&'a str, (Cell, &'a str)>;
+
+struct Walker<'a> {
+    classes: &'a Classes<'a>,
+    cells: Cells,
+    /// The user's subroutines, by class and name.
+    headings: FxHashMap<(&'a str, &'a str), Heading>,
+    class: &'a str,
+    members: Scope<'a>,
+    locals: Scope<'a>,
+    result: Option<Cell>,
+    tests: Vec<Test>,
+}
+
+impl<'a> Walker<'a> {
+    fn cell_of_type(&mut self, name: Name<'_>) -> Cell {
+        if self.classes.has(name.text) {
+            return self.cells.add_object();
+        }
+        let cell = self.cells.add();
+        self.cells.give(cell, if name.text == "char" { Source::Number } else { Source::Unknown });
+        cell
+    }
+
+    fn declare_subroutines(&mut self, class: &'a Class<'a>) {
+        for Subroutine { name, result, parameters, .. } in &class.subroutines {
+            let heading = Heading {
+                result: self.cell_of_type(*result),
+                parameters: parameters.iter().map(|it| self.cell_of_type(it.type_name)).collect(),
+            };
+            self.headings.insert((class.name.text, name.text), heading);
+        }
+    }
+
+    fn scope(&mut self, variables: impl Iterator<Item = &'a Variable<'a>>) -> Scope<'a> {
+        let entry = |&Variable { name, type_name }: &Variable<'a>| {
+            (name.text, (self.cell_of_type(type_name), type_name.text))
+        };
+        variables.map(entry).collect()
+    }
+
+    fn class(&mut self, class: &'a Class<'a>) -> Vec<Test> {
+        self.class = class.name.text;
+        self.members = self.scope(class.statics.iter().chain(&class.fields));
+        for Subroutine { name, parameters, body, .. } in &class.subroutines {
+            let Some(body) = body else { continue };
+            self.locals = self.scope(body.locals.iter());
+            let heading = &self.headings[&(self.class, name.text)];
+            for (parameter, &cell) in parameters.iter().zip(&heading.parameters) {
+                self.locals.insert(parameter.name.text, (cell, parameter.type_name.text));
+            }
+            self.result = Some(heading.result);
+            self.statements(&body.statements);
+        }
+        std::mem::take(&mut self.tests)
+    }
+
+    fn variable(&self, name: Name<'_>) -> Option<(Cell, &'a str)> {
+        self.locals.get(name.text).or_else(|| self.members.get(name.text)).copied()
+    }
+
+    fn give(&mut self, cell: Option<Cell>, value: &'a Expression<'a>) {
+        let source = self.expression(value);
+        cell.into_iter().for_each(|cell| self.cells.give(cell, source));
+    }
+
+    fn statements(&mut self, statements: &'a [Statement<'a>]) {
+        for (at, statement) in statements.iter().enumerate() {
+            match &statement.action {
+                Action::Let { target, index, value } => {
+                    let cell = self.variable(*target).map(|(cell, _)| cell);
+                    index.iter().for_each(|index| self.give(None, index));
+                    self.give(if index.is_some() { cell.map(Cell::elements) } else { cell }, value);
+                }
+                Action::If { condition, then, otherwise } => {
+                    self.choice(condition);
+                    self.statements(then);
+                    self.statements(otherwise.as_deref().unwrap_or_default());
+                }
+                Action::While { condition, body } => {
+                    self.repetition(condition, &statements[..at]);
+                    self.statements(body);
+                }
+                Action::Do(call) => _ = self.call(call),
+                Action::Return(value) => value.iter().for_each(|it| self.give(self.result, it)),
+            }
+        }
+    }
+
+    fn choice(&mut self, condition: &'a Expression<'a>) {
+        match lone_term(condition).map(|term| &term.value) {
+            Some(Value::Inverted(operand)) if flow::constant(condition).is_none() => {
+                let mut operands = Vec::new();
+                self.operands(operand, &[], &mut operands);
+                self.tests.push(Test { form: Form::IfNot, operands });
+            }
+            _ => self.give(None, condition),
+        }
+    }
+
+    fn repetition(&mut self, condition: &'a Expression<'a>, before: &[Statement<'_>]) {
+        let mut operands = Vec::new();
+        self.operands(&condition.first, &condition.rest, &mut operands);
+        if let Some(Term { value: Value::Variable(name), span }) = lone_term(condition)
+            && self.locals.contains_key(name.text)
+            && let Some(value) = constant_just_given(*name, before)
+        {
+            operands.push((Source::Constant(value), *span));
+        }
+        if !flow::is_plain_at_sight(condition) {
+            self.tests.push(Test { form: Form::While, operands });
+        }
+    }
+
+    /// Cuts a chain at its last run of `&` and `|`.
+    fn operands(
+        &mut self,
+        first: &'a Term<'a>,
+        rest: &'a [(Operator, Term<'a>)],
+        found: &mut Vec<(Source, Span)>,
+    ) {
+        let joined = rest.iter().rev().take_while(|(it, _)| b"&|".contains(&it.sign)).count();
+        let (head, tail) = rest.split_at(rest.len() - joined);
+        match (&first.value, head.last()) {
+            (Value::Group(inner), None) => self.operands(&inner.first, &inner.rest, found),
+            (_, last) => {
+                let span = last.map_or(first.span, |(_, last)| first.span.to(last.span));
+                found.push((self.chain(first, head), span));
+            }
+        }
+        tail.iter().for_each(|(_, term)| self.operands(term, &[], found));
+    }
+
+    fn expression(&mut self, expression: &'a Expression<'a>) -> Source {
+        self.chain(&expression.first, &expression.rest)
+    }
+
+    fn chain(&mut self, first: &'a Term<'a>, rest: &'a [(Operator, Term<'a>)]) -> Source {
+        let mut left = self.term(first);
+        for (operator, term) in rest {
+            let right = self.term(term);
+            left = self.combine(left, operator.sign, right);
+        }
+        left
+    }
+
+    fn combine(&mut self, left: Source, sign: u8, right: Source) -> Source {
+        use Source::{Constant, Number, Truth, Unknown};
+        match (left, sign, right) {
+            (Constant(left), _, Constant(right)) => {
+                flow::apply(left, sign, right).map_or(Unknown, Constant)
+            }
+            (_, b'<' | b'>' | b'=', _) => Truth,
+            (Constant(mask), b'&', _) | (_, b'&', Constant(mask)) if mask != -1 => Number,
+            (_, b'&' | b'|', _) => {
+                let both = self.cells.add();
+                self.cells.give(both, left);
+                self.cells.give(both, right);
+                Source::Cell(both)
+            }
+            // Sums of comparisons, `0 - bit` and `-1 - flag` are ways to make -1.
+            (Truth, b'+' | b'-', _) | (_, b'+', Truth) | (Constant(0 | -1), b'-', _) => Truth,
+            _ => Number,
+        }
+    }
+
+    fn term(&mut self, term: &'a Term<'a>) -> Source {
+        match &term.value {
+            Value::Number(written) => Source::Constant(literal::number(written) as i16),
+            Value::True => Source::Constant(-1),
+            Value::Zero => Source::Constant(0),
+            Value::String(_) | Value::This => Source::Number,
+            Value::Variable(name) => {
+                self.variable(*name).map_or(Source::Unknown, |(cell, _)| Source::Cell(cell))
+            }
+            Value::Element(name, index) => {
+                self.expression(index);
+                let elements = self.variable(*name).map(|(cell, _)| cell.elements());
+                elements.map_or(Source::Unknown, Source::Cell)
+            }
+            Value::Call(call) => self.call(call),
+            Value::Group(inner) => self.expression(inner),
+            Value::Negated(operand) => match self.term(operand) {
+                Source::Constant(value) => Source::Constant(value.wrapping_neg()),
+                _ => Source::Truth,
+            },
+            Value::Inverted(operand) => match self.term(operand) {
+                Source::Constant(value) => Source::Constant(!value),
+                _ => Source::Truth,
+            },
+        }
+    }
+
+    fn call(&mut self, call: &'a Call<'a>) -> Source {
+        let class_of = |owner: Name<'a>| self.variable(owner).map_or(owner.text, |(_, it)| it);
+        let callee = (call.owner.map_or(self.class, class_of), call.name.text);
+        let mut last = Source::Unknown;
+        for (at, argument) in call.arguments.iter().enumerate() {
+            last = self.expression(argument);
+            if let Some(&cell) = self.headings.get(&callee).and_then(|it| it.parameters.get(at)) {
+                self.cells.give(cell, last);
+            }
+        }
+        match (callee, last) {
+            (("Memory", "peek"), Source::Constant(KEYBOARD)) => Source::Number,
+            // These give back whatever they were given.
+            (("Memory", "peek") | ("Math", "min" | "max"), _) => Source::Unknown,
+            _ => match self.headings.get(&callee) {
+                Some(heading) => Source::Cell(heading.result),
+                // Nothing else in the OS or in a generated class answers yes or no.
+                None if self.classes.subroutine(callee.0, callee.1).is_some() => Source::Number,
+                None => Source::Unknown,
+            },
+        }
+    }
+}
+
+/// The one term that an expression is, without its parentheses.
+fn lone_term<'a>(mut expression: &'a Expression<'a>) -> Option<&'a Term<'a>> {
+    while let (Value::Group(inner), []) = (&expression.first.value, &expression.rest[..]) {
+        expression = inner;
+    }
+    expression.rest.is_empty().then_some(&expression.first)
+}
+
+/// The constant that the local `name` is given in the straight line at the end of `statements`.
+fn constant_just_given(name: Name<'_>, statements: &[Statement<'_>]) -> Option<i16> {
+    for statement in statements.iter().rev() {
+        match &statement.action {
+            Action::Let { target, index: None, value } if target.text == name.text => {
+                return flow::constant(value);
+            }
+            Action::Let { .. } | Action::Do(_) => {}
+            _ => break,
+        }
+    }
+    None
+}

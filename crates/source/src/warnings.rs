@@ -1,0 +1,81 @@
+//! Keeps the number of warnings readable.
+
+use crate::{Diagnostic, Sources, Span};
+
+/// This many warnings on one topic are shown with their source, and the next are listed.
+const SHOWN: usize = 3;
+const LISTED: usize = 10;
+
+/// Warnings by topic. Messages are made on demand, as a suggestion costs a search.
+#[derive(Clone, Debug, Default)]
+pub struct Warnings(Vec<Topic>);
+
+#[derive(Clone, Debug)]
+struct Topic {
+    /// The words after "5 more warnings about".
+    name: &'static str,
+    kept: Vec<Diagnostic>,
+    count: usize,
+}
+
+impl Warnings {
+    /// Past this many on one topic, warnings are only counted.
+    pub const KEPT: usize = SHOWN + LISTED;
+
+    pub fn add(&mut self, topic: &'static str, make: impl FnOnce() -> Diagnostic) {
+        let topic = self.counted(topic);
+        if topic.kept.len() < Self::KEPT {
+            topic.kept.push(make());
+        }
+    }
+
+    /// Counts a warning whose message was never made.
+    pub fn add_unnamed(&mut self, topic: &'static str) {
+        self.counted(topic);
+    }
+
+    fn counted(&mut self, name: &'static str) -> &mut Topic {
+        let at = self.0.iter().position(|topic| topic.name == name).unwrap_or_else(|| {
+            self.0.push(Topic { name, kept: Vec::new(), count: 0 });
+            self.0.len() - 1
+        });
+        self.0[at].count += 1;
+        &mut self.0[at]
+    }
+
+    /// The first few on each topic, in order of place.
+    pub fn shown(&self) -> Vec<Diagnostic> {
+        let firsts = self.0.iter().flat_map(|topic| topic.kept.iter().take(SHOWN));
+        let mut shown: Vec<Diagnostic> = firsts.cloned().collect();
+        shown.sort_by_key(place);
+        shown
+    }
+
+    /// [`Warnings::shown`], and then a note on the rest of each topic.
+    pub fn folded(&self, sources: &Sources) -> Vec<Diagnostic> {
+        let mut all = self.shown();
+        all.extend(self.0.iter().filter_map(|topic| topic.rest(sources)));
+        all
+    }
+}
+
+impl Topic {
+    fn rest(&self, sources: &Sources) -> Option<Diagnostic> {
+        let count = self.count - self.kept.len().min(SHOWN);
+        let plural = if count == 1 { "" } else { "s" };
+        let mut text = format!("{count} more warning{plural} about {}", self.name);
+        for warning in self.kept.iter().skip(SHOWN) {
+            let span = place(warning)?;
+            let (name, at) = (sources.name(span.file), sources.position(span));
+            text += &format!("\n{name}:{}:{}: {}", at.line, at.column, warning.headline);
+        }
+        if self.count > self.kept.len() {
+            text += &format!("\nand {} more", self.count - self.kept.len());
+        }
+        (count > 0).then(|| Diagnostic::note(text))
+    }
+}
+
+fn place(diagnostic: &Diagnostic) -> Option<Span> {
+    diagnostic.labels.first().map(|&(span, _)| span)
+}
