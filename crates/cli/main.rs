@@ -9,6 +9,7 @@ mod interrupt;
 mod running;
 mod target;
 mod terminal;
+mod testing;
 mod values;
 
 use std::process::ExitCode;

@@ -79,7 +79,7 @@ impl Target {
     }
 
     /// A note if Jack is compiled where the user may take it that their own VM code is run.
-    fn choice_note(&self) -> Option<Diagnostic> {
+    pub fn choice_note(&self) -> Option<Diagnostic> {
         let Target::Path { prefer, .. } = self else { return None };
         let (mut read, passed_over) = self.choose().ok()?;
         read.retain(|path| Kind::of(path) == Some(Kind::Jack));

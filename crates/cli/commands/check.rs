@@ -51,6 +51,6 @@ fn has_start_beside(path: &Path) -> bool {
         other.file_stem() != path.file_stem()
             && other.file_stem().is_some_and(|class| class == "Main" || class == "Sys")
     };
-    let folder = Target::Path(files::folder_of(path).to_owned());
+    let folder = Target::Path { path: files::folder_of(path).to_owned(), prefer: None };
     path.is_file() && folder.paths().is_ok_and(|paths| paths.iter().any(is_start))
 }

@@ -16,7 +16,7 @@ use crate::terminal;
 
 pub use identity::Identity;
 pub use output::{check_outputs, check_writable, write, write_all};
-pub use place::names_a_folder;
+pub use place::{MOST_LINKS, names_a_folder};
 
 /// The name of an output that stands for stdout.
 pub const STDOUT: &str = "-";

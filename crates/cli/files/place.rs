@@ -7,7 +7,7 @@ use std::path::{self, Path, PathBuf};
 use super::{Identity, folder_of, is_stdout};
 
 /// The most links that Linux follows in one path.
-const MOST_LINKS: usize = 40;
+pub const MOST_LINKS: usize = 40;
 
 pub enum Place {
     /// A plain file or the place for one, with links followed.

@@ -6,7 +6,7 @@ use hack_source::Sources;
 
 use crate::{Note, Report, Verdict};
 
-const LONGEST_HEADLINE: usize = 200;
+const LONGEST_HEADLINE: usize = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Standing {
@@ -29,29 +29,30 @@ pub struct Case {
     pub summary: String,
     /// A failure in full.
     pub details: String,
+    /// The same for the terminal.
+    pub shown_details: String,
     /// Each ends in a line break.
     pub notes: String,
 }
 
 impl Case {
     /// The spans of `report` are in `sources`.
-    pub fn new(name: &str, time: Duration, report: &Report, sources: &Sources) -> Self {
-        let (standing, summary, details) = match &report.verdict {
-            Verdict::Passed { lines } => {
-                (Standing::Passed, reservations(*lines, &report.notes), String::new())
-            }
-            Verdict::Skipped => {
-                (Standing::Skipped, "for the hardware simulator".to_owned(), String::new())
-            }
-            Verdict::Interactive => (Standing::Skipped, "interactive".to_owned(), String::new()),
+    pub fn new(name: &str, time: Duration, report: &Report, sources: &Sources, colour: bool) -> Self {
+        let [details, shown_details] = [false, colour].map(|colour| match &report.verdict {
+            Verdict::Failed(failure) => failure.render(sources, colour),
+            _ => String::new(),
+        });
+        let (standing, summary) = match &report.verdict {
+            Verdict::Passed { lines } => (Standing::Passed, reservations(*lines, &report.notes)),
+            Verdict::Skipped => (Standing::Skipped, "for the hardware simulator".to_owned()),
+            Verdict::Interactive => (Standing::Skipped, "interactive".to_owned()),
             Verdict::Failed(failure) => (
                 if failure.is_mismatch { Standing::Mismatch } else { Standing::Error },
                 printable(failure.headline()).take(LONGEST_HEADLINE).collect(),
-                failure.render(sources, false),
             ),
         };
         let notes = report.notes.iter().map(|note| format!("{}\n", note.text)).collect();
-        Self { name: printable(name).collect(), time, standing, summary, details, notes }
+        Self { name: printable(name).collect(), time, standing, summary, details, shown_details, notes }
     }
 }
 

@@ -1,0 +1,14 @@
+//! The files of `hack test`: which scripts there are, and what each may read and write.
+
+mod folder;
+mod inputs;
+mod names;
+mod outputs;
+mod rules;
+mod search;
+
+pub use folder::ScriptFolder;
+pub use inputs::Inputs;
+pub use outputs::Outputs;
+pub use rules::Rules;
+pub use search::{Found, search};
