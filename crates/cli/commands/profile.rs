@@ -10,7 +10,7 @@ use hack_run::Tracer;
 use crate::failure::{Failure, Result};
 use crate::files;
 use crate::flags::{BuildFlags, RunFlags, SourceFlags};
-use crate::running::{self, Plan, Run, Stream};
+use crate::running::{self, Plan, Reports, Run, Stream};
 use crate::target::{Loaded, Target};
 
 #[derive(clap::Args)]
@@ -96,11 +96,10 @@ pub fn profile(
     let profiler = Profiler::new(&rom.map, &loaded.build.sources, flags.frame.as_deref());
     let mut counting = Counting(profiler.map_err(Failure::Usage)?);
 
-    let mut text = String::new();
     let reports = |Counting(profiler): &Counting, loaded: &Loaded| {
         let profile = profiler.profile(&loaded.name, build.clock, &loaded.build.sources);
         let rows = flags.top.unwrap_or(DEFAULT_ROWS);
-        text = match &baseline {
+        let text = match &baseline {
             Some(baseline) => profile.compare(baseline, rows),
             None if plan.stream == Stream::Stdout => profile.table(rows),
             None => String::new(),
@@ -110,10 +109,10 @@ pub fn profile(
             flags.folded.as_deref().map(|path| (path, profile.folded())),
             flags.json.then(|| (Path::new(files::STDOUT), profile.json())),
         ];
-        contents.into_iter().flatten().map(|(path, text)| (path, text.into_bytes())).collect()
+        let files = contents.into_iter().flatten().map(|(path, text)| (path, text.into_bytes()));
+        Reports { files: files.collect(), text }
     };
-    let outcome = Run::start(loaded, plan)?.trace(&mut counting, None, reports);
-    Failure::worse(outcome, plan.stream.write(&text))
+    Run::start(loaded, plan)?.trace(&mut counting, None, reports)
 }
 
 struct Counting(Profiler);

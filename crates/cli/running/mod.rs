@@ -74,6 +74,17 @@ impl<'a> Plan<'a> {
 /// A file to write, with its bytes.
 pub type Output<'a> = (&'a Path, Vec<u8>);
 
+/// What a tracer has to show for a run.
+#[derive(Default)]
+pub struct Reports<'a> {
+    pub files: Vec<Output<'a>>,
+    /// To follow the program's own.
+    pub text: String,
+}
+
+/// Writes and prints what a run leaves.
+type Conclusion<'c, 'a, T> = &'c dyn Fn(&mut Run<'a>, &T) -> Result;
+
 pub struct Run<'a> {
     pub loaded: Loaded,
     pub session: Session,
@@ -116,29 +127,33 @@ impl<'a> Run<'a> {
     /// Runs the program to its end, or until it is interrupted or its window or stdout is closed.
     /// However it ends, what the flags ask for is written.
     pub fn complete(&mut self, watcher: Option<&mut Watcher<'_>>) -> Result {
-        self.trace(&mut (), watcher, |(), _| Vec::new())
+        self.trace(&mut (), watcher, |(), _| Reports::default())
     }
 
-    /// As [`Run::complete`], and writes the `reports` of a tracer too.
+    /// As [`Run::complete`], with the `reports` of a tracer too.
     pub fn trace<T: Tracer>(
         &mut self,
         tracer: &mut T,
         watcher: Option<&mut Watcher<'_>>,
-        reports: impl FnOnce(&T, &Loaded) -> Vec<Output<'a>>,
+        reports: impl Fn(&T, &Loaded) -> Reports<'a>,
     ) -> Result {
-        let drive = if self.plan.flags.headless { headless::drive } else { window::drive };
+        let conclude = |run: &mut Self, tracer: &T| run.conclude(reports(tracer, &run.loaded));
         interrupt::deferred(|| {
-            let driven = drive(self, tracer, watcher);
-            // With no window to run in, there is nothing to put in the old files' place.
-            if driven.is_err() && self.session.cycles() == 0 {
-                return driven;
+            if !self.plan.flags.headless {
+                return window::drive(self, tracer, watcher, &conclude);
             }
-            let mut outputs = self.outputs();
-            outputs.extend(reports(tracer, &self.loaded));
-            let written = files::write_all(outputs.iter().map(|(path, bytes)| (*path, &bytes[..])));
-            let finished = interrupt::at_once(|| self.finish());
-            [written, driven, finished].into_iter().fold(Ok(()), Failure::worse)
+            let driven = headless::drive(self, tracer, watcher);
+            Failure::worse(conclude(self, tracer), driven)
         })
+    }
+
+    /// The files come first, since stdout may block or have no reader.
+    fn conclude(&mut self, reports: Reports<'a>) -> Result {
+        let mut outputs = self.outputs();
+        outputs.extend(reports.files);
+        let written = files::write_all(outputs.iter().map(|(path, bytes)| (*path, &bytes[..])));
+        let told = interrupt::at_once(|| [self.finish(), self.plan.stream.write(&reports.text)]);
+        told.into_iter().fold(written, Failure::worse)
     }
 
     fn outputs(&mut self) -> Vec<Output<'a>> {
@@ -243,9 +258,14 @@ pub use window::window_keys;
 
 #[cfg(not(feature = "window"))]
 mod window {
-    use super::{Failure, Result, Run, Tracer, Watcher};
+    use super::{Conclusion, Failure, Result, Run, Watcher};
 
-    pub fn drive(_: &mut Run<'_>, _: &mut dyn Tracer, _: Option<&mut Watcher<'_>>) -> Result {
+    pub fn drive<'a, T>(
+        _: &mut Run<'a>,
+        _: &mut T,
+        _: Option<&mut Watcher<'_>>,
+        _: Conclusion<'_, 'a, T>,
+    ) -> Result {
         Err(Failure::Error("this build of `hack` has no window; run with `--headless`".into()))
     }
 

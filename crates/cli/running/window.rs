@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use hack_run::{End, Status, Tracer};
 use hack_window::{Computer, Speed};
 
-use super::{Run, Watcher};
+use super::{Conclusion, Run, Watcher};
 use crate::failure::{Failure, Result};
 use crate::{files, interrupt, terminal};
 
@@ -13,10 +13,12 @@ pub fn window_keys() -> String {
     format!("Keys in the window:\n  {}", hack_window::KEY_HELP.replace('\n', "\n  "))
 }
 
-pub fn drive(
-    run: &mut Run<'_>,
-    tracer: &mut dyn Tracer,
+/// With no window to run in, the run is not concluded, so that old files stay as they are.
+pub fn drive<'run, T: Tracer>(
+    run: &mut Run<'run>,
+    tracer: &mut T,
     watcher: Option<&mut Watcher<'_>>,
+    conclude: Conclusion<'_, 'run, T>,
 ) -> Result {
     let flags = run.plan.flags;
     let options = hack_window::Options {
@@ -25,18 +27,22 @@ pub fn drive(
         speed: if flags.speed.is_finite() { Speed::Factor(flags.speed) } else { Speed::Max },
         keys_as_typed: flags.as_typed,
     };
-    hack_window::run(&mut Shown { run, tracer, watcher }, &options)
-        .map_err(|error| Failure::Error(format!("{error}; `--headless` runs without one")))
+    let mut shown = Shown { run, tracer, watcher, conclude, outcome: Ok(()) };
+    let driven = hack_window::run(&mut shown, &options)
+        .map_err(|error| Failure::Error(format!("{error}; `--headless` runs without one")));
+    Failure::worse(shown.outcome, driven)
 }
 
-struct Shown<'a, 'run, 'watch> {
+struct Shown<'a, 'run, 'watch, T> {
     run: &'a mut Run<'run>,
-    tracer: &'a mut dyn Tracer,
+    tracer: &'a mut T,
     watcher: Option<&'a mut Watcher<'watch>>,
+    conclude: Conclusion<'a, 'run, T>,
+    outcome: Result,
 }
 
 // A stdout that nobody reads is no reason to close the window, so failures to print are let pass.
-impl Computer for Shown<'_, '_, '_> {
+impl<T: Tracer> Computer for Shown<'_, '_, '_, T> {
     fn advance(&mut self, cycles: u64, until_key_read: bool) -> hack_window::Status {
         if interrupt::is_pending() {
             return hack_window::Status::Close;
@@ -117,5 +123,9 @@ impl Computer for Shown<'_, '_, '_> {
         let _ = self.run.transcript.close(self.run.session.console());
         *self.run = new;
         true
+    }
+
+    fn close(&mut self) {
+        self.outcome = (self.conclude)(self.run, self.tracer);
     }
 }
