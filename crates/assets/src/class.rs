@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use hack_source::{Diagnostic, Span};
 
-use crate::Class;
 use crate::pack::{self, Packed};
+use crate::{Class, Wanted};
 
 /// The most words in one table or picture.
 pub const MAX_WORDS: usize = 16384;
@@ -30,6 +30,7 @@ pub struct Asset<'a> {
     class: &'a mut Draft,
     name: &'a str,
     span: Span,
+    is_wanted: bool,
 }
 
 impl Classes {
@@ -48,6 +49,7 @@ impl Classes {
         &'a mut self,
         full_name: &'a str,
         span: Span,
+        wanted: &Wanted,
     ) -> Result<Asset<'a>, Diagnostic> {
         let Some((class, name)) = full_name.split_once('.') else {
             return Err(Diagnostic::error("an asset is named by a class and a function")
@@ -55,7 +57,9 @@ impl Classes {
                 .with_help("write a name such as `Tables.sine`"));
         };
         check_name(name, span)?;
-        Ok(Asset { class: self.class(class, span)?, name, span })
+        let readers = [name.into(), format!("{name}Into"), format!("{name}Draw"), filler(name)];
+        let is_wanted = readers.iter().any(|function| wanted.has(function));
+        Ok(Asset { class: self.class(class, span)?, name, span, is_wanted })
     }
 
     pub fn finish(self) -> Vec<Class> {
@@ -67,6 +71,11 @@ impl Classes {
         };
         self.0.into_values().map(finish).collect()
     }
+}
+
+/// The function that holds the data of the asset `name`.
+fn filler(name: &str) -> String {
+    format!("_fill_{name}")
 }
 
 /// Names that begin with `_` are kept for the classes' own use.
@@ -130,18 +139,19 @@ impl Asset<'_> {
             &format!("Array {name}()"),
             &body,
         )?;
-        let body = [format!("do {class}._fill_{name}(to, {});", data.width), "return;".into()];
+        let body = [format!("do {class}.{}(to, {});", filler(name), data.width), "return;".into()];
         let doc = "Stores the words from `to` on.";
         self.class.function(span, doc, &format!("void {name}Into(Array to)"), &body)?;
         self.constant("Length", "The number of words.", data.length)?;
-        self.class.filler(span, &format!("_fill_{name}"), data)
+        let nothing = Packed::lists(&[]);
+        self.class.filler(span, &filler(name), if self.is_wanted { data } else { &nothing })
     }
 
     /// Adds `nameDraw(column, y)`.
     pub fn draw(&mut self) -> Result<(), Diagnostic> {
         let (class, name) = (&self.class.name, self.name);
         let body =
-            [format!("do {class}._fill_{name}(16384 + (y * 32) + column, 32);"), "return;".into()];
+            [format!("do {class}.{}(16384 + (y * 32) + column, 32);", filler(name)), "return;".into()];
         let doc = "Draws the picture with its top left corner at pixel (16 * column, y).";
         self.class.function(self.span, doc, &format!("void {name}Draw(int column, int y)"), &body)
     }

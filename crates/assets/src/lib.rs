@@ -9,12 +9,14 @@ mod manifest;
 mod pack;
 mod picture;
 mod table;
+mod wanted;
 
 use hack_source::{Diagnostic, FileId, Sources, Span, Warnings};
 use toml::Spanned;
 
 use class::Classes;
 use manifest::Manifest;
+pub use wanted::Wanted;
 
 /// The name of the manifest, which lies beside a program's sources.
 pub const MANIFEST: &str = "hack.toml";
@@ -49,10 +51,11 @@ pub fn generate(
     manifest: FileId,
     read: Read<'_>,
     level: Option<FileId>,
+    wanted: &Wanted,
     warnings: &mut Warnings,
 ) -> Result<Vec<Class>, Vec<Diagnostic>> {
     let declared = Manifest::parse(sources, manifest).map_err(|error| vec![error])?;
-    let mut build = Build { sources, manifest, read, classes: Classes::default() };
+    let mut build = Build { sources, manifest, read, wanted, classes: Classes::default() };
     let mut errors = Vec::new();
     for table in &declared.tables {
         errors.extend(table::add(&mut build, table).err());
@@ -83,6 +86,7 @@ struct Build<'a, 'b> {
     sources: &'a mut Sources,
     manifest: FileId,
     read: Read<'b>,
+    wanted: &'a Wanted,
     classes: Classes,
 }
 

@@ -82,11 +82,12 @@ impl Part {
         let differences: Vec<i16> = differences.map(|change| change << 1 ^ change >> 15).collect();
         let codes = (0..12).flat_map(|order| {
             [
-                (Code::Excesses { order, base }, golomb(&excesses, order)),
-                (Code::Differences { order }, golomb(&differences, order)),
+                (Code::Excesses { order, base }, &excesses, order),
+                (Code::Differences { order }, &differences, order),
             ]
         });
-        Self::shortest(words, codes)
+        let best = codes.min_by_key(|&(_, values, order)| golomb_words(values, order));
+        Self::shortest(words, best.map(|(code, values, order)| (code, golomb(values, order))))
     }
 
     fn shortest(plain: &[i16], codes: impl IntoIterator<Item = (Code, Vec<i16>)>) -> Self {
@@ -137,6 +138,11 @@ pub fn unpacker(class: &str) -> String {
 /// Standard Jack has no literal for -32768.
 fn literal(word: i16) -> String {
     if word == i16::MIN { "~32767".into() } else { word.to_string() }
+}
+
+fn golomb_words(values: &[i16], order: u32) -> u32 {
+    let bits = |value: &i16| 2 * (u32::from(*value as u16) + (1 << order)).ilog2() + 1 - order;
+    values.iter().map(bits).sum::<u32>().div_ceil(16)
 }
 
 /// The codes' bits, highest first. The zeros that fill the last word begin a code that never ends.

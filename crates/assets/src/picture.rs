@@ -62,7 +62,7 @@ pub fn add(build: &mut Build, picture: &manifest::Picture) -> Result<(), Diagnos
     };
 
     let span = build.span(&picture.name);
-    let mut asset = build.classes.asset(picture.name.get_ref(), span)?;
+    let mut asset = build.classes.asset(picture.name.get_ref(), span, build.wanted)?;
     asset.array(&packed)?;
     asset.constant("Width", "A tile's width in pixels.", width)?;
     asset.constant("Height", "A tile's height in pixels.", height)?;

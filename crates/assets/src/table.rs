@@ -11,7 +11,7 @@ use crate::pack::Packed;
 pub fn add(build: &mut Build, table: &Table) -> Result<(), Diagnostic> {
     let words = words(build, table)?;
     let span = build.span(&table.name);
-    let mut asset = build.classes.asset(table.name.get_ref(), span)?;
+    let mut asset = build.classes.asset(table.name.get_ref(), span, build.wanted)?;
     asset.array(&Packed::numbers(&words, words.len()))
 }
 
