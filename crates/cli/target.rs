@@ -124,12 +124,15 @@ impl Target {
 
     /// Reads and checks the program, and reports what was found.
     pub fn load(&self) -> Result<Loaded> {
-        self.load_noting(&mut Vec::new())
+        self.load_with(Build::new(&OS), &mut Vec::new())
     }
 
     /// As [`Target::load`], adding the files that the manifest names to `assets`.
-    pub fn load_noting(&self, assets: &mut Vec<PathBuf>) -> Result<Loaded> {
-        let mut build = Build::new(&OS);
+    pub fn load_with(
+        &self,
+        mut build: Build<'static>,
+        assets: &mut Vec<PathBuf>,
+    ) -> Result<Loaded> {
         let code = self.check(&mut build, assets)?;
         if let Ok(Code::Vm(program)) = &code {
             build.diagnostics.extend(self.left_out_neighbour(program));

@@ -217,7 +217,8 @@ fn a_comparison_names_what_changed() {
 fn many_short_frames_have_exact_figures() {
     let scratch = Scratch::new();
     // Frame number n takes 8 cycles and 2 more for each of (n & 127) + 1 turns.
-    let source = "(POLL)\n@KBD\nD=M\n@n\nMD=M+1\n@127\nD=D&A\n(TURN)\n@TURN\nD=D-1;JGE\n@POLL\n0;JMP\n";
+    let source =
+        "(POLL)\n@KBD\nD=M\n@n\nMD=M+1\n@127\nD=D&A\n(TURN)\n@TURN\nD=D-1;JGE\n@POLL\n0;JMP\n";
     scratch.write("Turns.asm", source);
     let mut cycles: Vec<u64> = (1..=20_000).map(|frame| 10 + 2 * (frame & 127)).collect();
     cycles.sort_unstable();
@@ -239,7 +240,9 @@ fn page_data(scratch: &Scratch, command: &str) -> Value {
 }
 
 fn numbers(value: &Value) -> Vec<u64> {
-    value.as_array().map_or_else(|| vec![number(value)], |all| all.iter().flat_map(numbers).collect())
+    value
+        .as_array()
+        .map_or_else(|| vec![number(value)], |all| all.iter().flat_map(numbers).collect())
 }
 
 /// A run stops just before the read that it has no key for, which is where a frame ends.
@@ -247,8 +250,9 @@ fn numbers(value: &Value) -> Vec<u64> {
 fn the_worst_frame_is_the_difference_of_the_runs_that_end_before_and_after_it() {
     let scratch = program();
     for level in LEVELS {
-        let [before, after, whole] = ["3:2", "3:2,9:1", "3:2,9:1,4:3,9:1,0:1"]
-            .map(|keys| page_data(&scratch, &format!("profile . --headless --keys {keys} {level}")));
+        let [before, after, whole] = ["3:2", "3:2,9:1", "3:2,9:1,4:3,9:1,0:1"].map(|keys| {
+            page_data(&scratch, &format!("profile . --headless --keys {keys} {level}"))
+        });
         for field in ["words", "costs", "calls"] {
             let [before, after] = [&before, &after].map(|run| numbers(&run["work"][field]));
             let difference: Vec<u64> = after.iter().zip(before).map(|(a, b)| a - b).collect();
@@ -286,7 +290,9 @@ fn too_many_stacks_are_cut_with_a_note_and_the_totals_stay_exact() {
     let level = |n: u32| {
         let calls = format!("do Main.a{0}(); do Main.b{0}();", n + 1);
         let body = if n < 15 { &calls } else { "" };
-        format!("function void a{n}() {{ {body} return; }}\nfunction void b{n}() {{ {body} return; }}\n")
+        format!(
+            "function void a{n}() {{ {body} return; }}\nfunction void b{n}() {{ {body} return; }}\n"
+        )
     };
     let main = "function void main() { do Main.a0(); do Main.b0(); do Sys.wait(1); return; }";
     let levels: String = (0..16).map(level).collect();

@@ -96,9 +96,24 @@ fn no_spelling_of_an_output_replaces_a_source_or_an_input() {
     kept.iter().for_each(|name| drop(folder.write(name, "kept")));
     fs::hard_link(folder.path("own/One.cmp"), folder.path("own/hard.out")).unwrap();
     for name in [
-        "./One.cmp", "../own/One.cmp", "deep/../One.asm", "./ONE.CMP", "One.cmp.", "One.cmp ",
-        "One.cmp::$DATA", "hard.out", "T.tst", "Main.jack", "hack.toml", "levels/one.txt", "O.out",
-        "deep/A.vm", "deep/a.VM", "deep/And.hdl", "deep/Old.tst", "../Up.cmp",
+        "./One.cmp",
+        "../own/One.cmp",
+        "deep/../One.asm",
+        "./ONE.CMP",
+        "One.cmp.",
+        "One.cmp ",
+        "One.cmp::$DATA",
+        "hard.out",
+        "T.tst",
+        "Main.jack",
+        "hack.toml",
+        "levels/one.txt",
+        "O.out",
+        "deep/A.vm",
+        "deep/a.VM",
+        "deep/And.hdl",
+        "deep/Old.tst",
+        "../Up.cmp",
     ] {
         let run = writing(&folder, name, "other --trust").exits(1);
         assert!(cfg!(windows) || run.stdout.contains("would overwrite"), "{name}: {run:?}");
@@ -150,7 +165,8 @@ fn of_scripts_that_share_an_output_the_last_ones_stays_however_much_is_written()
     let folder = Scratch::new();
     for number in 1..=6 {
         let lines = "output-list A%D1000.1.1000; repeat 4000 { output; }";
-        folder.write(format!("{number}.tst"), format!("set A {number}, output-file T.out, {lines}"));
+        folder
+            .write(format!("{number}.tst"), format!("set A {number}, output-file T.out, {lines}"));
     }
     folder.hack("test").succeeds();
     assert!(folder.read("T.out").trim_end_matches([' ', '|', '\n']).ends_with('6'));
@@ -184,7 +200,9 @@ mod unix {
         link(&folder, "own/chain.out", "dangling.out");
         link(&folder, "own/up", "..");
         link(&folder, "own/far", elsewhere.path("").to_str().unwrap());
-        for name in ["old.out", "dangling.out", "dangling.out/", "chain.out", "up/new.txt", "far/T.out"] {
+        for name in
+            ["old.out", "dangling.out", "dangling.out/", "chain.out", "up/new.txt", "far/T.out"]
+        {
             is_refused(writing(&folder, name, ""), name);
         }
         link(&folder, "own/loop.out", "loop.out");
@@ -229,7 +247,10 @@ mod unix {
     #[test]
     fn a_teachers_files_may_be_linked_in() {
         let folder = submission();
-        folder.write("keys/K.tst", format!("load One.asm, output-file K.out, compare-to K.cmp, {RUN}"));
+        folder.write(
+            "keys/K.tst",
+            format!("load One.asm, output-file K.out, compare-to K.cmp, {RUN}"),
+        );
         folder.write("keys/K.cmp", OUTPUT);
         link(&folder, "own/K.tst", "../keys/K.tst");
         link(&folder, "own/K.cmp", "../keys/K.cmp");
@@ -241,7 +262,8 @@ mod unix {
     fn only_plain_files_are_opened() {
         let folder = submission();
         with_level(&folder, "own", "P.dta");
-        let pipes = ["P.asm", "P.cmp", "P.out", "P.tst", "P.dta"].map(|it| folder.path("own").join(it));
+        let pipes =
+            ["P.asm", "P.cmp", "P.out", "P.tst", "P.dta"].map(|it| folder.path("own").join(it));
         assert!(Command::new("mkfifo").args(pipes).status().unwrap().success());
         for script in [
             "load P.asm;",
@@ -290,12 +312,15 @@ mod unix {
         const NOBODY: u32 = 65534;
         let folder = Scratch::new();
         ["a", "b", "c"].iter().for_each(|it| drop(folder.write(format!("{it}/T.tst"), "set A 1;")));
-        let allow = |name, mode| fs::set_permissions(folder.path(name), PermissionsExt::from_mode(mode));
+        let allow =
+            |name, mode| fs::set_permissions(folder.path(name), PermissionsExt::from_mode(mode));
         allow("", 0o755).and(allow("b", 0)).unwrap();
         let mut command = Command::new(HACK);
         if fs::metadata(folder.path("a")).unwrap().uid() == 0 {
             // Root reads anything, and another user may not reach the binary where it is.
-            assert!(Command::new("cp").arg(HACK).arg(folder.path("hack")).status().unwrap().success());
+            assert!(
+                Command::new("cp").arg(HACK).arg(folder.path("hack")).status().unwrap().success()
+            );
             command = Command::new(folder.path("hack"));
             command.uid(NOBODY).gid(NOBODY);
         }

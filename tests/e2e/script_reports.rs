@@ -21,7 +21,8 @@ fn a_test_of_a_built_in_class_says_so() {
     assert_eq!(first_line(&run.stdout), "ok       MathTest.tst (tested the built-in `Math`)");
     assert!(folder.read("r.xml").contains("<system-out>note: this tested the built-in `Math`"));
 
-    let own = "class Math { function void init() { return; } function int abs(int x) { return -x; } }";
+    let own =
+        "class Math { function void init() { return; } function int abs(int x) { return -x; } }";
     let run = folder.write("Math.jack", own).hack("test").succeeds();
     assert_eq!((first_line(&run.stdout), &*run.stderr), ("ok       MathTest.tst", ""));
 }
@@ -73,7 +74,9 @@ fn files_are_written_when_nobody_reads_stdout() {
 fn schema(element: &str) -> (&str, &[&str], &[&str]) {
     match element {
         "testsuites" => ("", &[], &["name", "time", "tests", "failures", "errors"]),
-        "testsuite" => ("testsuites", &["name", "tests", "failures", "errors"], &["time", "skipped"]),
+        "testsuite" => {
+            ("testsuites", &["name", "tests", "failures", "errors"], &["time", "skipped"])
+        }
         "testcase" => ("testsuite", &["name"], &["time", "classname"]),
         "failure" | "error" | "skipped" => ("testcase", &[], &["type", "message"]),
         "system-out" => ("testcase", &[], &[]),
@@ -86,11 +89,15 @@ fn junit_follows_the_schema_whatever_the_files_hold() {
     let nasty = "<&]]>'\u{1}\u{1b}\u{7f}\u{fffe}\u{ffff}";
     let folder = Scratch::new();
     folder.write("a.tst", "set A 1;").write("b.tst", "load And.hdl;");
-    folder.write("c.tst", "compare-to c.cmp, output-list A;").write("c.cmp", format!("|\"\0{nasty}|"));
+    folder
+        .write("c.tst", "compare-to c.cmp, output-list A;")
+        .write("c.cmp", format!("|\"\0{nasty}|"));
     folder.write("d&'.tst", format!("\"{nasty}\";")).write("e.tst", "load e.asm;");
     folder.write("e.asm", format!("DM=1 // {nasty}"));
     let xml = folder.hack("test --junit -").exits(1).stdout;
-    assert!(xml.chars().all(|it| matches!(it, '\t' | '\n' | ' '..='\u{fffd}')) && !xml.contains("]]>"));
+    assert!(
+        xml.chars().all(|it| matches!(it, '\t' | '\n' | ' '..='\u{fffd}')) && !xml.contains("]]>")
+    );
 
     let mut reader = quick_xml::Reader::from_str(&xml);
     reader.config_mut().expand_empty_elements = true;
@@ -101,7 +108,8 @@ fn junit_follows_the_schema_whatever_the_files_hold() {
             Event::Start(tag) => {
                 let name = text(tag.name().0);
                 let (parent, needed, others) = schema(&name);
-                let keys: Vec<String> = tag.attributes().map(|it| text(it.unwrap().key.0)).collect();
+                let keys: Vec<String> =
+                    tag.attributes().map(|it| text(it.unwrap().key.0)).collect();
                 assert_eq!(open.last().unwrap(), parent);
                 assert!(needed.iter().all(|&it| keys.contains(&it.to_owned())), "{name}");
                 assert!(keys.iter().all(|it| [needed, others].concat().contains(&&**it)), "{name}");

@@ -84,7 +84,9 @@ fn the_limit_is_stated_and_adjustable() {
     write_test(&folder, ".", OUTPUT);
     folder.hack("test Inc.tst --limit 3").exits(1).says("limit of 3 steps").says("--limit");
     folder.hack("test Inc.tst --limit 4").succeeds();
-    folder.write("Inc.asm", "@0\n0;JMP").write("Inc.tst", "load Inc.asm, while A = 0 { ticktock; }");
+    folder
+        .write("Inc.asm", "@0\n0;JMP")
+        .write("Inc.tst", "load Inc.asm, while A = 0 { ticktock; }");
     folder.hack("test").exits(1).says("limit of 100000000 steps");
 }
 

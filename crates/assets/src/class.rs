@@ -150,8 +150,10 @@ impl Asset<'_> {
     /// Adds `nameDraw(column, y)`.
     pub fn draw(&mut self) -> Result<(), Diagnostic> {
         let (class, name) = (&self.class.name, self.name);
-        let body =
-            [format!("do {class}.{}(16384 + (y * 32) + column, 32);", filler(name)), "return;".into()];
+        let body = [
+            format!("do {class}.{}(16384 + (y * 32) + column, 32);", filler(name)),
+            "return;".into(),
+        ];
         let doc = "Draws the picture with its top left corner at pixel (16 * column, y).";
         self.class.function(self.span, doc, &format!("void {name}Draw(int column, int y)"), &body)
     }

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use hack_asm::Assembly;
-use hack_assets::Read;
+use hack_assets::{Read, Wanted};
 use hack_jack::{Input, Origin};
 use hack_source::{Diagnostic, FileId, Sources, Warnings};
-use hack_vm::{Module, Program};
+use hack_vm::Program;
 
 use crate::project::class_name;
 use crate::{Build, Code, Failed, File, Kind, Project, Rom, link};
@@ -38,19 +38,25 @@ impl Build<'_> {
             inputs.extend(self.add(file).map(|file| Input { file, origin: Origin::User }));
         }
         let has_jack = !inputs.is_empty();
-        let generated = self.assets(project, &inputs, read_asset)?;
+        let mut classes: HashSet<String> = self.classes_of(&inputs).collect();
+        let vm_files: Vec<FileId> = project
+            .files_of(Kind::Vm)
+            .filter(|file| classes.insert(class_name(&file.name).to_owned()))
+            .filter_map(|file| self.add(file).ok())
+            .collect();
+        let generated = self.assets(project, &inputs, &vm_files, read_asset)?;
+        let generated_classes: HashSet<String> = self.classes_of(&generated).collect();
         inputs.extend(generated);
 
-        let mut classes: HashSet<String> = inputs
-            .iter()
-            .map(|input| class_name(self.sources.name(input.file)).to_owned())
-            .collect();
         let mut modules = Vec::new();
-        for file in project.files_of(Kind::Vm) {
-            if classes.insert(class_name(&file.name).to_owned()) {
-                modules.extend(self.vm_module(file));
+        for file in vm_files {
+            let class = class_name(self.sources.name(file));
+            if !generated_classes.contains(class) {
+                let module = hack_vm::parse(file, class, self.sources.text(file));
+                modules.extend(self.keep(module));
             }
         }
+        classes.extend(generated_classes);
         let replaces_os =
             self.os.files.iter().any(|&file| classes.contains(class_name(self.sources.name(file))));
         let needs_link_check = replaces_os || !modules.is_empty();
@@ -110,9 +116,8 @@ impl Build<'_> {
         Ok(Code::Rom(Rom::new(words, compiled)))
     }
 
-    fn vm_module(&mut self, file: &File) -> Result<Module, Failed> {
-        let id = self.add(file)?;
-        self.keep(hack_vm::parse(id, class_name(&file.name), self.sources.text(id)))
+    fn classes_of(&self, inputs: &[Input]) -> impl Iterator<Item = String> {
+        inputs.iter().map(|input| class_name(self.sources.name(input.file)).to_owned())
     }
 
     /// The classes that the manifest declares, if there is one.
@@ -120,13 +125,21 @@ impl Build<'_> {
         &mut self,
         project: &Project,
         written: &[Input],
+        vm_files: &[FileId],
         read: Read<'_>,
     ) -> Result<Vec<Input>, Failed> {
         let Some(manifest) = project.files_of(Kind::Manifest).next() else { return Ok(Vec::new()) };
         let id = self.add(manifest)?;
         let level = project.level.as_ref().map(|level| self.add(level)).transpose()?;
+        let callers = written.iter().map(|input| &input.file).chain(vm_files).chain(&self.os.files);
+        let wanted = if self.is_library {
+            Wanted::All
+        } else {
+            Wanted::by(callers.map(|&file| self.sources.text(file)))
+        };
         let mut warnings = Warnings::default();
-        let classes = hack_assets::generate(&mut self.sources, id, read, level, &mut warnings);
+        let classes =
+            hack_assets::generate(&mut self.sources, id, read, level, &wanted, &mut warnings);
         self.diagnostics.extend(warnings.folded(&self.sources));
         let mut inputs = Vec::new();
         for class in self.keep(classes)? {

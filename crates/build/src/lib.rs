@@ -39,11 +39,17 @@ pub struct Build<'a> {
     /// Errors, warnings and notes, in the order found.
     pub diagnostics: Vec<Diagnostic>,
     os: &'a Os,
+    is_library: bool,
 }
 
 impl<'a> Build<'a> {
     pub fn new(os: &'a Os) -> Self {
-        Self { sources: os.sources.clone(), diagnostics: Vec::new(), os }
+        Self { sources: os.sources.clone(), diagnostics: Vec::new(), os, is_library: false }
+    }
+
+    /// A build whose VM code is written out for any caller, so that every asset keeps its data.
+    pub fn of_library(os: &'a Os) -> Self {
+        Self { is_library: true, ..Self::new(os) }
     }
 
     /// Whether `file` is not one of the OS's.

@@ -160,7 +160,8 @@ fn make(
         };
         return Ok((reported(&mut build, texts)?, String::new()));
     }
-    let mut loaded = target.load_noting(assets)?;
+    let build = if stage == Stage::Vm { Build::of_library(&OS) } else { Build::new(&OS) };
+    let mut loaded = target.load_with(build, assets)?;
     let name = loaded.name.clone();
     match (stage, &loaded.code) {
         (Stage::Vm, Code::Vm(program)) => {

@@ -8,8 +8,8 @@ use hack_source::Severity;
 
 use crate::embedded::OS;
 use crate::failure::Result;
-use crate::flags::SourceFlags;
 use crate::files;
+use crate::flags::SourceFlags;
 use crate::target::{Target, reported};
 use crate::terminal::{self, count};
 

@@ -91,7 +91,8 @@ impl Folder for ScriptFolder<'_> {
         let (mut build, mut refusal) = (Build::new(self.os), None);
         let code = build.load(&project, &mut |name| {
             // One refusal is enough, and the limit on reading must end the reading.
-            let file = refusal.take().map_or_else(|| self.open(&path.join(name), Reading::Asset), Err);
+            let file =
+                refusal.take().map_or_else(|| self.open(&path.join(name), Reading::Asset), Err);
             file.map_err(|error| refusal.insert(error).headline.clone())
         });
         let code = match (code, refusal) {

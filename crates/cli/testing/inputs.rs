@@ -66,7 +66,8 @@ fn files_of(path: &Path) -> Vec<PathBuf> {
     if !path.is_dir() {
         return vec![path.to_owned()];
     }
-    let mut paths = Target::Path { path: path.to_owned(), prefer: None }.paths().unwrap_or_default();
+    let mut paths =
+        Target::Path { path: path.to_owned(), prefer: None }.paths().unwrap_or_default();
     let manifest = paths.iter().find(|it| Kind::of(it) == Some(Kind::Manifest));
     if let Some((sources, manifest)) = manifest.and_then(|it| text_of(it)) {
         let assets = hack_assets::named_files(&sources, manifest);

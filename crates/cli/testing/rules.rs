@@ -60,10 +60,15 @@ impl Rules {
         let rule = "it may write only .out files below the current folder or a PATH";
         let real = self.confine(home, &path, real, is_harmless, rule)?;
         if let Some(what) = self.inputs.at_stake(&real) {
-            return Err(Diagnostic::error(format!("this would overwrite {}, {what}", shown(&path))));
+            return Err(Diagnostic::error(format!(
+                "this would overwrite {}, {what}",
+                shown(&path)
+            )));
         }
         match names::check_plain(real.path()) {
-            Err(error) if error.kind() != ErrorKind::NotFound => Err(cannot("write", &path, &error)),
+            Err(error) if error.kind() != ErrorKind::NotFound => {
+                Err(cannot("write", &path, &error))
+            }
             _ => Ok(real),
         }
     }

@@ -71,7 +71,9 @@ fn search_folder(root: &Path) -> Vec<Found> {
                 }
             };
             match fs::metadata(&entry) {
-                Ok(it) if it.is_dir() => starts.extend(Some(entry).filter(|it| !leads_up(it, root))),
+                Ok(it) if it.is_dir() => {
+                    starts.extend(Some(entry).filter(|it| !leads_up(it, root)))
+                }
                 Err(error) if error.kind() == ErrorKind::PermissionDenied => {
                     found.push(unreadable(&entry, &error));
                 }

@@ -81,7 +81,9 @@ struct Known {
 impl Code {
     pub fn new(map: &DebugMap, sources: &Sources, frame_end: Option<FunctionId>) -> Code {
         let rolled = map.rolled.iter().map(|run| {
-            run.statements.iter().fold(run.span, |all, (_, it)| Span { end: all.end.max(it.end), ..all })
+            run.statements
+                .iter()
+                .fold(run.span, |all, (_, it)| Span { end: all.end.max(it.end), ..all })
         });
         let mut code = Code {
             functions: map.functions.clone(),

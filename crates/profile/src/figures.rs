@@ -35,7 +35,8 @@ impl Figures {
             Part::WorstFrame => counters.in_worst_frame(length, &tally.frames),
         };
         let is_waiting = part == Part::Waiting;
-        let executions = tally.steps.each_ref().map(|steps| running_sum(&read(steps, ROM_WORDS + 1)));
+        let executions =
+            tally.steps.each_ref().map(|steps| running_sum(&read(steps, ROM_WORDS + 1)));
 
         let mut calls = vec![0; code.functions.len()];
         let jumps = read(&tally.jumps, ROM_WORDS);
@@ -50,9 +51,12 @@ impl Figures {
         }
 
         let totals = tally.totals.closed(tally.clock, &tally.frames);
-        let in_calls = if is_waiting { totals.waiting() } else { read(&totals.work, code.owners()) };
-        let mut costs: Vec<Cost> =
-            in_calls.into_iter().map(|total_cycles| Cost { self_cycles: 0, total_cycles }).collect();
+        let in_calls =
+            if is_waiting { totals.waiting() } else { read(&totals.work, code.owners()) };
+        let mut costs: Vec<Cost> = in_calls
+            .into_iter()
+            .map(|total_cycles| Cost { self_cycles: 0, total_cycles })
+            .collect();
         let [work, waiting] = executions;
         let words = if is_waiting { waiting } else { work };
         for (address, &count) in words.iter().enumerate().filter(|(_, count)| **count > 0) {

@@ -114,7 +114,8 @@ mod tests {
     #[test]
     fn the_percentile_leaves_out_one_frame_in_a_hundred() {
         let spread = |others: &[u64]| histogram([10; 98].iter().chain(others).copied()).spread();
-        let expected = Spread { least: 10, mean: 100.1, p99: 20, p99_is_rounded: false, worst: 9010 };
+        let expected =
+            Spread { least: 10, mean: 100.1, p99: 20, p99_is_rounded: false, worst: 9010 };
         assert_eq!(spread(&[9010, 20]), Some(expected));
         assert_eq!(spread(&[9010]).unwrap().p99, 9010);
         assert_eq!(histogram([]).spread(), None);
@@ -124,7 +125,10 @@ mod tests {
     fn up_to_the_limit_every_figure_is_exact() {
         let spread = histogram(1..=100_000).spread();
         let (mean, p99_is_rounded) = (50_000.5, false);
-        assert_eq!(spread, Some(Spread { least: 1, mean, p99: 99_000, p99_is_rounded, worst: 100_000 }));
+        assert_eq!(
+            spread,
+            Some(Spread { least: 1, mean, p99: 99_000, p99_is_rounded, worst: 100_000 })
+        );
     }
 
     #[test]

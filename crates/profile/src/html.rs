@@ -131,7 +131,12 @@ pub(crate) fn page(profile: &Profile, listing: &Listing) -> String {
         lines: code.lines.iter().map(|it| (files.index(it.file), it.number, it.function)).collect(),
         places: code.places.iter().map(|it| place(code, it)).collect(),
         words: words(code, listing),
-        stacks: tally.stacks.nodes.iter().map(|it| (it.parent, it.function, it.is_waiting)).collect(),
+        stacks: tally
+            .stacks
+            .nodes
+            .iter()
+            .map(|it| (it.parent, it.function, it.is_waiting))
+            .collect(),
         work: Counts::new(&profile.work, code),
         waiting: Counts::new(&profile.waiting, code),
         worst: profile.worst.as_ref().map(|figures| Counts::new(figures, code)),

@@ -9,7 +9,9 @@ use crate::code::Code;
 use crate::compare::Baseline;
 use crate::figures::{Figures, Part};
 use crate::profiler::Profiler;
-use crate::report::{FrameReport, Function, Line, Report, Share, Spread, VERSION, WorstFrameReport};
+use crate::report::{
+    FrameReport, Function, Line, Report, Share, Spread, VERSION, WorstFrameReport,
+};
 use crate::tally::Tally;
 
 /// Where a run's cycles went, ready to be written in any form.
@@ -134,7 +136,8 @@ impl<'a> Profile<'a> {
     fn shares(&self, figures: &Figures) -> Vec<Share> {
         let costs = self.code.functions.iter().zip(&figures.costs);
         let ran = costs.filter(|(_, cost)| cost.total_cycles > 0);
-        let mut shares: Vec<_> = ran.map(|(name, &cost)| Share { name: name.clone(), cost }).collect();
+        let mut shares: Vec<_> =
+            ran.map(|(name, &cost)| Share { name: name.clone(), cost }).collect();
         shares.sort_by_cached_key(|it| (Reverse(it.cost.self_cycles), it.name.clone()));
         shares
     }

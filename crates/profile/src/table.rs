@@ -115,7 +115,8 @@ fn frames(frames: &FrameReport, clock_hz: u64, rows: usize) -> String {
     let row = |(name, spread): (&str, Spread)| {
         let figures = [spread.least, spread.mean.round() as u64, spread.p99, spread.worst];
         let [least, mean, p99, worst] = figures.map(grouped);
-        let note = if spread.p99_is_rounded { " (the 99% is rounded up, by under 0.05%)" } else { "" };
+        let note =
+            if spread.p99_is_rounded { " (the 99% is rounded up, by under 0.05%)" } else { "" };
         [least, mean, p99, worst, format!("{name}{note}")]
     };
     let spreads = [("work", frames.work), ("waiting", frames.waiting), ("both", frames.elapsed)];

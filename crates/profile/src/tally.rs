@@ -72,7 +72,8 @@ impl Tally {
     fn find_context(&mut self, code: &Code, index: usize) {
         let nesting = &code.nestings[index];
         let functions = nesting.functions.iter();
-        let stack = functions.clone().fold(self.caller, |node, &next| self.stacks.child(node, next));
+        let stack =
+            functions.clone().fold(self.caller, |node, &next| self.stacks.child(node, next));
         self.recent[index] = Context {
             caller: Some(self.caller),
             stack,

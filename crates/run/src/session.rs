@@ -320,8 +320,7 @@ impl Session {
 
     /// A film and a last cycle, too, need the time that a person takes over a key to pass.
     fn idle(&mut self, until: u64, tracer: &mut dyn Tracer) {
-        if self.options.is_recorded || self.camera.is_some() || self.options.cycle_limit.is_some()
-        {
+        if self.options.is_recorded || self.camera.is_some() || self.options.cycle_limit.is_some() {
             self.skip_to(until, tracer);
         } else {
             self.status = Status::Idle;

@@ -37,7 +37,13 @@ pub struct Case {
 
 impl Case {
     /// The spans of `report` are in `sources`.
-    pub fn new(name: &str, time: Duration, report: &Report, sources: &Sources, colour: bool) -> Self {
+    pub fn new(
+        name: &str,
+        time: Duration,
+        report: &Report,
+        sources: &Sources,
+        colour: bool,
+    ) -> Self {
         let [details, shown_details] = [false, colour].map(|colour| match &report.verdict {
             Verdict::Failed(failure) => failure.render(sources, colour),
             _ => String::new(),
@@ -52,7 +58,15 @@ impl Case {
             ),
         };
         let notes = report.notes.iter().map(|note| format!("{}\n", note.text)).collect();
-        Self { name: printable(name).collect(), time, standing, summary, details, shown_details, notes }
+        Self {
+            name: printable(name).collect(),
+            time,
+            standing,
+            summary,
+            details,
+            shown_details,
+            notes,
+        }
     }
 }
 

@@ -69,7 +69,8 @@ impl Comparison {
         }
         let (whole, ending) = rest.split_at(rest.find(['\r', '\n']).unwrap_or(rest.len()));
         self.line = start..start + whole.len();
-        self.next = self.line.end + if ending.starts_with("\r\n") { 2 } else { ending.len().min(1) };
+        self.next =
+            self.line.end + if ending.starts_with("\r\n") { 2 } else { ending.len().min(1) };
         let expected = trimmed(whole);
         let Some(place) = first_difference(written, expected) else { return Ok(()) };
 

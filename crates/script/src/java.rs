@@ -50,7 +50,10 @@ impl Objection {
                 "there `this` must be 0, or from 2048 to 16383, even if it is never used",
             ),
             Self::StrayPointer { value, .. } => (
-                format!("`pop pointer 1` of {}, which is outside the heap and screen", value as i16),
+                format!(
+                    "`pop pointer 1` of {}, which is outside the heap and screen",
+                    value as i16
+                ),
                 "there `that` must be 0, or from 2048 to 24576, even if it is never used",
             ),
             Self::MisnamedFunction => (

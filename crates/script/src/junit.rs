@@ -11,7 +11,8 @@ pub fn junit_xml(cases: &[Case]) -> String {
     let [failures, errors, skipped] = [Standing::Mismatch, Standing::Error, Standing::Skipped]
         .map(|standing| cases.iter().filter(|case| case.standing == standing).count());
     let (tests, time) = (cases.len(), cases.iter().map(|case| case.time).sum::<Duration>());
-    let counts = format!(r#"name="hack test" tests="{tests}" failures="{failures}" errors="{errors}""#);
+    let counts =
+        format!(r#"name="hack test" tests="{tests}" failures="{failures}" errors="{errors}""#);
     let time = format!(r#"time="{:.3}""#, time.as_secs_f64());
     let cases: String = cases.iter().map(test_case).collect();
     format!(
@@ -27,8 +28,9 @@ pub fn junit_xml(cases: &[Case]) -> String {
 fn test_case(case: &Case) -> String {
     let [name, message, details, notes] =
         [&case.name, &case.summary, &case.details, &case.notes].map(|text| escaped(text));
-    let failed =
-        |tag, kind| format!("      <{tag} message=\"{message}\" type=\"{kind}\">{details}</{tag}>\n");
+    let failed = |tag, kind| {
+        format!("      <{tag} message=\"{message}\" type=\"{kind}\">{details}</{tag}>\n")
+    };
     let mut content = match case.standing {
         Standing::Passed => String::new(),
         Standing::Skipped => format!("      <skipped message=\"{message}\"/>\n"),
@@ -41,7 +43,11 @@ fn test_case(case: &Case) -> String {
     let folder = name.rsplit_once(['/', '\\']).map_or(".", |(folder, _)| folder);
     let time = case.time.as_secs_f64();
     let start = format!(r#"    <testcase name="{name}" classname="{folder}" time="{time:.3}""#);
-    if content.is_empty() { start + "/>\n" } else { format!("{start}>\n{content}    </testcase>\n") }
+    if content.is_empty() {
+        start + "/>\n"
+    } else {
+        format!("{start}>\n{content}    </testcase>\n")
+    }
 }
 
 fn escaped(text: &str) -> String {

@@ -106,7 +106,8 @@ impl Failure {
         let errors = self.errors.iter().map(|error| error.render(sources, colour) + "\n");
         // A backtrace quotes names of any length and kind.
         let is_harmless = |it: &char| !it.is_control() || matches!(it, '\n' | '\t');
-        let details: String = self.details.chars().filter(is_harmless).take(LONGEST_DETAILS).collect();
+        let details: String =
+            self.details.chars().filter(is_harmless).take(LONGEST_DETAILS).collect();
         errors.chain(details.lines().map(|line| format!("{line}\n"))).collect()
     }
 }

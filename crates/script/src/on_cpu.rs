@@ -133,7 +133,8 @@ impl OnCpu {
             ),
             None => (
                 last,
-                "it went on after its last instruction: end it with `(END)`, `@END`, `0;JMP`".into(),
+                "it went on after its last instruction: end it with `(END)`, `@END`, `0;JMP`"
+                    .into(),
                 "in translated VM code, a function may lack its `return`, or `Sys.init` its loop",
             ),
         };

@@ -229,9 +229,8 @@ impl<'a> Runner<'a> {
                 let columns = self.columns.ok_or_else(|| {
                     Diagnostic::error("`output` needs an `output-list` before it")
                 })?;
-                let cells = columns
-                    .iter()
-                    .map(|column| Ok(column.cell(&self.get(column.variable)?)));
+                let cells =
+                    columns.iter().map(|column| Ok(column.cell(&self.get(column.variable)?)));
                 let cells = cells.collect::<Result<String, Trouble>>()?;
                 self.write(columns, cells)?;
             }
@@ -299,7 +298,8 @@ impl<'a> Runner<'a> {
         if self.script.statements().any(is_input) {
             return Err(Diagnostic::error(format!(
                 "this would overwrite `{name}`, which the script reads"
-            )).into());
+            ))
+            .into());
         }
         self.folder.check_output(name)?;
         self.outputs.retain(|(earlier, _)| earlier != name);

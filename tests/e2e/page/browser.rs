@@ -63,7 +63,8 @@ impl Browser {
         // Chromium refuses to start its sandbox as root.
         let is_root = fs::metadata(scratch.path("page.html")).unwrap().uid() == 0;
         flags.extend(is_root.then(|| "--no-sandbox".to_owned()));
-        let wanted = json!({"goog:chromeOptions": {"args": flags}, "goog:loggingPrefs": {"browser": "ALL"}});
+        let wanted =
+            json!({"goog:chromeOptions": {"args": flags}, "goog:loggingPrefs": {"browser": "ALL"}});
         let sessions = format!("http://127.0.0.1:{port}/session");
         let session = post(&sessions, &json!({"capabilities": {"alwaysMatch": wanted}}));
         let session = format!("{sessions}/{}", session["sessionId"].as_str().unwrap());
@@ -80,8 +81,12 @@ impl Browser {
 
     /// Returns once the page has had the time to draw again.
     pub fn resize(&self, width: u32, height: u32) {
-        let size = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
-        self.send("goog/cdp/execute", json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": size}));
+        let size =
+            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.send(
+            "goog/cdp/execute",
+            json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": size}),
+        );
         for _ in 0..3 {
             self.eval("new Promise(requestAnimationFrame)");
         }
@@ -115,7 +120,10 @@ impl Browser {
     }
 
     fn mouse(&self, actions: Vec<Value>) {
-        self.send("actions", json!({"actions": [{"type": "pointer", "id": "mouse", "actions": actions}]}));
+        self.send(
+            "actions",
+            json!({"actions": [{"type": "pointer", "id": "mouse", "actions": actions}]}),
+        );
     }
 
     fn clicks(&self, selector: &str, times: usize) {
@@ -146,7 +154,10 @@ impl Browser {
             ["keyDown", "keyUp"].map(|stroke| json!({"type": stroke, "value": key}))
         });
         let strokes: Vec<_> = strokes.collect();
-        self.send("actions", json!({"actions": [{"type": "key", "id": "keys", "actions": strokes}]}));
+        self.send(
+            "actions",
+            json!({"actions": [{"type": "key", "id": "keys", "actions": strokes}]}),
+        );
     }
 
     /// Presses Tab until the focus is on a match, which must be in view.
@@ -165,7 +176,8 @@ impl Browser {
 /// Fails the test if the page has logged anything, such as an uncaught error.
 impl Drop for Browser {
     fn drop(&mut self) {
-        let log = (!std::thread::panicking()).then(|| self.send("se/log", json!({"type": "browser"})));
+        let log =
+            (!std::thread::panicking()).then(|| self.send("se/log", json!({"type": "browser"})));
         let _ = minreq::delete(&self.session).with_timeout(60).send();
         if let Some(log) = log {
             assert_eq!(log, json!([]));

@@ -34,7 +34,8 @@ const SPIKE: &str = "
 #[test]
 #[ignore = "needs Chromium"]
 fn thousands_of_frames_show_the_worst_the_waiting_and_their_axes() {
-    let profile = Profile::of(&Scratch::with_main(SPIKE), "profile . --keys 0:5001 --clock 1000000");
+    let profile =
+        Profile::of(&Scratch::with_main(SPIKE), "profile . --keys 0:5001 --clock 1000000");
     let frames = &profile.json["frames"];
     let [work, waiting] = ["work", "waiting"].map(|kind| frames[kind]["worst"].as_u64().unwrap());
     assert!(waiting > 5 * work && frames["worst"]["number"] == 3333);
@@ -43,8 +44,11 @@ fn thousands_of_frames_show_the_worst_the_waiting_and_their_axes() {
         browser.resize(width, 650);
         browser.click("#sections button:nth-child(2)");
         let labels = browser.texts("#timeline text:not(.frame)");
-        let figures: Vec<u64> =
-            labels.iter().filter(|it| it.starts_with(char::is_numeric)).map(|it| figure(it)).collect();
+        let figures: Vec<u64> = labels
+            .iter()
+            .filter(|it| it.starts_with(char::is_numeric))
+            .map(|it| figure(it))
+            .collect();
         assert_eq!(figures, [0, work.div_ceil(2), work, 0, waiting]);
 
         // Where a bar reaches between the lines of its axis, and where it lies between frame numbers.
@@ -69,7 +73,10 @@ fn thousands_of_frames_show_the_worst_the_waiting_and_their_axes() {
         assert!(is_near(&reading["reach"], 1.0, 0.02) && is_near(&reading["frame"], 3333.0, 12.0));
         for (kind, reach) in [("most", 1.0), ("mean", 0.5)] {
             let bars = reading[kind].as_array().unwrap();
-            assert!(bars.len() > 150 && bars.iter().all(|it| is_near(it, reach, 0.04)), "{reading}");
+            assert!(
+                bars.len() > 150 && bars.iter().all(|it| is_near(it, reach, 0.04)),
+                "{reading}"
+            );
         }
         browser.assert("inView(one('#worst-label'))");
         assert!(browser.text("#worst-label").contains("frame 3,333"));
@@ -84,7 +91,8 @@ fn the_worst_bar_and_its_button_show_that_frame_everywhere() {
     let browser = GAME.open();
     let worst = &GAME.json["frames"]["worst"];
     let costs = |list: &Value| {
-        ["self_cycles", "total_cycles"].map(|it| entry(list, "Walls.paintRuns")[it].as_u64().unwrap())
+        ["self_cycles", "total_cycles"]
+            .map(|it| entry(list, "Walls.paintRuns")[it].as_u64().unwrap())
     };
     for way in ["#timeline .worst", "#views button:last-child", "#worst-label"] {
         browser.click("#views button:first-child");
@@ -162,10 +170,16 @@ fn a_function_with_no_cycles_to_show_gives_the_reason() {
     drop(browser);
 
     let table: String = (0..200).map(|at| format!("let t[{at}] = {};\n", at * at % 977)).collect();
-    let scratch = Scratch::with_main(&format!("var Array t; let t = 16384;\n{table}do Output.printInt(t[9] / t[3]);"));
+    let scratch = Scratch::with_main(&format!(
+        "var Array t; let t = 16384;\n{table}do Output.printInt(t[9] / t[3]);"
+    ));
     let browser = Profile::of(&scratch, "profile . -Os").open();
     browser.click(&function_row("Main.main"));
-    assert!(browser.text("#reason").contains("rolled into one loop"), "{}", browser.text("#reason"));
+    assert!(
+        browser.text("#reason").contains("rolled into one loop"),
+        "{}",
+        browser.text("#reason")
+    );
     drop(browser);
 
     // The book's mapping compiles the Jack code as it stands.
@@ -179,7 +193,8 @@ fn a_function_with_no_cycles_to_show_gives_the_reason() {
 fn the_rom_key_has_every_class_in_a_colour_of_its_own() {
     let mut sizes = BTreeMap::new();
     for function in GAME.json["functions"].as_array().unwrap() {
-        let class = function["name"].as_str().unwrap().split_once('.').map_or("(compiler)", |it| it.0);
+        let class =
+            function["name"].as_str().unwrap().split_once('.').map_or("(compiler)", |it| it.0);
         *sizes.entry(class.to_owned()).or_insert(0) += function["rom_words"].as_u64().unwrap();
     }
     sizes.retain(|_, words| *words > 0);
@@ -187,7 +202,10 @@ fn the_rom_key_has_every_class_in_a_colour_of_its_own() {
     let browser = GAME.open();
     let keys = browser.texts("#rom-key button");
     let shown = keys.iter().map(|it| it.split_once(' ').unwrap());
-    assert_eq!(shown.map(|(class, words)| (class.to_owned(), figure(words))).collect::<BTreeMap<_, _>>(), sizes);
+    assert_eq!(
+        shown.map(|(class, words)| (class.to_owned(), figure(words))).collect::<BTreeMap<_, _>>(),
+        sizes
+    );
 
     let miscoloured = "all('#rom .block').filter((block) => block.style.background !== all('#rom-key button')
         .find((it) => it.textContent.startsWith(`${block.dataset.class} `)).firstChild.style.background)";

@@ -126,7 +126,8 @@ fn a_zoom_leaves_a_trail_and_labels_keep_the_methods_name() {
     let browser = Browser::open(&GAME.page, 1024, 600);
     let labels = || -> Vec<(String, String)> {
         let labelled = "all('#flame [data-function]').filter((it) => it.textContent)";
-        let pairs = browser.eval(&format!("{labelled}.map((it) => [it.dataset.function, it.textContent])"));
+        let pairs =
+            browser.eval(&format!("{labelled}.map((it) => [it.dataset.function, it.textContent])"));
         serde_json::from_value(pairs).unwrap()
     };
     let whole = labels();
@@ -138,7 +139,9 @@ fn a_zoom_leaves_a_trail_and_labels_keep_the_methods_name() {
 
     browser.double_click(&flame_box("Strip.writeBelow"));
     browser.assert("all('#trail > *').every(inView)");
-    assert!(browser.texts("#trail .link").ends_with(&["Display.draw".into(), "Strip.write".into()]));
+    assert!(
+        browser.texts("#trail .link").ends_with(&["Display.draw".into(), "Strip.write".into()])
+    );
     assert_eq!(browser.text("#trail b"), "Strip.writeBelow");
     assert!(browser.text(&flame_box("Strip.writeWall")).starts_with("Strip.writeWall "));
     browser.click("#trail .link:last-of-type");
@@ -182,7 +185,8 @@ fn the_page_is_one_file_and_a_users_text_stays_text() {
     let scratch = Scratch::new();
     let main = crate::common::main_class(&format!("do Output.printString(\"{markup}\");"));
     scratch.write("<b id=x>'\"&amp;/Main.jack", main);
-    let outcome = scratch.hack_with(["profile", "<b id=x>'\"&amp;", "--headless", "--html", "page.html"], "");
+    let outcome =
+        scratch.hack_with(["profile", "<b id=x>'\"&amp;", "--headless", "--html", "page.html"], "");
     outcome.succeeds();
     let browser = Browser::open(&scratch.read("page.html"), 1366, 650);
     browser.click(&function_row("Main.main"));
@@ -196,7 +200,10 @@ fn the_page_is_one_file_and_a_users_text_stays_text() {
 #[ignore = "needs Chromium"]
 fn assembly_and_runs_of_no_cycles_have_pages_too() {
     let scratch = Scratch::with_main("do Output.printInt(1);");
-    scratch.write("asm/Loop.asm", "@2\nD=A\n(constructor)\n@constructor\nD=D-1;JGT\n(END)\n@END\n0;JMP\n");
+    scratch.write(
+        "asm/Loop.asm",
+        "@2\nD=A\n(constructor)\n@constructor\nD=D-1;JGT\n(END)\n@END\n0;JMP\n",
+    );
     let browser = Profile::of(&scratch, "profile asm/Loop.asm").open();
     browser.click(&function_row("constructor"));
     assert_eq!(browser.texts("#source tr.own .text"), ["@constructor", "D=D-1;JGT"]);

@@ -129,7 +129,11 @@ fn lines_are_compared_as_they_are_written() {
 
 #[test]
 fn no_script_runs_for_ever() {
-    fails("load T.asm, compare-to T.asm, repeat { ticktock; }", &[COUNT], &["limit of 50000 steps"]);
+    fails(
+        "load T.asm, compare-to T.asm, repeat { ticktock; }",
+        &[COUNT],
+        &["limit of 50000 steps"],
+    );
     fails("while A = 0 { }", &[], &["limit of 50000 steps"]);
     fails("repeat { load T.asm, }", &[COUNT], &["at most 250 files"]);
     fails("output-list A%D999.999.999; repeat { output; }", &[], &["16 MiB"]);
@@ -171,9 +175,15 @@ fn the_help_past_the_end_names_the_cause() {
     let script = "set local 300, set argument 290, set RAM[295] 999, repeat 20 { vmstep; }";
     let on_vm = |code, words| fails(script, &[("Sys.vm", code)], words);
     on_vm("push constant 1", &["no more commands", "fewer steps", "`goto END`"]);
-    on_vm("function Sys.init 0\npush constant 1", &["`Sys.init` has come to its end", "`goto END`"]);
+    on_vm(
+        "function Sys.init 0\npush constant 1",
+        &["`Sys.init` has come to its end", "`goto END`"],
+    );
     on_vm("function Sys.init 0\nfunction Sys.f 0", &["`Sys.init` has come to its end"]);
-    on_vm("function Sys.init 0\ncall Sys.f 0\nfunction Sys.f 0", &["`Sys.f`", "without a `return`"]);
+    on_vm(
+        "function Sys.init 0\ncall Sys.f 0\nfunction Sys.f 0",
+        &["`Sys.f`", "without a `return`"],
+    );
     on_vm("function Sys.f 0\npush constant 1\nreturn", &["nothing called has returned"]);
     let returns = [("Sys.vm", "function Sys.init 0\npush constant 0\nreturn")];
     fails("repeat 9 { vmstep; }", &returns, &["no caller to return to", "`goto END`"]);

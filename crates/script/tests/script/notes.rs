@@ -103,6 +103,9 @@ fn built_in_classes_are_named() {
     let notes = |name, files: &[_]| notes_of(name, "load;", files);
     assert!(notes("a/MathTest.tst", &ours).contains("tested the built-in `Math`, and none"));
     assert_eq!(notes("a/MathTest.tst", &own), "");
-    assert_eq!(notes("Maths.tst", &ours), "note: the program ran with the built-in `Array`, `Math`\n");
+    assert_eq!(
+        notes("Maths.tst", &ours),
+        "note: the program ran with the built-in `Array`, `Math`\n"
+    );
     assert_eq!(notes("T.tst", &own), "note: the program ran with the built-in `Array`\n");
 }
