@@ -124,10 +124,15 @@ impl Target {
 
     /// Reads and checks the program, and reports what was found.
     pub fn load(&self) -> Result<Loaded> {
-        self.load_with(Build::new(&OS), &mut Vec::new())
+        self.load_noting(&mut Vec::new())
     }
 
     /// As [`Target::load`], adding the files that the manifest names to `assets`.
+    pub fn load_noting(&self, assets: &mut Vec<PathBuf>) -> Result<Loaded> {
+        self.load_with(Build::new(&OS), assets)
+    }
+
+    /// As [`Target::load_noting`], in a build that the caller has begun.
     pub fn load_with(
         &self,
         mut build: Build<'static>,

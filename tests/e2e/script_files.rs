@@ -93,7 +93,9 @@ fn no_spelling_of_an_output_replaces_a_source_or_an_input() {
     with_level(&folder, "own", "levels/one.txt");
     folder.write("own/levels/one.txt", maze()).write("other/O.tst", "compare-to ../own/O.out;");
     let kept = ["own/O.out", "own/deep/A.vm", "own/deep/And.hdl", "own/deep/Old.tst", "Up.cmp"];
-    kept.iter().for_each(|name| drop(folder.write(name, "kept")));
+    for name in &kept {
+        folder.write(name, "kept");
+    }
     fs::hard_link(folder.path("own/One.cmp"), folder.path("own/hard.out")).unwrap();
     for name in [
         "./One.cmp",
@@ -311,7 +313,9 @@ mod unix {
     fn an_unreadable_folder_is_reported_and_the_search_goes_on() {
         const NOBODY: u32 = 65534;
         let folder = Scratch::new();
-        ["a", "b", "c"].iter().for_each(|it| drop(folder.write(format!("{it}/T.tst"), "set A 1;")));
+        for name in ["a", "b", "c"] {
+            folder.write(format!("{name}/T.tst"), "set A 1;");
+        }
         let allow =
             |name, mode| fs::set_permissions(folder.path(name), PermissionsExt::from_mode(mode));
         allow("", 0o755).and(allow("b", 0)).unwrap();
