@@ -71,6 +71,8 @@ pub enum Declined {
     },
     /// Statics and frames need this many words, which do not fit below the heap.
     Variables(usize),
+    /// This function has more values in use at once than a frame, or the ROM, has room for.
+    Crowded(String),
 }
 
 impl Declined {
@@ -86,6 +88,9 @@ impl Declined {
             }
             Declined::Variables(words) => {
                 (format!("its variables need {words} words, more than fit below the heap"), None)
+            }
+            Declined::Crowded(function) => {
+                (format!("`{function}` has too many values in use at once"), None)
             }
         };
         let note = Diagnostic::note(format!("the program is not optimised, because {reason}"));
@@ -108,7 +113,7 @@ pub fn compile(program: &Program, options: &Options) -> Result<Optimised, Declin
     let fits = |build: &Optimised| build.compiled.listing.word_count() <= ROM_WORDS;
     match attempt(Plan::FASTEST) {
         Ok(build) if fits(&build) => return Ok(build),
-        Ok(_) | Err(Declined::Variables(_)) => {}
+        Ok(_) | Err(Declined::Variables(_) | Declined::Crowded(_)) => {}
         Err(declined) => return Err(declined),
     }
     let smallest = attempt(Plan::SMALLEST)?;

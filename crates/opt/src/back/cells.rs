@@ -3,8 +3,13 @@
 
 use std::collections::BTreeMap;
 
+use hack_asm::HEAP;
+
 use super::trees::{Body, End, Node};
 use crate::ir::{BlockId, ENTRY, Reg};
+
+/// No frame has more, since it lies below the heap. Giving up there bounds the search for a cell.
+const MOST_CELLS: usize = HEAP as usize;
 
 /// Disjoint stretches of time, from start to end, both included.
 #[derive(Clone, Debug, Default)]
@@ -57,12 +62,13 @@ impl Cells {
     }
 }
 
-pub fn allocate(body: &Body) -> Cells {
+/// `None` if more values are in use at once than a frame can hold.
+pub fn allocate(body: &Body) -> Option<Cells> {
     let mut starts = vec![0];
     for block in &body.blocks {
         starts.push(reading_time(starts[starts.len() - 1], block.statements.len() + 1));
     }
-    let mut lives = lives(body, &starts);
+    let mut lives = lives(body, &starts)?;
     let leaders = coalesce(body, &mut lives);
     let params = body.blocks[ENTRY.index()].params.iter().map(|param| leaders[param.index()]);
     let mut cells = Cells { of_reg: vec![0; body.regs], lives: Vec::new(), starts };
@@ -73,19 +79,22 @@ pub fn allocate(body: &Body) -> Cells {
         }
         let free = cells.lives.iter().position(|taken| !taken.overlaps(&life));
         let cell = free.unwrap_or(cells.lives.len());
+        if cell == MOST_CELLS {
+            return None;
+        }
         cells.lives.resize(cells.lives.len().max(cell + 1), Life::default());
         cells.lives[cell].absorb(life);
         cells.of_reg[leader] = cell as u32;
     }
     cells.of_reg = leaders.iter().map(|&leader| cells.of_reg[leader]).collect();
-    cells
+    Some(cells)
 }
 
 /// A block and a time in it.
 type Moment = (BlockId, u32);
 
 /// Walks back from each use to the definition.
-fn lives(body: &Body, starts: &[u32]) -> Vec<Life> {
+fn lives(body: &Body, starts: &[u32]) -> Option<Vec<Life>> {
     let mut births = vec![None; body.regs];
     let mut uses = vec![Vec::new(); body.regs];
     for &id in &body.cfg.order {
@@ -111,12 +120,17 @@ fn lives(body: &Body, starts: &[u32]) -> Vec<Life> {
     }
     // For each block, until when the register in hand lives in it.
     let mut ends: Vec<Option<u32>> = vec![None; body.blocks.len()];
+    let mut entering = vec![0; body.blocks.len()];
     let life = |(birth, mut work): (Option<Moment>, Vec<Moment>)| {
-        let Some((home, born)) = birth else { return Life::default() };
+        let Some((home, born)) = birth else { return Some(Life::default()) };
         let mut blocks = vec![home];
         ends[home.index()] = Some(born);
         while let Some((block, time)) = work.pop() {
             if ends[block.index()].is_none() {
+                entering[block.index()] += 1;
+                if entering[block.index()] > MOST_CELLS {
+                    return None;
+                }
                 blocks.push(block);
                 work.extend(
                     body.cfg.preds(block).iter().map(|&pred| (pred, starts[pred.index() + 1] - 1)),
@@ -134,7 +148,7 @@ fn lives(body: &Body, starts: &[u32]) -> Vec<Life> {
                 _ => stretches.push((start, end)),
             }
         }
-        Life(stretches.into_iter().collect())
+        Some(Life(stretches.into_iter().collect()))
     };
     births.into_iter().zip(uses).map(life).collect()
 }

@@ -33,12 +33,16 @@ pub fn generate(
     ids.sort();
     let function_code = |id| {
         let body = trees::grow(unit.function(id), plan);
-        let mut code = select::select(id, &body, &cells::allocate(&body), &calls);
+        let mut code = cells::allocate(&body)
+            .and_then(|cells| select::select(id, &body, &cells, &calls))
+            .ok_or_else(|| Declined::Crowded(unit.function(id).name.clone()))?;
         peephole::improve(&mut code);
         layout::arrange(&mut code);
-        code
+        Ok(code)
     };
-    let codes: Vec<machine::Code> = ids.into_par_iter().map(function_code).collect();
+    // Collected in order first, so that the refusal is the same on any number of threads.
+    let codes: Vec<Result<_, Declined>> = ids.into_par_iter().map(function_code).collect();
+    let codes: Vec<machine::Code> = codes.into_iter().collect::<Result<_, _>>()?;
     let ram = ram::Ram::plan(unit, &calls, &codes)?;
     Ok(link::link(unit, &codes, table, &ram, clock_hz))
 }

@@ -4,7 +4,7 @@
 mod expression;
 mod store;
 
-use hack_asm::{Comp, Dest};
+use hack_asm::{Comp, Dest, ROM_WORDS};
 
 use super::cells::Cells;
 use super::machine::{Action, Cell, Code, CodeBlock, Ins, Leave, Mark, STACK_TOP};
@@ -13,7 +13,11 @@ use super::trees::{Body, Callee, End, Node, Statement, Tree};
 use crate::analysis::calls::CallGraph;
 use crate::ir::{Binary, BlockId, ENTRY, FunctionId, Reg, SiteId, Stop};
 
-pub fn select(function: FunctionId, body: &Body, cells: &Cells, calls: &CallGraph) -> Code {
+/// Saving a cell round a recursive call takes instructions, so no ROM has room for more.
+const MOST_SAVES: usize = ROM_WORDS;
+
+/// `None` if too many values are in use across recursive calls.
+pub fn select(function: FunctionId, body: &Body, cells: &Cells, calls: &CallGraph) -> Option<Code> {
     let mut selector = Selector {
         function,
         cells,
@@ -21,6 +25,7 @@ pub fn select(function: FunctionId, body: &Body, cells: &Cells, calls: &CallGrap
         code: Vec::new(),
         site: SiteId(0),
         pushed: 0,
+        saves: 0,
         in_d: None,
         target: None,
         temporaries: 0,
@@ -42,14 +47,14 @@ pub fn select(function: FunctionId, body: &Body, cells: &Cells, calls: &CallGrap
         blocks[id.index()] = selector.block(id, body);
         left_in_d[id.index()] = selector.in_d;
     }
-    Code {
+    (selector.saves <= MOST_SAVES).then(|| Code {
         function,
         blocks,
         order: Vec::new(),
         parameters: body.blocks[ENTRY.index()].params.len() as u32,
         cells: cells.count() + selector.most_temporaries,
         recursive: calls.is_recursive(function),
-    }
+    })
 }
 
 struct Selector<'a> {
@@ -59,6 +64,7 @@ struct Selector<'a> {
     code: Vec<Ins>,
     site: SiteId,
     pushed: u16,
+    saves: usize,
     /// Hints for the order of operands: the cell that D probably equals, and the one being
     /// assigned.
     in_d: Option<Cell>,
@@ -241,12 +247,14 @@ impl Selector<'_> {
         let mut saved = Vec::new();
         if let Callee::Function(id) = callee
             && self.calls.reenters(self.function, id)
+            && self.saves <= MOST_SAVES
         {
             let live = self.cells.live_after(place.0, place.1);
             saved.extend(
                 live.map(|cell| Cell::Frame(self.function, cell))
                     .filter(|&cell| Some(cell) != result),
             );
+            self.saves += saved.len();
         }
         for &cell in &saved {
             self.on(cell, Dest::D, Comp::M);
