@@ -50,6 +50,56 @@ fn a_comparison_that_folds_after_it_was_lowered_is_still_right() {
 }
 
 #[test]
+fn each_read_of_a_field_over_the_keyboard_is_made_however_the_object_got_there() {
+    let own_memory = "class Memory { function void init() { return; }
+        function int alloc(int size) { return 24575; } }";
+    let ways = [
+        ("let it = 24575;", None),
+        ("let kept = 24575; let it = Main.kept();", None),
+        ("let ram[0] = 24575; let it = ram[0];", None),
+        ("let it = 24570; while (it < 24575) { let it = it + 1; }", None),
+        ("let it = Main.new();", Some(own_memory)),
+    ];
+    for (way, memory) in ways {
+        let scratch = Scratch::new();
+        let sys = "class Sys { function void init() { do Main.main(); while (true) {} return; } }";
+        let main = format!(
+            "class Main {{
+                static Main kept;
+                field int pixels, code;
+                constructor Main new() {{ return this; }}
+                function Main kept() {{ return kept; }}
+                method int await() {{ while (code = 0) {{}} return code; }}
+                method int change() {{ return code - code; }}
+                method int skip() {{ var int unused; let unused = code; return code; }}
+                function void main() {{
+                    var Main it; var Array ram; let ram = 8000; {way}
+                    let ram[1] = it.await(); let ram[2] = it.change(); let ram[3] = it.skip();
+                    return;
+                }}
+            }}"
+        );
+        scratch.write("Main.jack", main).write("Sys.jack", sys);
+        if let Some(memory) = memory {
+            scratch.write("Memory.jack", memory);
+        }
+        for how in ["--vm", "-O0", "-O2", "-Os"] {
+            let keys = "0:3,65:2,70:1,66:1,67:1,68:1";
+            let run =
+                scratch.hack(&format!("run . --headless {how} --keys {keys} --dump 8001:8003"));
+            assert_eq!(run.succeeds().dumped(), [65, 4, 68], "{how}: {way}");
+        }
+    }
+}
+
+#[test]
+fn a_function_with_too_many_values_in_use_gets_the_standard_mapping() {
+    let (keys, sums) = ("push that 0,".repeat(2100), "add,".repeat(2099));
+    let deep = with_vm(&format!("push constant 24576, pop pointer 1, {keys} {sums} {POKE_8000}"));
+    deep.hack("build . -o rom.hack").succeeds().says("`Main.main` has too many values in use");
+}
+
+#[test]
 fn a_table_takes_little_over_two_words_a_value_whatever_the_values() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut value = |_| match random.random_range(0..6) {
