@@ -93,6 +93,25 @@ fn each_read_of_a_field_over_the_keyboard_is_made_however_the_object_got_there()
 }
 
 #[test]
+fn a_loop_that_checks_its_objects_is_right_for_those_in_the_heap_and_on_the_keyboard() {
+    let scratch = Scratch::new();
+    let main = "class Main {
+        field int word;
+        method int mix() { return word + word + word + word - word; }
+        function void main() {
+            var Array all; var Main it; var int i;
+            let all = 8000; let all[0] = 8010; let all[1] = 24576; let all[10] = 7;
+            while (i < 2) { let it = all[i]; let all[i] = it.mix(); let i = i + 1; }
+            return;
+        }
+    }";
+    scratch.write("Main.jack", main);
+    assert!(scratch.hack("build . --emit ir -o -").succeeds().stdout.contains(", -16384"));
+    let run = scratch.hack("run . --headless --keys 1:1,2:1,4:1,8:1,100:1 --dump 8000:8001");
+    assert_eq!(run.succeeds().dumped(), [21, -85]);
+}
+
+#[test]
 fn a_function_with_too_many_values_in_use_gets_the_standard_mapping() {
     let (keys, sums) = ("push that 0,".repeat(2100), "add,".repeat(2099));
     let deep = with_vm(&format!("push constant 24576, pop pointer 1, {keys} {sums} {POKE_8000}"));

@@ -13,8 +13,8 @@ use crate::ir::verify::check;
 use crate::ir::{Access, Binary, Function, FunctionId, Op, Pointer, Test, Unit};
 use crate::passes::inline::{self, Inliner};
 use crate::passes::{
-    arithmetic, comparisons, conditions, dead, fold, forward, hoist, narrow, postpone, prune,
-    rebase, reload, sink, thread, tidy,
+    arithmetic, comparisons, conditions, dead, fold, forward, guard, hoist, narrow, postpone,
+    prune, rebase, reload, sink, thread, tidy,
 };
 use crate::plan::Plan;
 
@@ -45,6 +45,13 @@ pub fn optimise(unit: &mut Unit, plan: Plan) -> Result<(), Declined> {
     });
     refine(unit, &mut summary);
     refine(unit, &mut summary);
+    let effects = Effects::of(unit, &CallGraph::of(unit));
+    each(unit, |function| {
+        // Only what the ranges leave unproved is checked.
+        run!(function: narrow::narrow(&facts(function, &summary)));
+        run!(function: guard::guard(&effects, plan), forward::forward(&effects));
+        simplify(function);
+    });
     let effects = Effects::of(unit, &CallGraph::of(unit));
     each(unit, |function| lower(function, &summary, &effects, plan));
     prune::prune(unit, &mut summary);

@@ -29,6 +29,11 @@ impl Plan {
         heat < self.data_heat
     }
 
+    /// Whether hot code may have a second copy, for objects that lie outside the heap.
+    pub fn checks_objects(self) -> bool {
+        self == Plan::FASTEST
+    }
+
     pub fn wants_speed(self, heat: u32) -> bool {
         heat >= self.code_heat
     }

@@ -37,6 +37,8 @@ pub fn skip_empty_blocks(code: &mut Code) {
 fn chances(code: &Code, loops: &Loops, id: BlockId) -> [f64; 2] {
     let Leave::Branch(_, test, targets) = code.block(id).leave else { return [1.0, 0.0] };
     let by_test = match test {
+        Test::Eq if code.block(id).expects_zero => [0.95, 0.05],
+        Test::Ne if code.block(id).expects_zero => [0.05, 0.95],
         Test::Lt | Test::Eq => [0.3, 0.7],
         Test::Ge | Test::Ne => [0.7, 0.3],
         _ => [0.5, 0.5],

@@ -81,6 +81,8 @@ pub struct CodeBlock {
     /// For each way out, the calls in the source that lie along it and left no code.
     pub leave_marks: [Vec<FunctionId>; 2],
     pub fast: bool,
+    /// Whether a branch tests a value that is nearly always zero.
+    pub expects_zero: bool,
     /// Whether a branch more often goes its second way.
     pub prefers_second: bool,
 }

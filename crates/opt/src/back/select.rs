@@ -38,6 +38,7 @@ pub fn select(function: FunctionId, body: &Body, cells: &Cells, calls: &CallGrap
         leave_site: SiteId(0),
         leave_marks: Default::default(),
         fast: false,
+        expects_zero: false,
         prefers_second: false,
     };
     let mut blocks = vec![unreached; body.blocks.len()];
@@ -55,6 +56,12 @@ pub fn select(function: FunctionId, body: &Body, cells: &Cells, calls: &CallGrap
         cells: cells.count() + selector.most_temporaries,
         recursive: calls.is_recursive(function),
     })
+}
+
+/// Whether the tree is a value's high bits, as in `x & -512`.
+fn is_range_check(tree: &Tree) -> bool {
+    let Node::Binary(Binary::And, _, mask) = &tree.node else { return false };
+    matches!(mask.node, Node::Const(mask @ -16384..=-16) if mask.unsigned_abs().is_power_of_two())
 }
 
 struct Selector<'a> {
@@ -130,7 +137,9 @@ impl Selector<'_> {
             match statement {
                 Statement::Assign(reg, tree) => self.assign(self.cell(*reg), tree),
                 Statement::Set(id, tree) => self.assign(Cell::Static(*id), tree),
-                Statement::Store { base, offset, value } => self.store(base, *offset, value),
+                Statement::Store { base, offset, value, is_repeat } => {
+                    self.store(base, *offset, value, *is_repeat)
+                }
                 Statement::Enter(function) => marks.push(Mark { after_calls, function: *function }),
                 Statement::Call { callee, arguments, result } => {
                     self.call(*callee, arguments, *result, (id, at));
@@ -163,6 +172,7 @@ impl Selector<'_> {
             leave_site,
             leave_marks: Default::default(),
             fast: block.fast,
+            expects_zero: matches!(&block.end, End::Branch(_, tree, _) if is_range_check(tree)),
             prefers_second: false,
         }
     }

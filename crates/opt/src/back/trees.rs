@@ -79,8 +79,18 @@ pub enum Callee {
 pub enum Statement {
     Assign(Reg, Tree),
     Set(Static, Tree),
-    Store { base: Tree, offset: i16, value: Tree },
-    Call { callee: Callee, arguments: Vec<Tree>, result: Option<Reg> },
+    /// `is_repeat` if the store before went to the same address, which therefore cannot fault.
+    Store {
+        base: Tree,
+        offset: i16,
+        value: Tree,
+        is_repeat: bool,
+    },
+    Call {
+        callee: Callee,
+        arguments: Vec<Tree>,
+        result: Option<Reg>,
+    },
     Enter(FunctionId),
 }
 
@@ -159,8 +169,17 @@ pub fn grow(function: &Function, plan: Plan) -> Body {
     let grow_block = |id: BlockId| {
         let heat = function.heat + loops.depth(id);
         let (pending, statements) = (Vec::new(), Vec::new());
-        Grower { uses: &uses, foldable: &foldable, pending, statements, turn: 0, plan, heat }
-            .block(function.block(id))
+        Grower {
+            uses: &uses,
+            foldable: &foldable,
+            pending,
+            statements,
+            turn: 0,
+            last_store: None,
+            plan,
+            heat,
+        }
+        .block(function.block(id))
     };
     Body { blocks: function.block_ids().map(grow_block).collect(), regs: uses.len(), cfg, loops }
 }
@@ -172,6 +191,7 @@ struct Grower<'a> {
     pending: Vec<(Reg, Tree)>,
     statements: Vec<(Statement, SiteId)>,
     turn: u32,
+    last_store: Option<Address>,
     plan: Plan,
     heat: u32,
 }
@@ -311,7 +331,8 @@ impl Grower<'_> {
             Op::Store(at, _, value) => {
                 let [base, value] = self.take_array([at.base, value], site);
                 self.flush(|tree| tree.any(&mut |node| matches!(node, Node::Load(..))));
-                return self.push(Statement::Store { base, offset: at.offset, value }, site);
+                let (offset, is_repeat) = (at.offset, self.last_store.replace(at) == Some(at));
+                return self.push(Statement::Store { base, offset, value, is_repeat }, site);
             }
             Op::Set(id, value) => {
                 let [value] = self.take_array([value], site);

@@ -1,12 +1,12 @@
 //! Replaces calls by the bodies of their functions, where that saves ROM or the call is hot.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::calls::CallGraph;
 use crate::ir::cfg::{Cfg, Loops};
 use crate::ir::{
-    Binary, Block, BlockId, ENTRY, Edge, Exit, Function, FunctionId, Inst, Op, Reg, Site, SiteId,
-    Unit, Val, ZERO,
+    Access, Binary, Block, BlockId, ENTRY, Edge, Exit, Function, FunctionId, Inst, Op, Pointer,
+    Reg, Site, SiteId, Unit, Val, ZERO,
 };
 use crate::plan::Plan;
 
@@ -36,7 +36,13 @@ pub fn weight(function: &Function) -> usize {
     };
     let block = |block: &Block| {
         let exit = if let Exit::Branch(..) = block.exit { 5 } else { 0 };
-        block.insts.iter().map(inst).sum::<usize>() + exit
+        // A second read of a field mostly goes, once its object is known to lie in the heap.
+        let mut fields = FxHashSet::default();
+        let stays = |it: &&Inst| match it.op {
+            Op::Load(at, Access::Unknown(Pointer::This)) => fields.insert(at),
+            _ => true,
+        };
+        block.insts.iter().filter(stays).map(inst).sum::<usize>() + exit
     };
     let params: usize = function.blocks[1..].iter().map(|block| 4 * block.params.len()).sum();
     // Call marks have no code, but they must not multiply without end.

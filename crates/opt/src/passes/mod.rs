@@ -6,6 +6,7 @@ pub mod conditions;
 pub mod dead;
 pub mod fold;
 pub mod forward;
+pub mod guard;
 pub mod hoist;
 pub mod inline;
 pub mod narrow;

@@ -57,6 +57,15 @@ fn tidy_merges_blocks_and_drops_parameters_with_one_value() {
 }
 
 #[test]
+fn an_object_in_a_loop_is_checked_and_keeps_a_copy_that_reads_in_order() {
+    let text = "b0(v0):; jump b1(0)
+        b1(v1):; v2 = peek_field [v0, 0]; v3 = peek_field [v0, 0]; v4 = peek_field [v0, 0]
+        v5 = add v2, v3; v6 = add v5, v4; v7 = add v1, v6; if lt v7, 99 then b1(v7) else b2()
+        b2():; return v7";
+    check("guard", text, |function, _, effects| guard::guard(function, effects, PLAN));
+}
+
+#[test]
 fn dead_code_goes_but_a_read_that_may_be_the_keyboard_stays() {
     let text = "b0(v0):; v1 = load [v0, 1]; v2 = peek [v0, 1]; jump b1(0)
         b1(v3):; v4 = add v3, 1; jump b1(v4)";

@@ -8,14 +8,15 @@ use crate::back::machine::{Action, Cell};
 use crate::back::trees::{Node, Tree};
 
 impl Selector<'_> {
-    pub(super) fn store(&mut self, base: &Tree, offset: i16, value: &Tree) {
+    pub(super) fn store(&mut self, base: &Tree, offset: i16, value: &Tree, is_repeat: bool) {
         let is_target = |tree: &Tree| {
             matches!(&tree.node, Node::Load(from, at, _) if *at == offset && from.node == base.node)
                 && base.turn().is_none()
         };
-        // One instruction reads the target and writes it, so that read comes last.
+        // One instruction reads the target and writes it, so that read comes last. Only a fault
+        // could show a change of order: what is written to the keyboard is lost.
         let is_late = |target: &Tree, other: &Tree| {
-            is_target(target) && (std::env::var_os("LOOSE").is_some() || may_precede(other, target))
+            is_target(target) && (is_repeat || may_precede(other, target))
         };
         match (&value.node, Change::of(value)) {
             (&Node::Const(small @ -1..=1), _) => {
