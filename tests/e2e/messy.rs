@@ -73,8 +73,8 @@ fn a_cluttered_folder_with_an_awkward_name_builds() {
         folder.write(inside(clutter), b"\0\xff not a program");
     }
     for path in ["mes données v1.2", "./mes données v1.2/"] {
-        let run = folder.hack_with(["run", path, "--headless"], "").succeeds();
-        assert_eq!((run.stdout.as_str(), run.stderr.as_str()), ("5\n", ""));
+        let run = folder.hack_with(["run", path, "--headless"], "").succeeds().says("passed over");
+        assert_eq!((run.stdout.as_str(), run.stderr.lines().count()), ("5\n", 1));
         folder.hack_with(["build", path], "").succeeds();
     }
     assert!(folder.path(inside("mes données v1.2.hack")).exists());

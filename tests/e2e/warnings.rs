@@ -56,7 +56,7 @@ fn a_part_of_a_program_needs_no_start() {
     classes.write("Main.jack", main_class("do Game.main();"));
     assert_said(&classes, "check Game.jack", &[]);
     for part in [
-        ("Math.jack", "class Math { function void init() { return; } }"),
+        ("Screen.jack", "class Screen { function void init() { return; } }"),
         ("Add.vm", "push constant 7, push constant 8, add"),
         ("Twice.vm", "function Twice.test 0, push argument 0, push argument 0, add, return"),
     ] {

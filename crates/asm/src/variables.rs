@@ -91,12 +91,16 @@ pub(crate) fn check(lines: &[(Line, Span)], warnings: &mut Warnings) {
     let all_names = labels.iter().copied().chain(variables.iter().map(|it| it.name));
     let all_letters: usize = all_names.map(str::len).sum();
     let mut budget = SEARCH_BUDGET;
+    // Two names that each lack what the other has are one mistake.
+    let mut pairs = HashSet::new();
     for variable in variables.iter().filter(|variable| variable.is_doubtful()) {
         if let Some(warning) = variable.mistaken_for_predefined() {
             warnings.add("names that are not predefined", || warning);
         } else if let Some(left) = budget.checked_sub(variable.name.len() * all_letters) {
             budget = left;
-            if let Some(warning) = variable.misspelt(&variables, &labels) {
+            if let Some((meant, warning)) = variable.misspelt(&variables, &labels)
+                && pairs.insert((variable.name.min(meant), variable.name.max(meant)))
+            {
                 warnings.add("names that may be misspelt", || warning);
             }
         }
@@ -151,7 +155,12 @@ impl Variable<'_> {
         Some(warning.at(self.first, "this gets the next free word of RAM from 16").with_help(help))
     }
 
-    fn misspelt(&self, variables: &[Variable<'_>], labels: &HashSet<&str>) -> Option<Diagnostic> {
+    /// The name that was probably meant, and the warning.
+    fn misspelt<'a>(
+        &self,
+        variables: &[Variable<'a>],
+        labels: &HashSet<&'a str>,
+    ) -> Option<(&'a str, Diagnostic)> {
         let uses = self.uses;
         let doubt = match self.count {
             1 => "is used only once",
@@ -171,11 +180,8 @@ impl Variable<'_> {
             .chain(["SCREEN", "KBD"]);
         let meant = did_you_mean(self.name, rivals.filter(|it| !are_siblings(self.name, it)))?;
         let headline = format!("{} {doubt}, and is like {}", quoted(self.name), quoted(meant));
-        Some(
-            Diagnostic::warning(headline)
-                .at(self.first, "this makes a new variable")
-                .with_help(format!("did you mean `{meant}`?")),
-        )
+        let warning = Diagnostic::warning(headline).at(self.first, "this makes a new variable");
+        Some((meant, warning.with_help(format!("did you mean `{meant}`?"))))
     }
 }
 

@@ -103,7 +103,7 @@ fn warns_of_variables_that_were_not_meant() {
         ("@i M=0 @I M=M+1 @i D=M", "`I` is used only once, and is like `i`"),
         ("@count M=D @counter D=M", "`counter` is used only once, and is like `count`"),
         ("@totl M=0 @total M=M+1 @total D=M", "`totl` is used only once, and is like `total`"),
-        ("@sum M=0 @smu M=M+1 @smu D=M", "`smu` is never set, and is like `sum`"),
+        ("@sum M=0 @sum D=M @smu M=M+1 @smu D=M", "`smu` is never set, and is like `sum`"),
         ("(SUM) @SUM M=D", "`SUM` is a label, and is used as a variable"),
     ] {
         let (accepted, said) = messages(assemble, &text.replace(' ', "\n"));

@@ -50,7 +50,9 @@ impl<'a> ScriptFolder<'a> {
     /// Every read comes through here.
     fn open(&mut self, path: &Path, why: Reading) -> Result<File, Diagnostic> {
         let real = self.rules.may_read(self.home(), path, why)?;
-        let bytes = names::read_plain(real.path()).map_err(|error| cannot("read", path, &error))?;
+        // A link to an open pipe has no real path to show what it is.
+        let bytes = names::check_plain(path).and_then(|()| names::read_plain(real.path()));
+        let bytes = bytes.map_err(|error| cannot("read", path, &error))?;
         self.bytes_read += bytes.len();
         if self.bytes_read > MOST_READ_BYTES {
             let most = MOST_READ_BYTES >> 20;

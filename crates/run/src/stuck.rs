@@ -17,9 +17,11 @@ pub(crate) fn in_source(round: &Round, map: &DebugMap, loops: &[Loop]) -> Option
     let mut chains: BTreeMap<FunctionId, Vec<Vec<&Site>>> = BTreeMap::new();
     for &address in round.words.keys() {
         let mut chain: Vec<&Site> = map.chain(map.words.get(usize::from(address))?.site).collect();
+        // The start-up code and the compiler's routines have no source.
+        chain.retain(|site| site.span.is_some());
         chain.reverse();
-        if chain.iter().all(|site| site.span.is_some()) {
-            chains.entry(chain[0].function).or_default().push(chain);
+        if let Some(outermost) = chain.first() {
+            chains.entry(outermost.function).or_default().push(chain);
         }
     }
     // A function that is called in the round also runs words that are outside its loops.

@@ -111,6 +111,8 @@ pub struct Interpreter {
     waiting: u64,
     /// Whether the next step has given [`Stop::WildAddress`] already.
     reported_wild: bool,
+    /// Whether the last stop is about the command that has just run, and not the next.
+    is_past_cause: bool,
 }
 
 impl Interpreter {
@@ -128,6 +130,7 @@ impl Interpreter {
             cycles: 0,
             waiting: 0,
             reported_wild: false,
+            is_past_cause: false,
         };
         interpreter.reset();
         Ok(interpreter)
@@ -137,6 +140,7 @@ impl Interpreter {
     pub fn reset(&mut self) {
         self.machine = Machine { calls: vec![0; self.code.functions.len()], ..Machine::default() };
         (self.cycles, self.waiting, self.keys.reads, self.reported_wild) = (0, 0, 0, false);
+        self.is_past_cause = false;
         self.checker = (self.mode == Mode::Checked).then(|| Checker::new(&self.code));
         let Machine { ram, pc, returns, .. } = &mut self.machine;
         ram[SP] = STACK;
@@ -168,6 +172,7 @@ impl Interpreter {
             }
         };
         self.cycles = end - left;
+        self.is_past_cause = matches!(stop, Stop::Called(..) | Stop::KeyRead);
         stop
     }
 
@@ -310,8 +315,9 @@ impl Interpreter {
     pub fn backtrace(&self) -> impl Iterator<Item = Frame<'_>> {
         // A wrong read is reported later in its expression, but at its own place.
         let read = self.checker.as_ref().and_then(|checker| checker.suspects.first_read());
-        let calls = self.code.calls(&self.machine).skip(usize::from(read.is_some()));
-        read.into_iter().chain(calls).filter_map(|pc| self.code.frame(pc))
+        let innermost = read.unwrap_or(self.machine.pc - u32::from(self.is_past_cause));
+        let callers = self.code.calls(&self.machine).skip(1);
+        std::iter::once(innermost).chain(callers).filter_map(|pc| self.code.frame(pc))
     }
 
     /// The heap's blocks by the call that made them, the most words first. Only [`Mode::Checked`]
