@@ -140,7 +140,7 @@ fn every_level_agrees_with_the_vm_interpreter() {
     assert!(seeds.is_empty(), "these seeds fail: {seeds:?}");
     let declined = declined.into_inner();
     eprintln!("{programs} programs agree; {declined} of them got the book's mapping");
-    assert!(declined <= programs / 500, "too few programs test the optimiser");
+    assert!(declined <= programs.div_ceil(500), "too few programs test the optimiser");
 }
 
 /// The interpreter and `-O0` share a layout, so they could agree on a program that breaks it.

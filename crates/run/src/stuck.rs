@@ -41,14 +41,17 @@ fn loop_round<'a>(chains: &[Vec<&Site>], loops: &'a [Loop]) -> Option<(FunctionI
     let is_one_call = |&depth: &usize| {
         chains.iter().all(|chain| chain.len() > depth + 1 && chain[depth].span == first[depth].span)
     };
-    let depth = (0..first.len()).take_while(is_one_call).count();
-    let spans = chains.iter().filter_map(|chain| chain[depth].span);
-    let (low, high) = (spans.clone().min()?, spans.max()?);
+    let shared_calls = (0..first.len()).take_while(is_one_call).count();
     let holds = |extent: Span, span: Span| {
         extent.file == span.file && extent.range().contains(&(span.start as usize))
     };
-    let found = loops.iter().find(|it| holds(it.extent, low) && holds(it.extent, high))?;
-    Some((first[depth].function, found))
+    // All that is left of a loop may be words of a call in it.
+    (0..=shared_calls).rev().find_map(|depth| {
+        let spans = chains.iter().filter_map(|chain| chain[depth].span);
+        let (low, high) = (spans.clone().min()?, spans.max()?);
+        let found = loops.iter().find(|it| holds(it.extent, low) && holds(it.extent, high))?;
+        Some((first[depth].function, found))
+    })
 }
 
 /// Machine code is stuck if a jump that depends on data always goes the same way. If it `has_ended`
