@@ -15,18 +15,29 @@ const HEADLINE: &str = "the program is stuck in a loop";
 pub(crate) fn in_source(round: &Round, map: &DebugMap, loops: &[Loop]) -> Option<Diagnostic> {
     // The inlined calls of each word, outermost first, by the function that holds the word.
     let mut chains: BTreeMap<FunctionId, Vec<Vec<&Site>>> = BTreeMap::new();
-    for &address in round.words.keys() {
+    let mut forks = Vec::new();
+    for (&address, exits) in &round.words {
         let mut chain: Vec<&Site> = map.chain(map.words.get(usize::from(address))?.site).collect();
         // The start-up code and the compiler's routines have no source.
         chain.retain(|site| site.span.is_some());
+        forks
+            .extend(chain.first().filter(|_| exits.went_on && exits.jumped).and_then(|it| it.span));
         chain.reverse();
         if let Some(outermost) = chain.first() {
             chains.entry(outermost.function).or_default().push(chain);
         }
     }
+    // A loop whose test goes both ways does end, though the loop round it may have left no words.
+    forks.sort();
+    let ends = |it: &Loop| {
+        let first =
+            forks.partition_point(|fork| (fork.file, fork.start) < (it.head.file, it.head.start));
+        forks.get(first).is_some_and(|&fork| holds(it.head, fork))
+    };
+    let loops: Vec<Loop> = loops.iter().copied().filter(|it| !ends(it)).collect();
     // A function that is called in the round also runs words that are outside its loops.
     let held: Vec<(FunctionId, &Loop)> =
-        chains.values().filter_map(|chains| loop_round(chains, loops)).collect();
+        chains.values().filter_map(|chains| loop_round(chains, &loops)).collect();
     let &(function, found) = held.first().filter(|_| held.iter().all(|(_, it)| it.has_exit))?;
     Some(
         Diagnostic::note(format!("{HEADLINE}, in `{}`", map.function_name(function)))
@@ -42,9 +53,6 @@ fn loop_round<'a>(chains: &[Vec<&Site>], loops: &'a [Loop]) -> Option<(FunctionI
         chains.iter().all(|chain| chain.len() > depth + 1 && chain[depth].span == first[depth].span)
     };
     let shared_calls = (0..first.len()).take_while(is_one_call).count();
-    let holds = |extent: Span, span: Span| {
-        extent.file == span.file && extent.range().contains(&(span.start as usize))
-    };
     // All that is left of a loop may be words of a call in it.
     (0..=shared_calls).rev().find_map(|depth| {
         let spans = chains.iter().filter_map(|chain| chain[depth].span);
@@ -52,6 +60,10 @@ fn loop_round<'a>(chains: &[Vec<&Site>], loops: &'a [Loop]) -> Option<(FunctionI
         let found = loops.iter().find(|it| holds(it.extent, low) && holds(it.extent, high))?;
         Some((first[depth].function, found))
     })
+}
+
+fn holds(extent: Span, span: Span) -> bool {
+    extent.file == span.file && extent.range().contains(&(span.start as usize))
 }
 
 /// Machine code is stuck if a jump that depends on data always goes the same way. If it `has_ended`
