@@ -177,9 +177,10 @@ fn the_game_raises_no_alarm() {
 #[ignore = "needs ../shared"]
 fn the_courses_programs_raise_no_alarm() {
     let keys = "0:3,49:3,0:3,128:3,0:3,55:3,0:3,128:3,0:3,132:30,88:9,130:30,0:2000,81:9,140:9,0:9";
-    for folder in ["course/11", "course/12", "bench"] {
+    for folder in ["course/11", "course/12", "bench", "bench/plain"] {
         let programs =
             std::fs::read_dir(shared(folder)).unwrap().map(|entry| entry.unwrap().path());
-        programs.filter(|path| path.is_dir()).for_each(|program| raises_no_alarm(&program, keys));
+        let programs = programs.filter(|path| path.join("Main.jack").exists());
+        programs.for_each(|program| raises_no_alarm(&program, keys));
     }
 }

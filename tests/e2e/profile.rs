@@ -264,11 +264,12 @@ fn the_worst_frame_is_the_difference_of_the_runs_that_end_before_and_after_it() 
 #[test]
 fn a_lines_total_leaves_out_the_waiting_as_a_functions_does() {
     let scratch = program();
-    let profile = json(&scratch, RUN);
-    let waited = ["total_cycles", "waiting_cycles"].map(|it| line(&profile, "Main.jack", 18, it));
+    let run = format!("{RUN} -O0");
+    let profile = json(&scratch, &run);
+    let waited = ["total_cycles", "waiting_cycles"].map(|it| line(&profile, "Main.jack", 26, it));
     assert_eq!(waited[1], number(&profile["waiting_cycles"]));
-    let table = scratch.hack(&format!("{RUN} --top 999")).succeeds().stdout;
-    let row = table.lines().find(|row| row.contains("Main.jack:18")).unwrap().replace(',', "");
+    let table = scratch.hack(&format!("{run} --top 999")).succeeds().stdout;
+    let row = table.lines().find(|row| row.contains("Main.jack:26")).unwrap().replace(',', "");
     assert_eq!(row.split_whitespace().nth(2).unwrap(), (waited[0] - waited[1]).to_string());
 }
 

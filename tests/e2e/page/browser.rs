@@ -126,10 +126,22 @@ impl Browser {
         );
     }
 
+    /// Each click is given its count, since WebDriver would go by the time that a busy host takes.
     fn clicks(&self, selector: &str, times: usize) {
-        let presses = ["pointerDown", "pointerUp"].repeat(times).into_iter();
-        let presses = presses.map(|press| json!({"type": press, "button": 0}));
-        self.mouse(std::iter::once(self.point_at(selector)).chain(presses).collect());
+        self.mouse(vec![self.point_at(selector)]);
+        let place = self.eval(&format!("box(one({})).toJSON()", json!(selector)));
+        let [x, y] = [["left", "right"], ["top", "bottom"]]
+            .map(|ends| ends.map(|end| place[end].as_f64().unwrap()).iter().sum::<f64>() / 2.0);
+        for count in 1..=times {
+            for kind in ["mousePressed", "mouseReleased"] {
+                let event =
+                    json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": count});
+                self.send(
+                    "goog/cdp/execute",
+                    json!({"cmd": "Input.dispatchMouseEvent", "params": event}),
+                );
+            }
+        }
     }
 
     pub fn click(&self, selector: &str) {
