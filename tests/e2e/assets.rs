@@ -41,6 +41,20 @@ fn picture(rows: &[impl AsRef<str>]) -> Vec<u8> {
 }
 
 #[test]
+fn a_table_that_no_jack_names_is_still_checked_and_serves_vm_code() {
+    let table = |formula| format!("[[table]]\nname = 'T.odd'\nlength = 3\nformula = '{formula}'");
+    with_manifest(&table("1 / (i - 2)")).hack("check .").exits(1).says("hack.toml:4");
+    let scratch = with_manifest(&table("2 * i + 1"));
+    scratch.hack("build . --emit vm -o out").succeeds();
+    let caller = "function Main.main 0\npush constant 8000\ncall T.oddInto 1\nreturn";
+    scratch.write("Main.vm", caller).write("out/Main.vm", caller);
+    for folder in [".", "out"] {
+        let run = scratch.hack(&format!("run {folder} --prefer vm --headless --dump 8000:8002"));
+        assert_eq!(run.succeeds().dumped(), [1, 3, 5]);
+    }
+}
+
+#[test]
 fn a_formula_is_scaled_and_rounded() {
     let scratch = with_manifest(
         "\u{feff}[[table]]\r\nname = 'Trig.sine'\r\nlength = 360\r\nformula = 'sin(2 * pi * i / n)'\r\nscale = 64",

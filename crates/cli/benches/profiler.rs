@@ -1,11 +1,11 @@
 //! The peak memory of `hack profile` with every report, in a short run and one ten times as long.
-//!
-//! Each run is a process of its own, and its peak is what Linux last said of it.
+
+mod peak;
 
 use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 use std::{fs, thread};
 
 const CYCLES: [u64; 2] = [100_000_000, 1_000_000_000];
@@ -61,14 +61,8 @@ fn measure(folder: &Path, cycles: u64) -> (f64, f64) {
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
     let mut stdin = child.stdin.take().unwrap();
     thread::spawn(move || while stdin.write_all(b"the quick brown fox\n").is_ok() {});
-    let mut peak = f64::NAN;
-    while child.try_wait().unwrap().is_none() {
-        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let kilobytes = status.split_whitespace().skip_while(|&word| word != "VmHWM:").nth(1);
-        peak = kilobytes.map_or(peak, |it| it.parse::<f64>().unwrap() / 1024.0);
-        thread::sleep(Duration::from_micros(200));
-    }
-    assert!(child.wait().unwrap().success());
+    let (status, peak) = peak::wait(&mut child);
+    assert!(status.success());
     (peak, cycles as f64 / start.elapsed().as_secs_f64() / 1e6)
 }
 
