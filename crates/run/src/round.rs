@@ -32,8 +32,8 @@ pub(crate) struct Round {
 }
 
 impl Round {
-    /// Runs a copy of `cpu`, which holds `rom`, until it is back in the same state. There is none for a loop that
-    /// changes the screen, which may be all that it is for.
+    /// Runs a copy of `cpu`, which holds `rom`, until it is back in the same state. There is none
+    /// for a loop that changes the screen, which may be all that it is for.
     pub fn of(cpu: &Cpu, rom: &[u16]) -> Option<Round> {
         let registers = |cpu: &Cpu| (cpu.pc(), cpu.a(), cpu.d());
         let mut copy = Cpu::with_engine(rom, Engine::Interpreter);

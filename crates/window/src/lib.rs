@@ -46,7 +46,7 @@ pub trait Computer {
     }
 
     /// Called last, once, when a window that was opened has closed. Whatever is to be kept must be
-    /// saved here: when the user quits from a macOS menu, the process ends and [`run`] never returns.
+    /// saved here: when the user quits from a macOS menu, the process ends inside [`run`].
     fn close(&mut self) {}
 }
 

@@ -21,7 +21,8 @@ pub enum Node {
     Const(i16),
     Reg(Reg),
     Static(Static),
-    /// A base and an offset; and for a load that may read the keyboard or fault, its place in their order.
+    /// A base and an offset; and for a load that may read the keyboard or fault, its place in
+    /// their order.
     Load(Box<Tree>, i16, Option<u32>),
     Unary(Unary, Box<Tree>),
     Binary(Binary, Box<Tree>, Box<Tree>),

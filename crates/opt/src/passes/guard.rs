@@ -15,7 +15,7 @@ use crate::ir::{
 };
 use crate::plan::Plan;
 
-/// About how many cycles a read saves by being shared, and by moving past a branch or out of a loop.
+/// About how many cycles a read saves by being shared, and by moving past a branch or a loop.
 const SHARED: u32 = 3;
 const MOVED: u32 = 5;
 const CHECK: u32 = 7;
