@@ -117,7 +117,7 @@ fn shrink_and_save(seed: u64, failure: &Failure) -> String {
 
 #[test]
 fn every_level_agrees_with_the_vm_interpreter() {
-    let (first, programs) = (setting("HACK_SEED", 0), setting("HACK_PROGRAMS", 300));
+    let (first, programs) = (setting("HACK_SEED", 0), setting("HACK_PROGRAMS", 500));
     let (found, declined) = (AtomicUsize::new(0), AtomicU64::new(0));
     let failure = |seed| {
         let failure = match check(&Program::generate(seed), seed, &LEVELS) {
@@ -140,7 +140,7 @@ fn every_level_agrees_with_the_vm_interpreter() {
     assert!(seeds.is_empty(), "these seeds fail: {seeds:?}");
     let declined = declined.into_inner();
     eprintln!("{programs} programs agree; {declined} of them got the book's mapping");
-    assert!(declined <= programs.div_ceil(500), "too few programs test the optimiser");
+    assert!(declined <= programs / 500, "too few programs test the optimiser");
 }
 
 /// The interpreter and `-O0` share a layout, so they could agree on a program that breaks it.

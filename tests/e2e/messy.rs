@@ -73,8 +73,12 @@ fn a_cluttered_folder_with_an_awkward_name_builds() {
         folder.write(inside(clutter), b"\0\xff not a program");
     }
     for path in ["mes données v1.2", "./mes données v1.2/"] {
-        let run = folder.hack_with(["run", path, "--headless"], "").succeeds().says("passed over");
-        assert_eq!((run.stdout.as_str(), run.stderr.lines().count()), ("5\n", 1));
+        let run = folder.hack_with(["run", path, "--headless"], "").succeeds();
+        let note = format!(
+            "note: compiled the Jack, and passed over `{}`; `--prefer vm` takes the VM code\n",
+            std::path::Path::new("mes données v1.2").join("Main.vm").display()
+        );
+        assert_eq!((run.stdout.as_str(), run.stderr), ("5\n", note));
         folder.hack_with(["build", path], "").succeeds();
     }
     assert!(folder.path(inside("mes données v1.2.hack")).exists());
