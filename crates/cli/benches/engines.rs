@@ -77,12 +77,6 @@ fn short_run_ratio(rom: &[u16], cycles: u64) -> f64 {
     ratios[4]
 }
 
-/// What Linux says that the process holds.
-fn memory() -> String {
-    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap_or("unknown").trim().into()
-}
-
 /// The rate that the other rates are compared with.
 struct Yardstick(f64);
 
@@ -108,9 +102,7 @@ impl Yardstick {
         let mut cpu = Cpu::with_engine(&rom.words, Engine::Interpreter);
         let mut run = |cycles| assert_eq!(profiler.run(&mut cpu, cycles), Stop::Limit);
         run(CYCLES / 2);
-        let early = memory();
         self.row("profiler", rate(CYCLES, || run(CYCLES)));
-        println!("  its memory: {early}, then {} after ten times the cycles", memory());
     }
 
     fn vm(&self, program: &Program) {

@@ -51,9 +51,8 @@ pub fn optimise(unit: &mut Unit, plan: Plan) -> Result<(), Declined> {
         run!(function: narrow::narrow(&facts(function, &summary)));
         run!(function: guard::guard(&effects, plan), forward::forward(&effects));
         simplify(function);
+        lower(function, &summary, &effects, plan);
     });
-    let effects = Effects::of(unit, &CallGraph::of(unit));
-    each(unit, |function| lower(function, &summary, &effects, plan));
     prune::prune(unit, &mut summary);
     each(unit, |function| run!(function: dead::remove_dead(), tidy::tidy()));
     Ok(())
