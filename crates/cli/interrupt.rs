@@ -83,9 +83,10 @@ pub fn held<T>(work: impl FnOnce() -> T) -> T {
     outcome
 }
 
-/// Does `work`, which may block on a stream, or gives it up if a signal comes meanwhile.
+/// Does `work`, which may block on a stream, or gives it up if a signal has come.
 pub fn unless_blocked<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-    if AT_ONCE.load(Ordering::SeqCst) {
+    // A signal that has been caught already will not come again to end the process.
+    if AT_ONCE.load(Ordering::SeqCst) && !is_pending() {
         return Some(work());
     }
     let (sender, receiver) = mpsc::channel();

@@ -182,10 +182,17 @@ mod unix {
     fn a_signal_ends_the_run_with_its_files_even_while_a_stream_blocks() {
         let waits_for_stdin = "do Output.printInt(Keyboard.readInt(\"?\"));";
         for (signal, number) in [("HUP", 1), ("INT", 2), ("TERM", 15)] {
-            for body in [CHATTY, waits_for_stdin] {
+            // The last two block only after the signal: on a full stdout, and on an unread pipe.
+            for (body, more) in [
+                (CHATTY, ""),
+                (waits_for_stdin, ""),
+                (waits_for_stdin, "--dump 0:24575"),
+                (waits_for_stdin, "--folded pipe"),
+            ] {
                 let folder = Scratch::with_main(body);
+                assert!(shell(&folder, "mkfifo pipe").status().unwrap().success());
                 // The tests themselves may be run by `nohup`.
-                let script = format!("exec env --default-signal=HUP \"$0\" {ALL_OUTPUTS}");
+                let script = format!("exec env --default-signal=HUP \"$0\" {ALL_OUTPUTS} {more}");
                 let mut command = shell(&folder, &script);
                 let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped());
                 let mut run = Background(piped.spawn().unwrap());

@@ -40,7 +40,11 @@ fn add_to(path: &Path, stream: Stream, bytes: &[u8]) -> Result {
     let outcome = match stream {
         Stream::Stdout => return terminal::print(bytes),
         Stream::Stderr => io::stderr().write_all(bytes),
-        Stream::Other => interrupt::at_once(|| open_stream(path)?.write_all(bytes)),
+        Stream::Other => {
+            let (path, bytes) = (path.to_owned(), bytes.to_vec());
+            interrupt::unless_blocked(move || open_stream(&path)?.write_all(&bytes))
+                .ok_or(Failure::ClosedPipe)?
+        }
     };
     outcome.map_err(|error| match error.kind() {
         ErrorKind::BrokenPipe => Failure::ClosedPipe,
