@@ -18,13 +18,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
-use common::OS;
 use hack_asm::debug::Unwind;
-use hack_build::{Build, Level, Options, Project};
+use hack_driver::{Build, Level, Options, Project};
 use hack_generator::Program;
-use hack_vm::interpreter::{Fault, Interpreter, Mode, Stop};
-use outcome::{End, Outcome};
+use hack_machine::{Fault, Machine, Mode, Stop, Vm};
 use rayon::prelude::*;
+
+use common::OS;
+use outcome::{End, Outcome};
 
 const LEVELS: [(Level, &str); 3] =
     [(Level::Standard, "-O0"), (Level::Speed, "-O2"), (Level::Size, "-Os")];
@@ -149,8 +150,8 @@ fn generated_programs_keep_out_of_the_compilers_ram() {
     (0..100).into_par_iter().for_each(|seed| {
         let program = Program::generate(seed);
         let code = vm_code(&program, &mut Build::new(&OS)).unwrap();
-        let mut vm = Interpreter::new(&code, Mode::Script, Options::default().clock_hz).unwrap();
-        vm.set_key_script(program.keys());
+        let mut vm = Vm::new(&code, Mode::Script, Options::default().clock_hz).unwrap();
+        vm.input_mut().play(program.keys().collect());
         vm.stop_at.idle = true;
         match vm.run(u64::MAX) {
             Stop::Halted | Stop::Fault(Fault::Missing(_)) => {}

@@ -4,8 +4,9 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use hack_build::Level;
-use hack_run::{Keys, Setting};
+use hack_driver::{Level, Prefer};
+use hack_machine::Keys;
+use hack_run::Setting;
 
 use crate::values;
 
@@ -14,11 +15,20 @@ use crate::values;
 pub struct SourceFlags {
     /// Which to take where a class has both a .jack and a .vm file [default: jack, with a note]
     #[arg(long, value_name = "KIND")]
-    pub prefer: Option<Prefer>,
+    prefer: Option<KindName>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Prefer {
+impl SourceFlags {
+    pub fn prefer(self) -> Option<Prefer> {
+        self.prefer.map(|name| match name {
+            KindName::Jack => Prefer::Jack,
+            KindName::Vm => Prefer::Vm,
+        })
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum KindName {
     /// Compile the Jack
     Jack,
     /// Take the VM code, such as your own compiler's
@@ -50,13 +60,13 @@ pub struct BuildFlags {
 }
 
 impl BuildFlags {
-    pub fn options(&self) -> hack_build::Options {
+    pub fn options(&self) -> hack_driver::Options {
         let level = match self.optimise {
             LevelName::Standard => Level::Standard,
             LevelName::Speed => Level::Speed,
             LevelName::Size => Level::Size,
         };
-        hack_build::Options { level, clock_hz: self.clock }
+        hack_driver::Options { level, clock_hz: self.clock }
     }
 }
 

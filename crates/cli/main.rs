@@ -1,7 +1,6 @@
 //! The `hack` command. It and the window are all that touch files, the terminal or the clock.
 
 mod commands;
-mod embedded;
 mod failure;
 mod files;
 mod flags;

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use hack_asm::KEYBOARD;
+use hack_platform::KEYBOARD;
 
 const FASTEST_CLOCK: f64 = 10e9;
 

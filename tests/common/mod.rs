@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use hack_build::Os;
+use hack_driver::Os;
 
 /// Every optimisation level.
 pub const LEVELS: [&str; 3] = ["-O0", "-O2", "-Os"];
@@ -21,13 +21,8 @@ pub const HACK: &str = env!("CARGO_BIN_EXE_hack");
 const PATIENCE: Duration = Duration::from_secs(300);
 
 /// Our OS, for tests that build through the library.
-pub static OS: LazyLock<Os> = LazyLock::new(|| {
-    let paths = fs::read_dir(repository("os")).unwrap().map(|file| file.unwrap().path());
-    let classes: Vec<_> =
-        paths.map(|path| (path.display().to_string(), fs::read_to_string(path).unwrap())).collect();
-    let os = Os::new(classes.iter().map(|(name, text)| (name.clone(), text.as_str())));
-    on_threads_of_its_own(|| os.precompiled())
-});
+pub static OS: LazyLock<Os> =
+    LazyLock::new(|| on_threads_of_its_own(|| hack_driver::OS.clone().precompiled()));
 
 /// For a lazy static that compiles. Every thread of rayon's global pool may be waiting for that
 /// static, this one included, so work given to that pool could wait for ever.

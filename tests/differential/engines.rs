@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use hack_build::{Build, Options};
-use hack_cpu::{Cpu, Engine, KeyRun};
+use hack_driver::{Build, Options};
 use hack_generator::Program;
+use hack_machine::{Cpu, Engine, Machine};
 use rand::prelude::*;
 use rand::rngs::Xoshiro256PlusPlus;
 use rayon::prelude::*;
@@ -21,7 +21,7 @@ fn roms(program: &Program) -> [Vec<u16>; 3] {
 
 fn start(cpu: &mut Cpu, program: &Program) {
     cpu.reset();
-    cpu.set_key_script(program.keys().map(|(code, reads)| KeyRun { code, reads }));
+    cpu.input_mut().play(program.keys().collect());
 }
 
 /// The referee's last line.

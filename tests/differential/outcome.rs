@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use hack_asm::HEAP;
-use hack_asm::debug::{DebugMap, Event, Hook, When};
-use hack_build::{Options, Rom};
-use hack_cpu::{Cpu, Engine, KeyRun, Observer};
+use hack_asm::debug::{DebugMap, When, is_made_up};
+use hack_driver::{Options, Rom};
+use hack_machine::{Cpu, Engine, Fault, Listener, Machine, Mode, Stop, StopAt, Vm};
+use hack_platform::HEAP;
+use hack_platform::os::Hook;
 use hack_source::Span;
 use hack_vm::Program;
-use hack_vm::interpreter::{self, Fault, Interpreter, Mode};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -42,11 +42,10 @@ pub struct Outcome {
     calls: BTreeMap<String, u64>,
 }
 
-/// Leaves out the functions that the compiler has made up, whose names are in brackets.
-fn backtrace<'a>(calls: impl Iterator<Item = (&'a str, Option<Span>)>) -> String {
-    let named = calls.filter(|(name, _)| !name.starts_with('('));
-    let call = |(name, span): (&str, Option<Span>)| format!("{name} {:?}", span.map(Span::range));
-    named.map(call).collect::<Vec<_>>().join(" < ")
+fn backtrace(machine: &dyn Machine) -> String {
+    let named = machine.calls().into_iter().filter(|call| !is_made_up(&call.function));
+    let lines = named.map(|call| format!("{} {:?}", call.function, call.span.map(Span::range)));
+    lines.collect::<Vec<_>>().join(" < ")
 }
 
 fn halted(hooks: &[(Hook, Vec<u16>)]) -> End {
@@ -55,70 +54,50 @@ fn halted(hooks: &[(Hook, Vec<u16>)]) -> End {
 }
 
 impl Outcome {
-    pub fn on_vm(program: &Program, keys: impl Iterator<Item = (u16, u64)>) -> Self {
-        let mut vm = Interpreter::new(program, Mode::Run, Options::default().clock_hz).unwrap();
-        vm.set_key_script(keys);
-        (vm.stop_at.hooks, vm.stop_at.wild_address) = (true, true);
+    /// Without the calls.
+    fn of<M: Machine>(
+        machine: &mut M,
+        keys: impl Iterator<Item = (u16, u64)>,
+        mut run: impl FnMut(&mut M) -> Stop,
+    ) -> Self {
+        machine.input_mut().play(keys.collect());
+        let stop_at =
+            StopAt { hooks: true, wild_address: true, past_end: true, ..Default::default() };
+        machine.set_stop_at(stop_at);
         let (mut hooks, mut backtraces) = (Vec::new(), Vec::new());
         let end = loop {
-            let stop = vm.run(MOST_COMMANDS - vm.cycles());
-            backtraces.push(backtrace(vm.backtrace().map(|frame| (frame.function, frame.span))));
+            let stop = run(machine);
+            backtraces.push(backtrace(machine));
             match stop {
-                interpreter::Stop::Called(Hook::Halt, _) => break halted(&hooks),
-                interpreter::Stop::Called(hook, words) => {
+                Stop::Called(Hook::Halt, _) => break halted(&hooks),
+                Stop::Called(hook, words) => {
                     hooks.push((hook, words[..hook.arguments().into()].to_vec()));
                 }
-                interpreter::Stop::WildAddress(address) => break End::Wild(address),
-                interpreter::Stop::Fault(Fault::Missing(name)) => break End::Missing(name),
+                Stop::WildAddress(address) => break End::Wild(address),
+                Stop::Fault(Fault::Missing(name)) => break End::Missing(name),
                 stop => break End::Astray(format!("{stop:?}")),
             }
         };
+        let (memory, key_reads) = (machine.ram()[HEAP.into()..].to_vec(), machine.input().reads());
+        Self { end, memory, key_reads, hooks, backtraces, calls: BTreeMap::new() }
+    }
+
+    pub fn on_vm(program: &Program, keys: impl Iterator<Item = (u16, u64)>) -> Self {
+        let mut vm = Vm::new(program, Mode::Run, Options::default().clock_hz).unwrap();
+        let outcome = Self::of(&mut vm, keys, |vm| vm.run(MOST_COMMANDS - vm.cycles()));
         let calls = vm.call_counts().map(|(name, count)| (name.to_owned(), count)).collect();
-        Self {
-            end,
-            memory: vm.ram()[HEAP.into()..].to_vec(),
-            key_reads: vm.key_reads(),
-            hooks,
-            backtraces,
-            calls,
-        }
+        Self { calls, ..outcome }
     }
 
     /// RAM below the heap starts as junk made from `seed`.
     pub fn on_cpu(rom: &Rom, keys: impl Iterator<Item = (u16, u64)>, seed: u64) -> Self {
-        let mut cpu = Cpu::with_engine(&rom.words, Engine::Interpreter);
+        let mut cpu = Cpu::with_engine(&rom.words, Engine::Interpreter).with_map(rom.map.clone());
         Xoshiro256PlusPlus::seed_from_u64(seed).fill(&mut cpu.ram_mut()[..HEAP.into()]);
-        cpu.set_key_script(keys.map(|(code, reads)| KeyRun { code, reads }));
-        cpu.set_breakpoints(rom.map.probes.iter().map(|probe| probe.address));
-        (cpu.stop_at.wild_address, cpu.stop_at.past_end) = (true, true);
-        let (mut trace, mut hooks, mut backtraces) = (Trace::default(), Vec::new(), Vec::new());
-        let end = 'run: loop {
-            let stop = cpu.run_traced(MOST_CYCLES - cpu.cycles(), &mut trace);
-            let frames = rom.map.backtrace(cpu.pc(), cpu.ram()).into_iter();
-            backtraces
-                .push(backtrace(frames.map(|it| (rom.map.function_name(it.function), it.span))));
-            let address = match stop {
-                hack_cpu::Stop::Breakpoint(address) => address,
-                hack_cpu::Stop::WildAddress { address, .. } => break End::Wild(address),
-                stop => break End::Astray(format!("{stop:?}")),
-            };
-            for probe in rom.map.probes.iter().filter(|probe| probe.address == address) {
-                match &probe.event {
-                    Event::Enter { hook: Hook::Halt, .. } => break 'run halted(&hooks),
-                    Event::Enter { hook, arguments } => {
-                        let words = arguments.iter().take(hook.arguments().into());
-                        hooks.push((*hook, words.map(|place| place.read(cpu.ram())).collect()));
-                    }
-                    Event::Missing(name) => break 'run End::Missing(name.clone()),
-                    Event::StackOverflow => break 'run End::Astray("stack overflow".to_owned()),
-                    Event::NoReturn => break 'run End::Astray("no return".to_owned()),
-                }
-            }
-        };
-        let memory = cpu.ram()[HEAP.into()..].to_vec();
-        let key_reads = cpu.key_reads();
+        let mut trace = Trace::default();
+        let run = |cpu: &mut Cpu| cpu.run_traced(MOST_CYCLES - cpu.cycles(), &mut trace);
+        let outcome = Self::of(&mut cpu, keys, run);
         cpu.run_traced(CYCLES_PAST_END, &mut trace);
-        Self { end, memory, key_reads, hooks, backtraces, calls: trace.calls(&rom.map, cpu.pc()) }
+        Self { calls: trace.calls(&rom.map, cpu.pc()), ..outcome }
     }
 
     /// The kind of the first difference from the VM interpreter's run, and its details.
@@ -166,17 +145,15 @@ struct Trace {
 
 impl Default for Trace {
     fn default() -> Self {
-        Self { left: vec![0; hack_asm::ROM_WORDS], entered: vec![0; hack_asm::ROM_WORDS] }
+        Self { left: vec![0; hack_platform::ROM_WORDS], entered: vec![0; hack_platform::ROM_WORDS] }
     }
 }
 
-impl Observer for Trace {
-    fn jump(&mut self, from: u16, to: u16, _: u64, _: &[u16]) {
+impl Listener for Trace {
+    fn jump(&mut self, from: u16, to: u16, _: u64) {
         self.left[usize::from(from)] += 1;
         self.entered[usize::from(to)] += 1;
     }
-
-    fn key_read(&mut self, _: u16, _: u64) {}
 }
 
 impl Trace {

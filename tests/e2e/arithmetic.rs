@@ -1,6 +1,6 @@
 //! The optimiser's multiplication, division and comparisons, over all 65,536 values of an operand.
 
-use hack_cpu::{Cpu, Stop};
+use hack_machine::{Cpu, Machine, Stop};
 use rayon::prelude::*;
 
 use crate::common::Scratch;

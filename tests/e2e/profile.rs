@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use hack_build::{Build, Code, Project};
-use hack_vm::interpreter::{Interpreter, Mode, Stop};
+use hack_driver::{Build, Executable, Project};
+use hack_machine::{Keys, Machine, Mode, Stop, Vm};
 use serde_json::Value;
 
 use crate::common::{LEVELS, OS, Scratch};
@@ -114,11 +114,12 @@ fn an_assembly_program_counts_as_on_paper() {
 #[test]
 fn call_counts_equal_the_vm_interpreters() {
     let project = Project::of_texts([("Main.jack", PROGRAM)]);
-    let Ok(Code::Vm(code)) = Build::new(&OS).load(&project, &mut |_| Err(String::new())) else {
+    let Ok(Executable::Vm(code)) = Build::new(&OS).load(&project, &mut |_| Err(String::new()))
+    else {
         panic!()
     };
-    let mut interpreter = Interpreter::new(&code, Mode::Run, 25_000_000).unwrap();
-    interpreter.set_key_script(KEYS);
+    let mut interpreter = Vm::new(&code, Mode::Run, 25_000_000).unwrap();
+    interpreter.input_mut().play(Keys::from_iter(KEYS));
     interpreter.stop_at.idle = true;
     assert_eq!(interpreter.run(u64::MAX), Stop::Halted);
     // A run ends as it reaches Sys.halt, before that call's first word.

@@ -2,6 +2,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use hack_machine::Machine;
 use rayon::prelude::*;
 
 use crate::game::*;
@@ -95,13 +96,13 @@ struct Frame {
 /// Runs a frame an instruction at a time, and checks that no screen word is written twice.
 fn traced_frame(game: &mut Game, key: u16) -> Frame {
     let cpu = &mut game.0;
-    cpu.set_key(key);
-    let (start, reads) = (cpu.cycles(), cpu.key_reads());
+    cpu.input_mut().hold(key);
+    let (start, reads) = (cpu.cycles(), cpu.input().reads());
     let mut written = [false; 8192];
     loop {
         let (word, address) = (cpu.rom()[usize::from(cpu.pc())], usize::from(cpu.a()));
         let computes = word & 0x8000 != 0;
-        if computes && word & 0x1000 != 0 && address == 24576 && cpu.key_reads() > reads {
+        if computes && word & 0x1000 != 0 && address == 24576 && cpu.input().reads() > reads {
             let words_written = written.iter().filter(|&&written| written).count();
             return Frame { cycles: cpu.cycles() - start, words_written };
         }

@@ -3,8 +3,8 @@
 use std::fs;
 use std::sync::LazyLock;
 
-use hack_build::{Build, File, Kind, Options, Project};
-use hack_cpu::{Cpu, KeyRun, Stop};
+use hack_driver::{Build, File, Kind, Options, Project};
+use hack_machine::{Cpu, Keys, Machine, Stop};
 
 use crate::common::{OS, on_threads_of_its_own, repository};
 use crate::screen::Screen;
@@ -91,7 +91,7 @@ impl Game {
     /// Runs some frames with a key down, and gives their cycles.
     pub fn hold(&mut self, key: u16, frames: usize) -> u64 {
         let before = self.0.cycles();
-        self.0.set_key_script((frames > 0).then_some(KeyRun { code: key, reads: frames as u64 }));
+        self.0.input_mut().play(Keys::from_iter([(key, frames as u64)]));
         assert_eq!(self.0.run(20_000_000 + 1_000_000 * frames as u64), Stop::KeysUsedUp);
         self.0.cycles() - before
     }

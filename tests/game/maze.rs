@@ -5,12 +5,12 @@ use std::collections::{HashSet, VecDeque};
 use crate::game::{LEFT, RIGHT, SPACE, UP};
 
 /// A column and a row.
-pub type Place = (i32, i32);
+pub type Square = (i32, i32);
 
 /// East, south, west and north.
-pub const DIRECTIONS: [Place; 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
+pub const DIRECTIONS: [Square; 4] = [(1, 0), (0, 1), (-1, 0), (0, -1)];
 
-pub fn beside((column, row): Place, direction: usize) -> Place {
+pub fn beside((column, row): Square, direction: usize) -> Square {
     let (east, south) = DIRECTIONS[direction % 4];
     (column + east, row + south)
 }
@@ -31,25 +31,25 @@ impl Maze {
         self.0.len()
     }
 
-    pub fn at(&self, (column, row): Place) -> u8 {
+    pub fn at(&self, (column, row): Square) -> u8 {
         *self.0.get(row as usize).and_then(|row| row.get(column as usize)).unwrap_or(&b'#')
     }
 
-    pub fn is_open(&self, place: Place) -> bool {
+    pub fn is_open(&self, place: Square) -> bool {
         !b"#RFT".contains(&self.at(place))
     }
 
-    pub fn is_decision(&self, place: Place) -> bool {
+    pub fn is_decision(&self, place: Square) -> bool {
         self.is_open(place) && (0..4).filter(|&way| !self.is_open(beside(place, way))).count() < 2
     }
 
-    pub fn places(&self) -> impl Iterator<Item = Place> {
+    pub fn places(&self) -> impl Iterator<Item = Square> {
         (0..self.height() as i32)
             .flat_map(|row| (0..self.width() as i32).map(move |column| (column, row)))
     }
 
     /// The start, facing the first of its longest halls.
-    pub fn start(&self) -> (Place, usize) {
+    pub fn start(&self) -> (Square, usize) {
         let start = self.places().find(|&place| self.at(place) == b'S').unwrap();
         let length = |&way: &usize| {
             let line = std::iter::successors(Some(start), |&place| Some(beside(place, way)));
@@ -60,7 +60,7 @@ impl Maze {
 
     /// Keys that shoot each target from next to it, and then reach the exit.
     pub fn winning_keys(&self) -> Vec<u16> {
-        let mut targets: HashSet<Place> =
+        let mut targets: HashSet<Square> =
             self.places().filter(|&place| self.at(place) == b'T').collect();
         let mut pose = self.start();
         let mut keys = Vec::new();
@@ -74,7 +74,7 @@ impl Maze {
     }
 
     /// The fewest keys to a pose that is wanted.
-    fn go(&self, pose: &mut (Place, usize), wanted: impl Fn((Place, usize)) -> bool) -> Vec<u16> {
+    fn go(&self, pose: &mut (Square, usize), wanted: impl Fn((Square, usize)) -> bool) -> Vec<u16> {
         let mut seen = HashSet::from([*pose]);
         let mut queue = VecDeque::from([(*pose, Vec::new())]);
         loop {

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use crate::game::*;
-use crate::maze::{Maze, Place, beside};
+use crate::maze::{Maze, Square, beside};
 
 const HALLS: &str = "\
 #########
@@ -106,9 +106,9 @@ fn the_solver_starts_afresh_after_the_player_has_moved() {
 }
 
 /// A maze of `rooms` across and down, with `loops` more walls taken out.
-fn random_maze(random: &mut StdRng, rooms: Place, loops: usize) -> Maze {
+fn random_maze(random: &mut StdRng, rooms: Square, loops: usize) -> Maze {
     let mut maze = Maze(vec![vec![b'#'; 2 * rooms.0 as usize + 1]; 2 * rooms.1 as usize + 1]);
-    let set = |maze: &mut Maze, (column, row): Place, letter| {
+    let set = |maze: &mut Maze, (column, row): Square, letter| {
         maze.0[row as usize][column as usize] = letter
     };
     let mut stack = vec![((1, 1), (1, 1))];
@@ -128,7 +128,7 @@ fn random_maze(random: &mut StdRng, rooms: Place, loops: usize) -> Maze {
             set(&mut maze, wall, b' ');
         }
     }
-    let mut halls: Vec<Place> = maze.places().filter(|&place| maze.is_open(place)).collect();
+    let mut halls: Vec<Square> = maze.places().filter(|&place| maze.is_open(place)).collect();
     halls.shuffle(random);
     set(&mut maze, halls[0], b'S');
     set(&mut maze, halls[1], b'E');
@@ -139,12 +139,12 @@ fn random_maze(random: &mut StdRng, rooms: Place, loops: usize) -> Maze {
 #[derive(Default)]
 struct Search {
     heading: usize,
-    visited: HashSet<Place>,
-    finished: HashSet<Place>,
+    visited: HashSet<Square>,
+    finished: HashSet<Square>,
 }
 
 impl Search {
-    fn reaches_exit(&mut self, maze: &Maze, place: Place) -> bool {
+    fn reaches_exit(&mut self, maze: &Maze, place: Square) -> bool {
         self.visited.insert(place);
         if maze.at(place) == b'E' {
             return true;
@@ -167,7 +167,7 @@ impl Search {
         }
     }
 
-    fn letter(&self, maze: &Maze, place: Place) -> char {
+    fn letter(&self, maze: &Maze, place: Square) -> char {
         let (visited, finished) = (self.visited.contains(&place), self.finished.contains(&place));
         match maze.at(place) {
             b'#' => '#',

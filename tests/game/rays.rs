@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 use rayon::prelude::*;
 
 use crate::game::*;
-use crate::maze::{Maze, Place};
+use crate::maze::{Maze, Square};
 
 /// What a column shows must be what an exact ray shows, at most this many pixels to one side.
 const PIXELS: f64 = 1.5;
@@ -25,7 +25,7 @@ const DARK: f64 = 7.0;
 const PITCH: i32 = 81;
 
 struct Hit {
-    cell: Place,
+    cell: Square,
     side: usize,
     texel: f64,
     depth: f64,
@@ -33,7 +33,7 @@ struct Hit {
 
 struct Model<'a> {
     maze: &'a Maze,
-    standing: Place,
+    standing: Square,
     eye: [f64; 2],
     angle: f64,
 }
@@ -81,7 +81,7 @@ fn plain_picture(width: u32, height: u32, grey_and_alpha: [u8; 2]) -> Vec<u8> {
     bytes
 }
 
-fn check_pose(game: &mut Game, maze: &Maze, fine: bool, standing: Place, back: u16, angle: u16) {
+fn check_pose(game: &mut Game, maze: &Maze, fine: bool, standing: Square, back: u16, angle: u16) {
     let pose = format!("{standing:?}, {back} back, angle {angle}, fine {fine}");
     for number in [(standing.1 * PITCH + standing.0) as u16, back, angle] {
         game.hold(number, 1);
@@ -91,7 +91,7 @@ fn check_pose(game: &mut Game, maze: &Maze, fine: bool, standing: Place, back: u
     game.hold(first_ray as u16, 1);
     let report = game.screen().0;
 
-    let index = |(column, row): Place| ((row + 1) * PITCH + column + 1) as u16;
+    let index = |(column, row): Square| ((row + 1) * PITCH + column + 1) as u16;
     let (eye_cell, angle) = (i32::from(report[0]), f64::from(angle) / 2048.0 * TAU);
     let eye = [(eye_cell % PITCH - 1, report[1]), (eye_cell / PITCH - 1, report[2])]
         .map(|(cell, gap)| f64::from(cell) + f64::from(gap) / 64.0);

@@ -4,7 +4,7 @@ use std::io::Cursor;
 use std::sync::LazyLock;
 
 use crate::game::game_file;
-use crate::maze::{Maze, Place};
+use crate::maze::{Maze, Square};
 
 /// What the map's tiles are written as, in their order. The four arrows come last.
 const TILE_LETTERS: &[u8; 16] = b" E##FTX~.o*x>v<^";
@@ -98,9 +98,9 @@ impl Screen {
     }
 
     /// Where the map's arrow is, and its direction.
-    pub fn player(&self, maze: &Maze) -> (Place, usize) {
+    pub fn player(&self, maze: &Maze) -> (Square, usize) {
         let map = self.map(maze);
-        let arrow = |place: Place| {
+        let arrow = |place: Square| {
             let letter = map[place.1 as usize].as_bytes()[place.0 as usize];
             Some((place, TILE_LETTERS[12..].iter().position(|&arrow| arrow == letter)?))
         };

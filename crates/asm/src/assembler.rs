@@ -1,13 +1,12 @@
 //! Reads `.asm` text.
 
+use hack_platform::ROM_WORDS;
 use hack_source::{Diagnostic, FileId, Span, Warnings};
 use pest::Parser;
 use pest::iterators::Pair;
 
 use crate::debug::{DebugMap, FunctionId, Site, SiteId, Word};
-use crate::{
-    Compiled, Dest, Jump, Line, Listing, ListingError, ROM_WORDS, spelling, symbols, variables,
-};
+use crate::{Compiled, Dest, Jump, Line, Listing, ListingError, spelling, symbols, variables};
 
 /// Reading stops at this many errors: a file with more is probably not of its kind at all.
 pub(crate) const MOST_ERRORS: usize = 50;

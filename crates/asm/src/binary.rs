@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use hack_platform::ROM_WORDS;
 use hack_source::{Diagnostic, FileId, Span, Warnings};
 
 use crate::assembler::{MOST_ERRORS, map_by_label};
 use crate::spelling::quoted;
-use crate::{Assembly, Compiled, Compute, Jump, Line, Listing, ListingError, ROM_WORDS};
+use crate::{Assembly, Compiled, Compute, Jump, Line, Listing, ListingError};
 
 /// The text of a `.hack` file.
 pub fn write_hack(words: &[u16]) -> String {
@@ -90,7 +91,7 @@ pub fn disassemble(words: &[u16]) -> Listing {
         lines.push(match (jump_target(at), Compute::from_word(word)) {
             (Some(target), _) => Line::Symbol(format!("L{target}")),
             (None, Some(compute)) => Line::Compute(compute),
-            (None, None) if word < 0x8000 => Line::Number(word),
+            (None, None) if word <= hack_platform::ADDRESS_MASK => Line::Number(word),
             (None, None) => Line::Raw(word),
         });
     }

@@ -1,8 +1,10 @@
 //! What each ROM word means in the source. The map costs the ROM nothing.
 
-use hack_source::Span;
+use std::sync::Arc;
 
-use crate::HEAP;
+use hack_platform::os::Hook;
+use hack_platform::{ARG, FRAME_WORDS, HEAP, LCL, SP};
+use hack_source::Span;
 
 /// An index into [`DebugMap::functions`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -72,42 +74,6 @@ pub struct CallMark {
     pub function: FunctionId,
 }
 
-/// The OS functions that a runner watches. They are never inlined.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Hook {
-    PrintChar,
-    Println,
-    BackSpace,
-    MoveCursor,
-    ReadChar,
-    Error,
-    Halt,
-}
-
-impl Hook {
-    pub fn of(function: &str) -> Option<Hook> {
-        Some(match function {
-            "Output.printChar" => Hook::PrintChar,
-            "Output.println" => Hook::Println,
-            "Output.backSpace" => Hook::BackSpace,
-            "Output.moveCursor" => Hook::MoveCursor,
-            "Keyboard.readChar" => Hook::ReadChar,
-            "Sys.error" => Hook::Error,
-            "Sys.halt" => Hook::Halt,
-            _ => return None,
-        })
-    }
-
-    /// How many of its arguments a runner reads, even if the function itself does not.
-    pub fn arguments(self) -> u16 {
-        match self {
-            Hook::MoveCursor => 2,
-            Hook::PrintChar | Hook::Error => 1,
-            Hook::Println | Hook::BackSpace | Hook::ReadChar | Hook::Halt => 0,
-        }
-    }
-}
-
 /// Where an argument is when a probe is reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Location {
@@ -120,7 +86,7 @@ impl Location {
     pub fn read(self, ram: &[u16]) -> u16 {
         match self {
             Location::Cell(address) => peek(ram, address),
-            Location::Argument(index) => peek(ram, peek(ram, 2).wrapping_add(index)),
+            Location::Argument(index) => peek(ram, peek(ram, ARG).wrapping_add(index)),
         }
     }
 }
@@ -167,11 +133,65 @@ pub struct Definition {
     pub may_be_tuned: bool,
 }
 
+/// A Jack variable. Its place in its list is its index in its VM segment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Variable {
+    pub name: String,
+    pub type_name: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FunctionVariables {
+    /// `Main.main` and the like.
+    pub name: String,
+    /// A method's first is `this`.
+    pub arguments: Vec<Variable>,
+    pub locals: Vec<Variable>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ClassVariables {
+    pub name: String,
+    pub statics: Vec<Variable>,
+    pub fields: Vec<Variable>,
+    pub functions: Vec<FunctionVariables>,
+}
+
+/// ARG and LCL of a call that has the book's frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bases {
+    pub arguments: u16,
+    pub locals: u16,
+}
+
+impl Bases {
+    pub fn innermost(ram: &[u16]) -> Bases {
+        Bases { arguments: peek(ram, ARG), locals: peek(ram, LCL) }
+    }
+
+    pub fn of_caller(self, ram: &[u16]) -> Bases {
+        let saved = |register: u8| peek(ram, self.frame().wrapping_add(register.into()));
+        Bases { arguments: saved(ARG), locals: saved(LCL) }
+    }
+
+    /// Where the call has saved its return address, and after that the caller's registers.
+    fn frame(self) -> u16 {
+        self.locals.wrapping_sub(FRAME_WORDS)
+    }
+}
+
 /// One line of a backtrace.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Frame {
     pub function: FunctionId,
     pub span: Option<Span>,
+    pub bases: Option<Bases>,
+}
+
+/// Whether this names code that a compiler made up, and not a function of the source.
+pub fn is_made_up(function: &str) -> bool {
+    function.starts_with('(')
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -187,10 +207,12 @@ pub struct DebugMap {
     /// In order of span; of two with one span, the outer loop's comes first.
     pub rolled: Vec<RolledRun>,
     pub definitions: Vec<Definition>,
+    /// Of the classes that were compiled from Jack.
+    pub classes: Vec<Arc<ClassVariables>>,
 }
 
-fn peek(ram: &[u16], address: u16) -> u16 {
-    ram.get(usize::from(address)).copied().unwrap_or(0)
+fn peek(ram: &[u16], address: impl Into<usize>) -> u16 {
+    ram.get(address.into()).copied().unwrap_or(0)
 }
 
 impl DebugMap {
@@ -202,6 +224,11 @@ impl DebugMap {
         &self.sites[site.0 as usize]
     }
 
+    /// Where the word at `address` was written.
+    pub fn span_at(&self, address: usize) -> Option<Span> {
+        self.site(self.words.get(address)?.site).span
+    }
+
     /// `site` and the inlined calls round it, innermost first.
     pub fn chain(&self, site: SiteId) -> impl Iterator<Item = &Site> {
         std::iter::successors(Some(self.site(site)), |site| site.caller.map(|id| self.site(id)))
@@ -210,7 +237,7 @@ impl DebugMap {
     /// The calls under way when the word at `pc` is about to run, innermost first.
     pub fn backtrace(&self, pc: u16, ram: &[u16]) -> Vec<Frame> {
         let mut frames = Vec::new();
-        let (mut address, mut top, mut locals) = (pc, peek(ram, 0), peek(ram, 1));
+        let (mut address, mut top, mut bases) = (pc, peek(ram, SP), Bases::innermost(ram));
         let mut site = self.probes.iter().find(|probe| probe.address == pc).map(|probe| probe.site);
         // A program may have overwritten its frames, so the walk is bounded.
         for _ in 0..HEAP {
@@ -219,14 +246,14 @@ impl DebugMap {
             frames.extend(self.chain(site.take().unwrap_or(word.site)).map(|site| Frame {
                 function: site.function,
                 span: site.span.map(|span| self.running_place(self.running_place(span, ram), ram)),
+                bases: (word.unwind == Unwind::Standard).then_some(bases),
             }));
             let holder = match word.unwind {
                 Unwind::Root => break,
                 Unwind::Cell(cell) => cell,
                 Unwind::Standard => {
-                    let frame = locals;
-                    locals = peek(ram, frame.wrapping_sub(4));
-                    frame.wrapping_sub(5)
+                    let caller = bases.of_caller(ram);
+                    std::mem::replace(&mut bases, caller).frame()
                 }
                 Unwind::Stack(depth) => {
                     let slot = top.wrapping_sub(depth);

@@ -136,15 +136,49 @@ impl Compute {
         (compute.word() == word).then_some(compute)
     }
 
-    /// Reads the book's exact spelling, for instructions written in a back end's source.
-    pub fn from_text(text: &str) -> Option<Self> {
-        let (dest, rest) = text.split_once('=').unwrap_or(("", text));
-        let (comp, jump) = rest.split_once(';').unwrap_or((rest, ""));
-        Some(Self {
-            dest: Dest::ALL.into_iter().find(|known| known.text() == dest)?,
-            comp: Comp::ALL.into_iter().find(|known| known.text() == comp)?,
-            jump: Jump::ALL.into_iter().find(|known| known.text() == jump)?,
-        })
+    /// Reads the book's exact spelling, for instructions written in our own source.
+    pub const fn from_text(text: &str) -> Option<Self> {
+        macro_rules! spelt {
+            ($kind:ident, $text:expr) => {{
+                let mut known = $kind::ALL.as_slice();
+                loop {
+                    match known {
+                        [] => return None,
+                        [first, ..] if is_same(first.text().as_bytes(), $text) => break *first,
+                        [_, rest @ ..] => known = rest,
+                    }
+                }
+            }};
+        }
+        let (dest, rest) = match cut(text.as_bytes(), b'=') {
+            Some(parts) => parts,
+            None => (b"".as_slice(), text.as_bytes()),
+        };
+        let (comp, jump) = match cut(rest, b';') {
+            Some(parts) => parts,
+            None => (rest, b"".as_slice()),
+        };
+        Some(Self { dest: spelt!(Dest, dest), comp: spelt!(Comp, comp), jump: spelt!(Jump, jump) })
+    }
+}
+
+/// `split_once`, which cannot run at compile time.
+const fn cut(text: &[u8], sign: u8) -> Option<(&[u8], &[u8])> {
+    let mut at = 0;
+    while at < text.len() {
+        if text[at] == sign {
+            return Some((text.split_at(at).0, text.split_at(at + 1).1));
+        }
+        at += 1;
+    }
+    None
+}
+
+/// `==`, likewise.
+const fn is_same(left: &[u8], right: &[u8]) -> bool {
+    match (left, right) {
+        ([first, left @ ..], [other, right @ ..]) => *first == *other && is_same(left, right),
+        _ => left.is_empty() && right.is_empty(),
     }
 }
 

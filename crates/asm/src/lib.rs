@@ -14,13 +14,6 @@ pub use binary::{disassemble, read_hack, write_hack};
 pub use instruction::{Comp, Compute, Dest, Jump};
 pub use listing::{Line, Listing, ListingError, predefined};
 
-/// The size of the ROM.
-pub const ROM_WORDS: usize = 32768;
-/// The first word of the heap; RAM below it is the compiler's.
-pub const HEAP: u16 = 2048;
-pub const SCREEN: u16 = 16384;
-pub const KEYBOARD: u16 = 24576;
-
 /// What a back end makes of a program. It may be too large for the ROM.
 #[derive(Clone, Debug, Default)]
 pub struct Compiled {

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use crate::{Compute, KEYBOARD, ROM_WORDS, SCREEN};
+use hack_platform::{KEYBOARD, ROM_WORDS, SCREEN, STATICS};
 
-const FIRST_VARIABLE: usize = 16;
+use crate::Compute;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Line {
@@ -126,7 +126,7 @@ impl Listing {
         let mut words = Vec::with_capacity(size);
         for (line, content) in self.lines.iter().enumerate() {
             let load = |value: usize| match value {
-                0..0x8000 => Ok(value as u16),
+                0..ROM_WORDS => Ok(value as u16),
                 _ => Err(ListingError::OutOfRange { line, value }),
             };
             words.push(match content {
@@ -137,7 +137,7 @@ impl Listing {
                 Line::Symbol(name) => match predefined(name) {
                     Some(address) => address,
                     None => {
-                        let next_variable = FIRST_VARIABLE + symbols.len() - labels;
+                        let next_variable = usize::from(STATICS) + symbols.len() - labels;
                         load(*symbols.entry(name).or_insert(next_variable))?
                     }
                 },

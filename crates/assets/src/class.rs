@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use hack_platform::{ROW_WORDS, SCREEN};
 use hack_source::{Diagnostic, Span};
 
 use crate::pack::{self, Packed};
@@ -151,7 +152,10 @@ impl Asset<'_> {
     pub fn draw(&mut self) -> Result<(), Diagnostic> {
         let (class, name) = (&self.class.name, self.name);
         let body = [
-            format!("do {class}.{}(16384 + (y * 32) + column, 32);", filler(name)),
+            format!(
+                "do {class}.{}({SCREEN} + (y * {ROW_WORDS}) + column, {ROW_WORDS});",
+                filler(name)
+            ),
             "return;".into(),
         ];
         let doc = "Draws the picture with its top left corner at pixel (16 * column, y).";

@@ -20,11 +20,11 @@ pub struct Packed {
 
 struct Part {
     length: usize,
-    code: Code,
+    code: Encoding,
     words: Vec<i16>,
 }
 
-enum Code {
+enum Encoding {
     Plain,
     /// Exponential Golomb codes of each word's excess over `base`.
     Excesses {
@@ -53,12 +53,12 @@ impl Packed {
 
     /// For screen words, which repeat across and down.
     pub fn bitmap(words: &[i16], width: usize) -> Self {
-        let part = Part::shortest(words, [(Code::Copies, copies(words, width))]);
+        let part = Part::shortest(words, [(Encoding::Copies, copies(words, width))]);
         Self { length: words.len(), width, parts: vec![part] }
     }
 
     pub fn needs_unpacker(&self) -> bool {
-        self.parts.iter().any(|part| !matches!(part.code, Code::Plain))
+        self.parts.iter().any(|part| !matches!(part.code, Encoding::Plain))
     }
 
     /// Statements of `class` that store the rows at `to`, `stride` words apart.
@@ -82,20 +82,20 @@ impl Part {
         let differences: Vec<i16> = differences.map(|change| change << 1 ^ change >> 15).collect();
         let codes = (0..12).flat_map(|order| {
             [
-                (Code::Excesses { order, base }, &excesses, order),
-                (Code::Differences { order }, &differences, order),
+                (Encoding::Excesses { order, base }, &excesses, order),
+                (Encoding::Differences { order }, &differences, order),
             ]
         });
         let best = codes.min_by_key(|&(_, values, order)| golomb_words(values, order));
         Self::shortest(words, best.map(|(code, values, order)| (code, golomb(values, order))))
     }
 
-    fn shortest(plain: &[i16], codes: impl IntoIterator<Item = (Code, Vec<i16>)>) -> Self {
+    fn shortest(plain: &[i16], codes: impl IntoIterator<Item = (Encoding, Vec<i16>)>) -> Self {
         let (code, words) = codes
             .into_iter()
             .filter(|(_, words)| plain.len() > MAX_PLAIN && words.len() < plain.len())
             .min_by_key(|(_, words)| words.len())
-            .unwrap_or_else(|| (Code::Plain, plain.to_vec()));
+            .unwrap_or_else(|| (Encoding::Plain, plain.to_vec()));
         Self { length: plain.len(), code, words }
     }
 
@@ -107,7 +107,7 @@ impl Part {
             "_bits"
         };
         let decoder = match self.code {
-            Code::Plain => {
+            Encoding::Plain => {
                 for row in self.words.chunks(width) {
                     let store = |(at, &word)| format!("let to[{at}] = {};", literal(word));
                     lines.extend(row.iter().enumerate().map(store));
@@ -116,9 +116,9 @@ impl Part {
                 lines.pop();
                 return lines;
             }
-            Code::Excesses { order, base } => golomb(order, base, false),
-            Code::Differences { order } => golomb(order, 0, true),
-            Code::Copies => "_copies",
+            Encoding::Excesses { order, base } => golomb(order, base, false),
+            Encoding::Differences { order } => golomb(order, 0, true),
+            Encoding::Copies => "_copies",
         };
         lines.push(format!("do {class}._begin(to, {width}, stride);"));
         let call = |&word| format!("do {class}.{decoder}({});", literal(word));

@@ -7,11 +7,10 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
-use hack_build::{Build, Code, File, Level, Options, Os, Project, Rom};
-use hack_cpu::{Cpu, Engine, Stop};
+use hack_driver::{Build, Executable, File, Level, OS, Options, Project, Rom};
+use hack_machine::{Cpu, Engine, Machine, Mode, Stop, Tracer, Vm};
 use hack_profile::Profiler;
 use hack_vm::Program;
-use hack_vm::interpreter::{self, Interpreter, Mode};
 
 const CYCLES: u64 = 200_000_000;
 const JIT_CYCLES: u64 = 10_000_000_000;
@@ -105,38 +104,49 @@ impl Yardstick {
         self.row("profiler", rate(CYCLES, || run(CYCLES)));
     }
 
+    /// Neither the breakpoint nor the word is ever met.
+    fn debugged(&self, name: &str, machine: &mut dyn Machine) {
+        let row = |what: &str, machine: &mut dyn Machine| {
+            let run = || assert_eq!(machine.run(CYCLES), Stop::Limit);
+            self.row(&format!("{name}, {what}"), rate(CYCLES, run));
+        };
+        machine.run(CYCLES);
+        machine.set_breakpoints(&[0]);
+        row("a breakpoint", machine);
+        machine.set_watches(&[hack_platform::SCREEN - 1]);
+        row("a watch", machine);
+    }
+
     fn vm(&self, program: &Program) {
         for (name, mode) in [("VM interpreter", Mode::Run), ("with --check", Mode::Checked)] {
-            let mut vm = Interpreter::new(program, mode, 0).expect("it links");
-            self.row(name, rate(CYCLES, || assert_eq!(vm.run(CYCLES), interpreter::Stop::Limit)));
+            let mut vm = Vm::new(program, mode, 0).expect("it links");
+            self.row(name, rate(CYCLES, || assert_eq!(vm.run(CYCLES), Stop::Limit)));
         }
+        self.debugged("VM", &mut Vm::new(program, Mode::Run, 0).expect("it links"));
     }
 }
 
-fn load(build: &mut Build<'_>, path: &str) -> Code {
+fn load(build: &mut Build<'_>, path: &str) -> Executable {
     let file = File { name: path.into(), bytes: fs::read(path).expect("the file can be read") };
     let project = Project { files: vec![file], level: None };
     build.load(&project, &mut |_| Err(String::new())).expect("the program builds")
 }
 
 fn main() {
-    static OS: include_dir::Dir<'_> = include_dir::include_dir!("$CARGO_MANIFEST_DIR/os");
-    let classes =
-        OS.files().filter_map(|it| Some((it.path().display().to_string(), it.contents_utf8()?)));
-    let os = Os::new(classes);
-    let mut build = Build::new(&os);
+    let mut build = Build::new(&OS);
     let endless = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/cli/benches/endless/Main.jack");
-    let Code::Vm(program) = load(&mut build, endless) else { unreachable!("it is Jack") };
+    let Executable::Vm(program) = load(&mut build, endless) else { unreachable!("it is Jack") };
     for (title, level) in [("endless, -O0", Level::Standard), ("endless, -O2", Level::Speed)] {
         let rom = build.rom(&program, &Options { level, ..Options::default() }).expect("it fits");
         let plain = Yardstick::cpu(title, &rom.words);
         plain.profiler(&rom, &build);
+        plain.debugged("JIT", &mut Cpu::new(&rom.words));
         if level == Level::Standard {
             plain.vm(&program);
         }
     }
     for path in env::args().skip(1).filter(|argument| !argument.starts_with('-')) {
-        let Code::Rom(rom) = load(&mut build, &path) else { panic!("{path} is not a ROM") };
+        let Executable::Rom(rom) = load(&mut build, &path) else { panic!("{path} is not a ROM") };
         Yardstick::cpu(&path, &rom.words);
     }
 }

@@ -5,12 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::{ValueEnum, ValueHint};
-use hack_build::{Build, Code, Kind};
+use hack_driver::{Build, Executable, Kind, OS, Prefer};
 
-use crate::embedded::OS;
 use crate::failure::{Failure, Result};
 use crate::files::{self, Identity};
-use crate::flags::{BuildFlags, Prefer, SourceFlags};
+use crate::flags::{BuildFlags, SourceFlags};
 use crate::target::{Target, reported};
 use crate::terminal;
 
@@ -77,7 +76,7 @@ impl Stage {
 
 pub fn run(args: Args) -> Result {
     let target = Target::Path { path: args.path.clone(), prefer: Some(Prefer::Jack) };
-    let inputs = target.paths()?;
+    let inputs = target.selection()?.read;
     let reads = |kind| inputs.iter().any(|input| Kind::of(input) == Some(kind));
     let named = args.output.as_deref().filter(|output| !output.is_dir());
     let named = named.and_then(|output| Stage::named_by(output, &target.name()));
@@ -92,16 +91,17 @@ pub fn run(args: Args) -> Result {
 
     let prefer = match stage {
         Stage::Tokens | Stage::Xml => Some(Prefer::Jack),
-        Stage::Vm => args.sources.prefer.or(Some(Prefer::Jack)),
-        Stage::Ir | Stage::Asm | Stage::Hack => args.sources.prefer,
+        Stage::Vm => args.sources.prefer().or(Some(Prefer::Jack)),
+        Stage::Ir | Stage::Asm | Stage::Hack => args.sources.prefer(),
     };
     let target = Target::Path { path: args.path.clone(), prefer };
     let mut sources = Vec::new();
     let (texts, remark) = make(&target, stage, &args.build, &mut sources)?;
-    sources.extend(target.paths()?);
+    let selection = target.selection()?;
+    sources.extend(selection.read);
     // A compiler replaces the `.vm` beside a `.jack`; nothing else does.
     let is_stale = |path: &PathBuf| stage == Stage::Vm && Kind::of(path) == Some(Kind::Vm);
-    sources.extend(target.passed_over().into_iter().filter(|path| !is_stale(path)));
+    sources.extend(selection.passed_over.into_iter().filter(|path| !is_stale(path)));
     let source_folder = if args.path.is_dir() { &args.path } else { files::folder_of(&args.path) };
     let file = args.output.as_deref().filter(|output| {
         let folder_like = output.is_dir() || files::names_a_folder(output);
@@ -152,7 +152,7 @@ fn make(
     assets: &mut Vec<PathBuf>,
 ) -> Result<(Vec<(String, String)>, String)> {
     if let Stage::Tokens | Stage::Xml = stage {
-        let (mut build, project) = (Build::new(&OS), target.project()?);
+        let (mut build, project) = (Build::new(&OS), target.project(&target.selection()?)?);
         let texts = if stage == Stage::Xml {
             build.syntax_xml(&project)
         } else {
@@ -164,18 +164,20 @@ fn make(
     let mut loaded = target.load_with(build, assets)?;
     let name = loaded.name.clone();
     match (stage, &loaded.code) {
-        (Stage::Vm, Code::Vm(program)) => {
+        (Stage::Vm, Executable::Vm(program)) => {
             let modules = program.modules.iter().filter(|module| !module.built_in);
             Ok((
                 modules.map(|module| (module.name.clone(), module.to_string())).collect(),
                 String::new(),
             ))
         }
-        (Stage::Ir, Code::Vm(program)) => {
+        (Stage::Ir, Executable::Vm(program)) => {
             let text = loaded.build.ir(program, &flags.options());
             Ok((vec![(name, reported(&mut loaded.build, text)?)], String::new()))
         }
-        (Stage::Ir, Code::Rom(_)) => Err(Failure::Usage("only Jack and VM code have an IR".into())),
+        (Stage::Ir, Executable::Rom(_)) => {
+            Err(Failure::Usage("only Jack and VM code have an IR".into()))
+        }
         _ => {
             let rom = loaded.rom(&flags.options())?;
             let text = if stage == Stage::Asm {
@@ -183,7 +185,7 @@ fn make(
             } else {
                 hack_asm::write_hack(&rom.words)
             };
-            let share = rom.words.len() * 100 / hack_asm::ROM_WORDS;
+            let share = rom.words.len() * 100 / hack_platform::ROM_WORDS;
             let remark =
                 format!(": {}, {share}% of the ROM", terminal::count(rom.words.len(), "word"));
             Ok((vec![(name, text)], remark))

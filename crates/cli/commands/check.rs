@@ -1,14 +1,12 @@
 //! `hack check`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::ValueHint;
-use hack_build::{Build, Code};
+use hack_driver::{Build, Executable, OS};
 use hack_source::Severity;
 
-use crate::embedded::OS;
 use crate::failure::Result;
-use crate::files;
 use crate::flags::SourceFlags;
 use crate::target::{Target, reported};
 use crate::terminal::{self, count};
@@ -24,10 +22,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let mut build = Build::new(&OS);
-    let target = Target::Path { path: args.path.clone(), prefer: args.sources.prefer };
+    let target = Target::Path { path: args.path.clone(), prefer: args.sources.prefer() };
     let code = target.check(&mut build, &mut Vec::new())?;
-    if let Ok(Code::Vm(program)) = &code
-        && !has_start_beside(&args.path)
+    if let Ok(Executable::Vm(program)) = &code
+        && !target.neighbours().is_some_and(|(folder, _)| folder.has_start_beside(&args.path))
     {
         build.check_start(program, args.path.is_file());
     }
@@ -43,14 +41,4 @@ pub fn run(args: Args) -> Result {
     };
     terminal::say(format!("{}: {verdict}", args.path.display()));
     outcome
-}
-
-/// Whether `path` is one file of a folder in which another may start the program.
-fn has_start_beside(path: &Path) -> bool {
-    let is_start = |other: &PathBuf| {
-        other.file_stem() != path.file_stem()
-            && other.file_stem().is_some_and(|class| class == "Main" || class == "Sys")
-    };
-    let folder = Target::Path { path: files::folder_of(path).to_owned(), prefer: None };
-    path.is_file() && folder.paths().is_ok_and(|paths| paths.iter().any(is_start))
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueHint;
+use hack_driver::BuiltIn;
 
 use super::profile::{self, ProfileFlags};
 use crate::failure::{Failure, Result};
@@ -28,7 +29,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result {
-    let target = Target::Game { level: args.level };
+    let target = Target::BuiltIn { program: BuiltIn::ALL[0], level: args.level };
     if args.profile {
         return profile::profile(&target, &args.profiling, &args.build, &args.run);
     }

@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use hack_cpu::{Cpu, Stop};
 use hack_profile::{Baseline, Profiler};
-use hack_run::Tracer;
 
 use crate::failure::{Failure, Result};
 use crate::files;
@@ -76,7 +74,7 @@ impl ProfileFlags {
 }
 
 pub fn run(args: Args) -> Result {
-    let target = Target::Path { path: args.path, prefer: args.sources.prefer };
+    let target = Target::Path { path: args.path, prefer: args.sources.prefer() };
     profile(&target, &args.profile, &args.build, &args.run)
 }
 
@@ -94,9 +92,9 @@ pub fn profile(
     plan.check_outputs(&loaded, flags.files(), flags.compare.as_deref())?;
     let rom = loaded.rom(&build.options())?.clone();
     let profiler = Profiler::new(&rom.map, &loaded.build.sources, flags.frame.as_deref());
-    let mut counting = Counting(profiler.map_err(Failure::Usage)?);
+    let mut profiler = profiler.map_err(Failure::Usage)?;
 
-    let reports = |Counting(profiler): &Counting, loaded: &Loaded| {
+    let reports = |profiler: &Profiler, loaded: &Loaded| {
         let profile = profiler.profile(&loaded.name, build.clock, &loaded.build.sources);
         let rows = flags.top.unwrap_or(DEFAULT_ROWS);
         let text = match &baseline {
@@ -112,17 +110,5 @@ pub fn profile(
         let files = contents.into_iter().flatten().map(|(path, text)| (path, text.into_bytes()));
         Reports { files: files.collect(), text }
     };
-    Run::start(loaded, plan)?.trace(&mut counting, None, reports)
-}
-
-struct Counting(Profiler);
-
-impl Tracer for Counting {
-    fn run(&mut self, cpu: &mut Cpu, cycles: u64) -> Stop {
-        self.0.run(cpu, cycles)
-    }
-
-    fn reset(&mut self) {
-        self.0.reset();
-    }
+    Run::start(loaded, plan)?.trace(&mut profiler, None, reports)
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueHint;
-use hack_build::Code;
+use hack_driver::Executable;
 
 use crate::failure::{Failure, Result};
 use crate::flags::{BuildFlags, RunFlags, SourceFlags};
@@ -37,18 +37,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result {
-    let target = Target::Path { path: args.path.clone(), prefer: args.sources.prefer };
+    let target = Target::Path { path: args.path.clone(), prefer: args.sources.prefer() };
     let plan = Plan {
         check: args.check || args.live_blocks,
         live_blocks: args.live_blocks,
         ..Plan::new(&args.run, &args.build)
     };
     let prepare = |loaded: &mut Loaded| match loaded.code {
-        Code::Rom(_) if args.vm => Err(Failure::Usage("`--vm` needs Jack or VM code".into())),
-        Code::Rom(_) if args.live_blocks => {
+        Executable::Rom(_) if args.vm => Err(Failure::Usage("`--vm` needs Jack or VM code".into())),
+        Executable::Rom(_) if args.live_blocks => {
             Err(Failure::Usage("`--live-blocks` needs Jack or VM code".into()))
         }
-        Code::Vm(_) if args.vm || plan.check => Ok(()),
+        Executable::Vm(_) if args.vm || plan.check => Ok(()),
         _ => loaded.fit_or_interpret(&args.build.options()),
     };
     if args.watch {

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use clap::ValueHint;
+use hack_driver::{OS, shown};
 use hack_script::{Case, Report, Standing, Verdict};
 use hack_source::{Diagnostic, Sources};
 use indicatif::ProgressBar;
@@ -13,10 +14,9 @@ use rayon::prelude::*;
 
 use crate::failure::{Failure, Result};
 use crate::flags::SourceFlags;
-use crate::target::shown;
 use crate::terminal::{self, count};
 use crate::testing::{self, Found, Inputs, Outputs, Rules, ScriptFolder};
-use crate::{embedded, files, values};
+use crate::{files, values};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -42,12 +42,12 @@ pub fn run(args: Args) -> Result {
     let inputs = Inputs::of(&scripts.collect::<Vec<_>>());
     args.junit.as_deref().map_or(Ok(()), |path| check_junit(path, &inputs))?;
     let rules = Rules::new(args.trust, &args.paths, inputs);
-    let os = embedded::OS.clone().precompiled();
+    let os = OS.clone().precompiled();
 
     let outputs = Mutex::new(Outputs::new());
     let run = |(number, Found { path, error }): (usize, Found)| {
         let start = Instant::now();
-        let mut folder = ScriptFolder::new(&path, &rules, &os, args.sources.prefer);
+        let mut folder = ScriptFolder::new(&path, &rules, &os, args.sources.prefer());
         let mut sources = Sources::default();
         let report = error.map_or_else(|| run_script(&mut folder, &mut sources, args.limit), Err);
         let report = report.unwrap_or_else(|error| Verdict::Failed(error.into()).into());

@@ -1,8 +1,8 @@
 //! Reading files of bounded size, and writing files whole or not at all.
 
+mod destination;
 mod identity;
 mod output;
-mod place;
 mod staged;
 
 use std::fs;
@@ -14,9 +14,9 @@ use hack_source::{Diagnostic, FileId, Sources};
 use crate::failure::{Failure, Result};
 use crate::terminal;
 
+pub use destination::{MOST_LINKS, names_a_folder};
 pub use identity::Identity;
 pub use output::{check_outputs, check_writable, write, write_all};
-pub use place::{MOST_LINKS, names_a_folder};
 
 /// The name of an output that stands for stdout.
 pub const STDOUT: &str = "-";

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use super::place::{Place, Stream, open_stream};
+use super::destination::{Destination, Stream, open_stream};
 use super::staged::Staged;
 use super::{Identity, folder_of, is_stdout};
 use crate::failure::{Failure, Result};
@@ -20,9 +20,9 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result {
 pub fn write_all<'a>(outputs: impl IntoIterator<Item = (&'a Path, &'a [u8])>) -> Result {
     let (mut files, mut streams) = (Vec::new(), Vec::new());
     for (path, bytes) in outputs {
-        match Place::of(path).map_err(cannot_write(path))? {
-            Place::File(target) => files.push((path, target, bytes)),
-            Place::Stream(stream) => streams.push((path, stream, bytes)),
+        match Destination::of(path).map_err(cannot_write(path))? {
+            Destination::File(target) => files.push((path, target, bytes)),
+            Destination::Stream(stream) => streams.push((path, stream, bytes)),
         }
     }
     interrupt::held(|| {
@@ -54,9 +54,9 @@ fn add_to(path: &Path, stream: Stream, bytes: &[u8]) -> Result {
 
 /// Fails now if `path` could not be written later, after a long run.
 pub fn check_writable(path: &Path) -> Result {
-    let outcome = Place::of(path).and_then(|place| match place {
-        Place::File(target) => interrupt::held(|| Staged::new(&target, &[]).map(drop)),
-        Place::Stream(_) => Ok(()),
+    let outcome = Destination::of(path).and_then(|place| match place {
+        Destination::File(target) => interrupt::held(|| Staged::new(&target, &[]).map(drop)),
+        Destination::Stream(_) => Ok(()),
     });
     outcome.map_err(cannot_write(path))
 }
@@ -90,7 +90,7 @@ enum Claim {
 
 impl Claim {
     fn of(path: &Path) -> Option<Self> {
-        let Ok(Place::File(target)) = Place::of(path) else { return None };
+        let Ok(Destination::File(target)) = Destination::of(path) else { return None };
         Identity::of(&target).map(Self::Existing).or_else(|| {
             Some(Self::New(fs::canonicalize(folder_of(&target)).ok()?.join(target.file_name()?)))
         })

@@ -3,7 +3,8 @@
 use std::io::{self, BufRead, IsTerminal, Read};
 use std::time::{Duration, Instant};
 
-use hack_run::{Status, Tracer};
+use hack_machine::Tracer;
+use hack_run::Status;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Run, Watcher};
@@ -25,7 +26,7 @@ pub fn drive(
     let mut progress = Progress::new(run.plan.flags.cycles);
     let mut open_line = String::new();
     loop {
-        let status = run.session.run_traced(SLICE, false, tracer);
+        let status = run.session.run(SLICE, false, tracer);
         let now_open = run.session.console().open_line();
         let silent = !run.session.has_news() && now_open == open_line;
         open_line = now_open;
@@ -45,7 +46,7 @@ pub fn drive(
                 // The bar's line would overwrite the open line, so it carries it.
                 let carried = if run.transcript.on_terminal { open_line.as_str() } else { "" };
                 run.transcript.hide_open_line()?;
-                progress.show(run.session.cycles(), carried);
+                progress.show(run.session.machine().cycles(), carried);
             }
             // A line that has stood for a whole slice is not lost if the run is killed.
             Status::Running if silent || run.transcript.on_terminal => {

@@ -10,9 +10,8 @@ use std::fmt::Write;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use hack_build::Code;
-use hack_cpu::Engine;
-use hack_run::{End, Fault, Input, Recording, Session, Tracer};
+use hack_machine::{Engine, Tracer};
+use hack_run::{End, FaultReport, Input, Recording, Session};
 use hack_source::Severity;
 
 use crate::failure::{Failure, Result};
@@ -54,7 +53,7 @@ impl<'a> Plan<'a> {
     ) -> Result {
         let stdin = self.flags.headless.then_some(Path::new("/dev/stdin"));
         let others = [self.flags.replay.as_deref(), stdin, more_inputs].into_iter().flatten();
-        let inputs = loaded.inputs.iter().chain(&loaded.passed_over).map(PathBuf::as_path);
+        let inputs = loaded.inputs.iter().map(PathBuf::as_path);
         files::check_outputs(self.flags.files().chain(more_outputs), inputs.chain(others))
     }
 
@@ -93,7 +92,6 @@ pub struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    /// Runs a ROM on the CPU, and VM code on the VM interpreter.
     pub fn start(loaded: Loaded, plan: Plan<'a>) -> Result<Self> {
         let flags = plan.flags;
         plan.check_outputs(&loaded, None, None)?;
@@ -104,18 +102,14 @@ impl<'a> Run<'a> {
             settings: flags.set.clone(),
             strict: plan.check,
             is_recorded: flags.record.is_some(),
-            film_at_hz: flags.gif.is_some().then_some(plan.clock_hz),
+            is_filmed: flags.gif.is_some(),
+            clock_hz: plan.clock_hz,
             loops: loaded.loops.clone(),
         };
-        let session = match &loaded.code {
-            Code::Rom(rom) => Session::on_cpu(&rom.words, rom.map.clone(), options),
-            Code::Vm(program) => {
-                Session::on_vm(program, plan.clock_hz, options).map_err(|errors| {
-                    terminal::report(&errors, &loaded.build.sources);
-                    Failure::Reported
-                })?
-            }
-        };
+        let session = Session::new(&loaded.code, options).map_err(|errors| {
+            terminal::report(&errors, &loaded.build.sources);
+            Failure::Reported
+        })?;
         if session.replays_another_build() {
             terminal::note(
                 "the recording is of another build, so the replay ends when its keys are used up",
@@ -159,7 +153,10 @@ impl<'a> Run<'a> {
     fn outputs(&mut self) -> Vec<Output<'a>> {
         let flags = self.plan.flags;
         let contents = [
-            flags.screenshot.as_deref().map(|path| (path, hack_run::png(self.session.screen()))),
+            flags
+                .screenshot
+                .as_deref()
+                .map(|path| (path, hack_run::png(self.session.machine().screen()))),
             flags.record.as_deref().map(|path| (path, self.session.recording().to_string().into())),
             flags.gif.as_deref().zip(self.session.take_gif()),
         ];
@@ -183,7 +180,7 @@ impl<'a> Run<'a> {
             matches!(self.session.end(), Some(End::Fault(it)) if it.live_blocks.is_some());
         if self.plan.live_blocks
             && !is_listed
-            && let Some(groups) = self.session.live_blocks()
+            && let Some(groups) = self.session.machine().live_blocks()
         {
             terminal::say(hack_run::live_blocks_table(&groups, &self.loaded.build.sources));
         }
@@ -192,9 +189,7 @@ impl<'a> Run<'a> {
     fn dump(&self) -> Result {
         let mut lines = String::new();
         for address in self.plan.flags.dump.iter().cloned().flatten() {
-            let word = self.session.ram().get(usize::from(address)).copied();
-            let _ =
-                writeln!(lines, "{address} {}", word.unwrap_or_else(|| self.session.key()) as i16);
+            let _ = writeln!(lines, "{address} {}", self.session.machine().word(address) as i16);
         }
         self.plan.stream.write(&lines)
     }
@@ -231,7 +226,7 @@ impl<'a> Run<'a> {
         closed
     }
 
-    fn tell(&self, fault: &Fault) {
+    fn tell(&self, fault: &FaultReport) {
         let build = &self.loaded.build;
         terminal::say(fault.render(
             &build.sources,

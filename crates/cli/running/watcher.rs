@@ -1,9 +1,10 @@
 //! Builds a program again when its files change.
 
-use std::fs;
 use std::path::PathBuf;
-use std::thread;
 use std::time::{Duration, Instant, SystemTime};
+use std::{fs, thread};
+
+use hack_driver::{Build, OS};
 
 use crate::failure::{Failure, Result};
 use crate::target::{Loaded, Target};
@@ -80,7 +81,7 @@ impl<'a> Watcher<'a> {
         // The sources are stamped before they are read, so that no later change is missed.
         self.assets.clear();
         self.built = self.stamps();
-        let loaded = self.target.load_noting(&mut self.assets);
+        let loaded = self.target.load_with(Build::new(&OS), &mut self.assets);
         self.built.extend(self.assets.iter().cloned().map(stamp));
         let mut loaded = loaded?;
         (self.prepare)(&mut loaded)?;
@@ -88,7 +89,7 @@ impl<'a> Watcher<'a> {
     }
 
     fn stamps(&self) -> Vec<Stamp> {
-        let sources = self.target.paths().unwrap_or_default();
+        let sources = self.target.selection().unwrap_or_default().read;
         sources.into_iter().chain(self.assets.iter().cloned()).map(stamp).collect()
     }
 }

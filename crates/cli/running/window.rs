@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use hack_run::{End, Status, Tracer};
+use hack_machine::Tracer;
+use hack_run::{End, Status};
 use hack_window::{Computer, Speed};
 
 use super::{Conclusion, Run, Watcher};
@@ -48,7 +49,7 @@ impl<T: Tracer> Computer for Shown<'_, '_, '_, T> {
             return hack_window::Status::Close;
         }
         let run = &mut *self.run;
-        let status = run.session.run_traced(cycles, until_key_read, self.tracer);
+        let status = run.session.run(cycles, until_key_read, self.tracer);
         let _ = run.relay();
         if run.transcript.on_terminal {
             let _ = run.transcript.show_open_line(run.session.console());
@@ -58,8 +59,8 @@ impl<T: Tracer> Computer for Shown<'_, '_, '_, T> {
             Status::Idle | Status::NeedsLine => return hack_window::Status::Waiting,
             Status::Ended => drop(run.announce_end()),
         }
-        // The game halts only when its player quits.
-        let closes_on_halt = run.loaded.is_game || run.plan.flags.cycles.is_some();
+        // A program of ours halts only when its user quits.
+        let closes_on_halt = run.loaded.is_built_in || run.plan.flags.cycles.is_some();
         match run.session.end() {
             Some(End::Fault(fault) | End::NoKey(fault)) => {
                 hack_window::Status::Ended(fault.diagnostic.headline.clone())
@@ -74,15 +75,15 @@ impl<T: Tracer> Computer for Shown<'_, '_, '_, T> {
     }
 
     fn cycles(&self) -> u64 {
-        self.run.session.cycles()
+        self.run.session.machine().cycles()
     }
 
     fn key_reads(&self) -> u64 {
-        self.run.session.key_reads()
+        self.run.session.machine().input().reads()
     }
 
     fn screen(&self) -> &[u16] {
-        self.run.session.screen()
+        self.run.session.machine().screen()
     }
 
     fn set_key(&mut self, code: u16) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hack_build::{Build, Code, File, Kind, Os, Project};
+use hack_driver::{Build, File, Kind, Os, Prefer, Project, Selection, shown};
 use hack_script::{Folder, Loaded, Note, Unavailable};
 use hack_source::{Diagnostic, Sources};
 
@@ -12,8 +12,7 @@ use super::names::{self, Real};
 use super::rules::{Reading, Rules, cannot};
 use crate::failure::Failure;
 use crate::files;
-use crate::flags::Prefer;
-use crate::target::{Target, shown};
+use crate::target::select;
 
 /// These bound a script's memory, and its time outside steps.
 const MOST_READ_BYTES: usize = 64 << 20;
@@ -61,12 +60,8 @@ impl<'a> ScriptFolder<'a> {
         Ok(File { name: shown(path), bytes })
     }
 
-    fn project(&mut self, target: &Target) -> Result<Project, Diagnostic> {
-        let paths = target.paths().map_err(|failure| match failure {
-            Failure::Error(message) | Failure::Usage(message) => Diagnostic::error(message),
-            Failure::Reported | Failure::ClosedPipe => Diagnostic::error("the program is missing"),
-        })?;
-        let files = paths.iter().map(|path| self.open(path, Reading::Named));
+    fn project(&mut self, selection: &Selection) -> Result<Project, Diagnostic> {
+        let files = selection.read.iter().map(|path| self.open(path, Reading::Named));
         let files = files.collect::<Result<Vec<File>, _>>()?;
         if files.iter().map(|file| file.bytes.len()).sum::<usize>() > MOST_PROGRAM_BYTES {
             let most = MOST_PROGRAM_BYTES >> 20;
@@ -88,8 +83,11 @@ impl Folder for ScriptFolder<'_> {
             missing.help.extend(recipe(&path));
             return Err(missing.into());
         }
-        let target = Target::Path { path: path.clone(), prefer: self.prefer };
-        let project = self.project(&target)?;
+        let selection = select(&path, self.prefer).map_err(|failure| match failure {
+            Failure::Error(message) | Failure::Usage(message) => Diagnostic::error(message),
+            Failure::Reported | Failure::ClosedPipe => Diagnostic::error("the program is missing"),
+        })?;
+        let project = self.project(&selection)?;
         let (mut build, mut refusal) = (Build::new(self.os), None);
         let code = build.load(&project, &mut |name| {
             // One refusal is enough, and the limit on reading must end the reading.
@@ -99,8 +97,7 @@ impl Folder for ScriptFolder<'_> {
         });
         let code = match (code, refusal) {
             (_, Some(refusal)) => return Err(refusal.into()),
-            (Ok(Code::Vm(program)), _) => hack_script::Code::Vm(program),
-            (Ok(Code::Rom(rom)), _) => hack_script::Code::Rom { words: rom.words, map: rom.map },
+            (Ok(code), _) => code,
             (Err(_), _) => {
                 let errors = build.diagnostics.iter().filter(|found| found.is_error());
                 return Err(Unavailable {
@@ -113,7 +110,7 @@ impl Folder for ScriptFolder<'_> {
             Some(Prefer::Vm) => "compiled Jack that has no .vm file",
             _ => "compiled the Jack, and passed over its .vm files",
         };
-        let note = target.choice_note().map(|it| Note::new(brief, &it, &Sources::default()));
+        let note = selection.note().map(|it| Note::new(brief, &it, &Sources::default()));
         Ok(Loaded { code, sources: build.sources, notes: note.into_iter().collect() })
     }
 
@@ -135,7 +132,7 @@ fn recipe(path: &Path) -> Option<String> {
         Kind::Asm => files::folder_of(path).to_owned(),
         _ => return None,
     };
-    let inputs = Target::Path { path: source.clone(), prefer: Some(Prefer::Vm) }.paths().ok()?;
+    let inputs = select(&source, Some(Prefer::Vm)).ok()?.read;
     let is_source = |input: &PathBuf| source.is_file() || Kind::of(input) == Some(Kind::Vm);
     inputs.iter().any(is_source).then(|| {
         let level = if source.is_file() { "" } else { " -O0" };

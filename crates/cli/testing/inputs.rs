@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use hack_build::Kind;
+use hack_driver::Kind;
 use hack_source::{FileId, Sources};
 use rayon::prelude::*;
 
 use super::names::{self, Real};
 use crate::files::{self, Identity};
-use crate::target::Target;
+use crate::target::select;
 
 /// What people write by hand, beside the programs that [`Kind`] knows.
 const HAND_MADE: &[&str] = &["hdl", "tst", "cmp", "dta", "png"];
@@ -66,8 +66,7 @@ fn files_of(path: &Path) -> Vec<PathBuf> {
     if !path.is_dir() {
         return vec![path.to_owned()];
     }
-    let mut paths =
-        Target::Path { path: path.to_owned(), prefer: None }.paths().unwrap_or_default();
+    let mut paths = select(path, None).unwrap_or_default().read;
     let manifest = paths.iter().find(|it| Kind::of(it) == Some(Kind::Manifest));
     if let Some((sources, manifest)) = manifest.and_then(|it| text_of(it)) {
         let assets = hack_assets::named_files(&sources, manifest);

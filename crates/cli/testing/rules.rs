@@ -3,13 +3,12 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use hack_build::Kind;
+use hack_driver::{Kind, shown};
 use hack_source::Diagnostic;
 
 use super::Inputs;
 use super::names::{self, Real};
 use crate::failure::cause;
-use crate::target::shown;
 
 /// Why a file is read, which decides what it may be if it lies outside the script's folder.
 #[derive(Clone, Copy)]

@@ -5,12 +5,12 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
+use hack_driver::shown;
 use hack_source::Diagnostic;
 use walkdir::{DirEntry, WalkDir};
 
 use super::names::{Real, has_extension};
 use crate::failure::{Failure, Result, cause};
-use crate::target::shown;
 use crate::{files, terminal};
 
 /// A script, or a folder that stands in the report where its scripts should.

@@ -105,7 +105,12 @@ fn compile_units(
         }
         let built_in = unit.origin == Origin::Os;
         (
-            Module { name: unit.name.to_owned(), commands: commands.unwrap_or_default(), built_in },
+            Module {
+                name: unit.name.to_owned(),
+                commands: commands.unwrap_or_default(),
+                built_in,
+                variables: None,
+            },
             report,
         )
     };

@@ -1,13 +1,13 @@
 //! Finds the mistakes that the grammar has marked, and leaves out those that follow from another.
 
+mod gap;
 mod habits;
 mod messages;
-mod place;
 
 use hack_source::{Diagnostic, Span};
 use pest::iterators::Pairs;
 
-use self::place::Place;
+use self::gap::Gap;
 use crate::grammar::{Rule, Text, Token};
 use crate::nesting::Outline;
 use crate::report::MOST_ERRORS;
@@ -47,9 +47,9 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn place(&self, offset: u32) -> Place<'a> {
+    fn gap(&self, offset: u32) -> Gap<'a> {
         let index = self.tokens.partition_point(|token| token.span.start < offset);
-        Place { text: self.text, tokens: self.tokens, index }
+        Gap { text: self.text, tokens: self.tokens, index }
     }
 
     fn visit(&mut self, rule: Rule, span: Span) {
@@ -100,7 +100,7 @@ impl<'a> Walk<'a> {
 
     /// A statement starts at `offset`, unless its keyword is the very word that was out of place.
     fn resume(&mut self, offset: u32) {
-        if self.state.lost_at.is_none_or(|lost| offset > lost) || self.place(offset).starts_line() {
+        if self.state.lost_at.is_none_or(|lost| offset > lost) || self.gap(offset).starts_line() {
             self.state.lost_at = None;
             self.state.string = None;
         }
@@ -112,8 +112,8 @@ impl<'a> Walk<'a> {
             self.state.lost_at = Some(span.start);
             return;
         }
-        let place = self.place(span.start);
-        if place.starts_line() && place.before(1) == ";" {
+        let gap = self.gap(span.start);
+        if gap.starts_line() && gap.before(1) == ";" {
             self.resume(span.start);
         }
         self.mistake(Rule::stray, span.start);
@@ -123,7 +123,7 @@ impl<'a> Walk<'a> {
     fn misplaced(&mut self, rule: Rule, offset: u32) {
         self.resume(offset);
         if self.state.lost_at.is_none() {
-            self.errors.push(self.place(offset).describe(rule));
+            self.errors.push(self.gap(offset).describe(rule));
         }
     }
 
@@ -131,14 +131,14 @@ impl<'a> Walk<'a> {
         if self.state.lost_at.is_some() {
             return;
         }
-        let place = self.place(offset);
+        let gap = self.gap(offset);
         let error = match (self.state.string, self.outline.open_comment) {
             (Some((span, true)), _) => unclosed_string(span, self.text),
-            (_, Some(span)) if place.index == self.tokens.len() => {
+            (_, Some(span)) if gap.index == self.tokens.len() => {
                 Diagnostic::error("this comment is never closed").at(span, "no `*/` follows")
             }
-            _ if rule == Rule::no_close_brace => place.unclosed_brace(),
-            _ => place.describe(rule),
+            _ if rule == Rule::no_close_brace => gap.unclosed_brace(),
+            _ => gap.describe(rule),
         };
         self.errors.push(error);
         self.state.lost_at = Some(offset);

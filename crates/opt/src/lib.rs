@@ -11,7 +11,8 @@ mod passes;
 mod pipeline;
 mod plan;
 
-use hack_asm::{Compiled, ROM_WORDS};
+use hack_asm::Compiled;
+use hack_platform::ROM_WORDS;
 use hack_source::{Diagnostic, Span};
 use hack_vm::Program;
 

@@ -1,5 +1,6 @@
 //! The order of the passes.
 
+use hack_platform::os;
 use rayon::prelude::*;
 
 use crate::Declined;
@@ -146,11 +147,11 @@ fn check_addresses(unit: &Unit, summary: &Summary) -> Result<(), Declined> {
             let known = facts.operands[inst.dest.index()]?;
             let address = known.a.binary(Binary::Add, known.b, Test::Always);
             let mut site = function.sites[inst.site.0 as usize];
-            if matches!(unit.function(site.function).name.as_str(), "Memory.peek" | "Memory.poke") {
+            if matches!(unit.function(site.function).name.as_str(), os::PEEK | os::POKE) {
                 site = site.caller.map_or(site, |caller| function.sites[caller.0 as usize]);
             }
             // Our own OS gets there only through a null pointer that it was given.
-            let low = address.is_natural() && address.high < hack_asm::HEAP as i16;
+            let low = address.is_natural() && address.high < hack_platform::HEAP as i16;
             (low && !unit.function(site.function).built_in)
                 .then_some(Declined::LowAddress { address: address.low as u16, span: site.span })
         })

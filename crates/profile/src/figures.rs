@@ -1,10 +1,10 @@
 //! What each word, function, line and stack cost, in one part of a run.
 
-use hack_asm::ROM_WORDS;
 use hack_asm::debug::When;
+use hack_platform::ROM_WORDS;
 
-use crate::code::Code;
 use crate::counters::Counters;
+use crate::index::Index;
 use crate::report::Cost;
 use crate::tally::Tally;
 
@@ -20,7 +20,7 @@ pub(crate) enum Part {
 pub(crate) struct Figures {
     /// How often each word of the ROM ran.
     pub words: Vec<u64>,
-    /// By owner: see [`Place::owners`](crate::code::Place).
+    /// By owner: see [`Attribution::owners`](crate::index::Attribution).
     pub costs: Vec<Cost>,
     /// Each stack's own cycles.
     pub stacks: Vec<u64>,
@@ -29,7 +29,7 @@ pub(crate) struct Figures {
 }
 
 impl Figures {
-    pub fn new(code: &Code, tally: &Tally, part: Part) -> Figures {
+    pub fn new(code: &Index, tally: &Tally, part: Part) -> Figures {
         let read = |counters: &Counters, length: usize| match part {
             Part::Work | Part::Waiting => counters.in_run(length),
             Part::WorstFrame => counters.in_worst_frame(length, &tally.frames),

@@ -7,8 +7,8 @@ use hack_asm::{Line, Listing};
 use hack_source::{FileId, Sources, Span};
 use serde::Serialize;
 
-use crate::code::{Code, Place};
 use crate::figures::Figures;
+use crate::index::{Attribution, Index};
 use crate::profile::Profile;
 use crate::report::FrameReport;
 use crate::stacks::NodeId;
@@ -78,7 +78,7 @@ struct Counts<'a> {
 }
 
 impl<'a> Counts<'a> {
-    fn new(figures: &'a Figures, code: &Code) -> Self {
+    fn new(figures: &'a Figures, code: &Index) -> Self {
         Counts {
             words: &figures.words[..code.length],
             costs: figures.costs.iter().map(|it| (it.self_cycles, it.total_cycles)).collect(),
@@ -92,7 +92,7 @@ impl<'a> Counts<'a> {
 struct Files<'a>(Vec<FileId>, &'a Sources);
 
 impl<'a> Files<'a> {
-    fn new(code: &Code, sources: &'a Sources) -> Self {
+    fn new(code: &Index, sources: &'a Sources) -> Self {
         let defining = code.definitions.iter().map(|it| it.span.file);
         let files: BTreeSet<_> = code.lines.iter().map(|it| it.file).chain(defining).collect();
         Files(files.into_iter().collect(), sources)
@@ -151,12 +151,12 @@ pub(crate) fn page(profile: &Profile, listing: &Listing) -> String {
     )
 }
 
-fn place<'a>(code: &'a Code, place: &Place) -> PagePlace<'a> {
+fn place<'a>(code: &'a Index, place: &Attribution) -> PagePlace<'a> {
     let lines = place.owners.iter().filter_map(|it| it.checked_sub(code.functions.len()));
     PagePlace(place.line, lines.collect(), &code.nestings[place.nesting].functions)
 }
 
-fn words(code: &Code, listing: &Listing) -> Vec<(Vec<String>, u32)> {
+fn words(code: &Index, listing: &Listing) -> Vec<(Vec<String>, u32)> {
     let text = |lines: &[Line]| {
         let shown = lines.iter().filter(|line| !matches!(line, Line::Comment(_)));
         shown.map(|line| line.to_string().trim_start().to_owned()).collect()

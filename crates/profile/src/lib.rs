@@ -3,7 +3,6 @@
 //! A [`Profiler`] runs the CPU and hears every jump. Between two jumps the words run in order, so
 //! that is enough to charge every cycle to a word, a line, a call stack and a frame.
 
-mod code;
 mod compare;
 mod counters;
 mod figures;
@@ -11,6 +10,7 @@ mod folded;
 mod frames;
 mod histogram;
 mod html;
+mod index;
 mod profile;
 mod profiler;
 mod report;

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use hack_asm::Listing;
 use hack_source::Sources;
 
-use crate::code::Code;
 use crate::compare::Baseline;
 use crate::figures::{Figures, Part};
+use crate::index::Index;
 use crate::profiler::Profiler;
 use crate::report::{
     FrameReport, Function, Line, Report, Share, Spread, VERSION, WorstFrameReport,
@@ -17,7 +17,7 @@ use crate::tally::Tally;
 /// Where a run's cycles went, ready to be written in any form.
 #[derive(Debug)]
 pub struct Profile<'a> {
-    pub(crate) code: &'a Code,
+    pub(crate) code: &'a Index,
     pub(crate) tally: &'a Tally,
     pub(crate) sources: &'a Sources,
     pub(crate) work: Figures,

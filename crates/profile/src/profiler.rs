@@ -1,17 +1,17 @@
 //! Follows a run, jump by jump.
 
 use hack_asm::debug::{DebugMap, FunctionId};
-use hack_cpu::{Cpu, Observer, Stop};
+use hack_machine::{Listener, Machine, Stop, Tracer};
 use hack_source::{Sources, did_you_mean};
 
-use crate::code::Code;
+use crate::index::Index;
 use crate::profile::Profile;
 use crate::tally::Tally;
 
 /// Counts where a run's cycles go. It changes neither the ROM nor what the program does.
 #[derive(Debug)]
 pub struct Profiler {
-    pub(crate) code: Code,
+    pub(crate) code: Index,
     /// The function that ends a frame, in place of a keyboard read.
     pub(crate) frame_end: Option<FunctionId>,
     pub(crate) tally: Tally,
@@ -27,20 +27,8 @@ impl Profiler {
         frame_end: Option<&str>,
     ) -> Result<Profiler, String> {
         let frame_end = frame_end.map(|name| function_named(map, name)).transpose()?;
-        let code = Code::new(map, sources, frame_end);
+        let code = Index::new(map, sources, frame_end);
         Ok(Profiler { tally: Tally::new(&code), code, frame_end })
-    }
-
-    /// Does what [`Cpu::run`] does, and counts it.
-    pub fn run(&mut self, cpu: &mut Cpu, cycles: u64) -> Stop {
-        let stop = cpu.run_traced(cycles, &mut Listener(self));
-        self.tally.charge(&self.code, cpu.cycles(), false);
-        stop
-    }
-
-    /// Forgets all counts, for a CPU that has been reset.
-    pub fn reset(&mut self) {
-        self.tally = Tally::new(&self.code);
     }
 
     /// The counts so far. `sources` are those given to [`Profiler::new`].
@@ -63,18 +51,29 @@ fn function_named(map: &DebugMap, name: &str) -> Result<FunctionId, String> {
     })
 }
 
-struct Listener<'a>(&'a mut Profiler);
-
-impl Observer for Listener<'_> {
-    fn jump(&mut self, from: u16, to: u16, cycle: u64, _: &[u16]) {
-        self.0.tally.jump(&self.0.code, from, to, cycle);
+/// Only a ROM is counted.
+impl Tracer for Profiler {
+    fn run(&mut self, machine: &mut dyn Machine, cycles: u64) -> Stop {
+        let Some(cpu) = machine.as_cpu() else { return machine.run(cycles) };
+        let stop = cpu.run_traced(cycles, self);
+        self.tally.charge(&self.code, cpu.cycles(), false);
+        stop
     }
 
-    fn key_read(&mut self, _: u16, cycle: u64) {
-        let Profiler { code, tally, frame_end } = &mut *self.0;
-        if frame_end.is_none() {
-            tally.charge(code, cycle, false);
-            tally.end_frame();
+    fn reset(&mut self) {
+        self.tally = Tally::new(&self.code);
+    }
+}
+
+impl Listener for Profiler {
+    fn jump(&mut self, from: u16, to: u16, cycle: u64) {
+        self.tally.jump(&self.code, from, to, cycle);
+    }
+
+    fn key_read(&mut self, cycle: u64) {
+        if self.frame_end.is_none() {
+            self.tally.charge(&self.code, cycle, false);
+            self.tally.end_frame();
         }
     }
 }

@@ -4,6 +4,7 @@
 //! run: a function that is entered again is shown as a repeat, and calls from one repeat to another
 //! do not lengthen the stack.
 
+use hack_platform::os;
 use rustc_hash::FxHashMap;
 
 /// The most stacks that are told apart, and the most bytes that they take as folded text. Further
@@ -82,7 +83,7 @@ impl Stacks {
         let name = self.functions[function].as_str();
         // `Sys.error` is work even when `Sys.wait` calls it.
         let is_waiting =
-            node.is_waiting && name != "Sys.error" || matches!(name, "Sys.wait" | "Sys.delay");
+            node.is_waiting && name != os::ERROR || matches!(name, os::WAIT | os::DELAY);
         let text = node.text + name.len() + 1;
         self.text += text;
         self.nodes.push(Node { parent, function: Some(key), text, is_repeat, is_waiting, ..node });
@@ -133,7 +134,7 @@ mod tests {
     #[test]
     fn a_very_deep_stack_is_cut_and_still_known_to_be_waiting() {
         let mut names: Vec<String> = (0..3000).map(|at| format!("Main.function{at}")).collect();
-        names[0] = "Sys.wait".into();
+        names[0] = os::WAIT.into();
         let mut stacks = Stacks::new(&names);
         let leaf = (0..3000).fold(ROOT, |node, function| stacks.child(node, function));
         let path: Vec<&str> = stacks.path(leaf).map(|id| stacks.name(id)).collect();

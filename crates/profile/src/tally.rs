@@ -1,11 +1,11 @@
 //! A run's counts. Their size depends on the program, and not on the length of the run.
 
-use hack_asm::ROM_WORDS;
 use hack_asm::debug::Flow;
+use hack_platform::ROM_WORDS;
 
-use crate::code::Code;
 use crate::counters::Counters;
 use crate::frames::{Clock, Frames};
+use crate::index::Index;
 use crate::stacks::{NodeId, ROOT, Stacks};
 use crate::totals::Totals;
 
@@ -45,7 +45,7 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    pub fn new(code: &Code) -> Tally {
+    pub fn new(code: &Index) -> Tally {
         Tally {
             clock: Clock::default(),
             next: 0,
@@ -62,14 +62,14 @@ impl Tally {
     }
 
     #[inline]
-    fn context(&mut self, code: &Code, nesting: usize) -> Context {
+    fn context(&mut self, code: &Index, nesting: usize) -> Context {
         if self.recent[nesting].caller != Some(self.caller) {
             self.find_context(code, nesting);
         }
         self.recent[nesting]
     }
 
-    fn find_context(&mut self, code: &Code, index: usize) {
+    fn find_context(&mut self, code: &Index, index: usize) {
         let nesting = &code.nestings[index];
         let functions = nesting.functions.iter();
         let stack =
@@ -87,7 +87,7 @@ impl Tally {
 
     /// Charges the words that ran in order up to `cycle`. The last of them `jumped`, or did not.
     #[inline]
-    pub fn charge(&mut self, code: &Code, cycle: u64, jumped: bool) {
+    pub fn charge(&mut self, code: &Index, cycle: u64, jumped: bool) {
         let mut left = cycle.saturating_sub(self.clock.cycles());
         while left > 0 {
             let (start, first) = (self.next, &code.words[self.next]);
@@ -113,7 +113,7 @@ impl Tally {
         }
     }
 
-    fn note_reentry(&mut self, code: &Code, mut start: usize, end: usize, is_waiting: bool) {
+    fn note_reentry(&mut self, code: &Index, mut start: usize, end: usize, is_waiting: bool) {
         while start < end {
             let length = usize::from(code.words[start].same_place).min(end - start);
             let mut cycles = Clock::default();
@@ -125,7 +125,7 @@ impl Tally {
 
     /// The word at `from` has jumped, as the last of `cycle` cycles.
     #[inline]
-    pub fn jump(&mut self, code: &Code, from: u16, to: u16, cycle: u64) {
+    pub fn jump(&mut self, code: &Index, from: u16, to: u16, cycle: u64) {
         self.charge(code, cycle, true);
         self.next = usize::from(to);
         let word = &code.words[usize::from(from)];

@@ -1,6 +1,6 @@
 //! The cycles that functions and lines spend in what they call.
 //!
-//! An owner (see [`Place::owners`](crate::code::Place)) is open while a call made from it is under
+//! An owner (see [`Attribution::owners`](crate::index::Attribution)) is open while a call made from it is under
 //! way. Its total is its own words' cycles, plus the time that it was open, less the cycles that
 //! are both, as in recursion. So each cycle counts once however deep the recursion is.
 

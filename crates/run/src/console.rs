@@ -1,9 +1,11 @@
 //! What a program prints through `Output`, as lines of text.
 
-const COLUMNS: u16 = 64;
-const ROWS: u16 = 23;
-pub(crate) const NEW_LINE: u16 = 128;
-pub(crate) const BACKSPACE: u16 = 129;
+use hack_machine::{Machine, Stop};
+use hack_platform::key::{BACKSPACE, NEW_LINE};
+use hack_platform::os::{self, Hook, TEXT_COLUMNS as COLUMNS, TEXT_ROWS as ROWS};
+
+use crate::observer::{Leg, Observer, Verdict};
+
 /// A line is let go at this length, so that endless printing takes no memory.
 const LONGEST_LINE: usize = 4096;
 
@@ -45,9 +47,54 @@ pub struct Console {
     end: Cell,
     /// Where `moveCursor` has gone since. It shows only once something is printed there.
     moved: Option<Cell>,
+    /// Whether a terminal shows what is typed, so that the echo of `readChar` is left out.
+    is_echoed: bool,
+}
+
+impl Observer for Console {
+    /// Ends the open line, if it has any text, and goes back to the top left.
+    fn start(&mut self, _: &mut dyn Machine) {
+        self.break_line();
+        (self.end, self.moved) = (Cell::default(), None);
+    }
+
+    fn prepare(&mut self, _: &mut dyn Machine, leg: &mut Leg) {
+        leg.stop_at.hooks = true;
+    }
+
+    fn observe(&mut self, machine: &mut dyn Machine, stop: &Stop) -> Option<Verdict> {
+        let Stop::Called(hook, [first, second]) = *stop else { return None };
+        match hook {
+            Hook::ReadChar | Hook::Error | Hook::Halt => {}
+            _ if self.is_shown_already(machine) => {}
+            Hook::PrintChar => self.print(first),
+            Hook::Println => self.new_line(),
+            Hook::BackSpace => self.backspace(),
+            Hook::MoveCursor => self.move_cursor(first, second),
+        }
+        None
+    }
 }
 
 impl Console {
+    pub(crate) fn new(is_echoed: bool) -> Self {
+        Self { is_echoed, ..Self::default() }
+    }
+
+    /// An `Output` class may build one of its functions on another, and only the outermost counts.
+    fn is_shown_already(&self, machine: &dyn Machine) -> bool {
+        let verdict = |function: &str| match Hook::of(function) {
+            Some(Hook::PrintChar | Hook::Println | Hook::BackSpace | Hook::MoveCursor) => {
+                Some(true)
+            }
+            Some(Hook::ReadChar) => self.is_echoed.then_some(true),
+            // An error's code is new text, even if `Output` itself raised it.
+            Some(Hook::Error | Hook::Halt) => Some(false),
+            None => (function == os::OUTPUT_INIT).then_some(true),
+        };
+        machine.calls().iter().skip(1).find_map(|call| verdict(&call.function)).unwrap_or(false)
+    }
+
     /// The lines finished since the last call, each with its line break.
     pub fn take_lines(&mut self) -> String {
         std::mem::take(&mut self.finished)
@@ -62,7 +109,7 @@ impl Console {
         self.line.iter().flatten().collect()
     }
 
-    pub(crate) fn print(&mut self, code: u16) {
+    fn print(&mut self, code: u16) {
         match code {
             NEW_LINE => self.new_line(),
             BACKSPACE => self.backspace(),
@@ -71,19 +118,19 @@ impl Console {
                 if self.line.len() >= LONGEST_LINE {
                     self.finish_line();
                 }
-                let letter = char::from_u32(code.into()).filter(|_| code < 0x8000);
+                let letter = char::from_u32(code.into()).filter(|_| (code as i16) >= 0);
                 self.line.push(letter.filter(|letter| !letter.is_control()));
                 self.end = self.end.next();
             }
         }
     }
 
-    pub(crate) fn new_line(&mut self) {
+    fn new_line(&mut self) {
         self.finish_line();
         self.end = self.moved.take().unwrap_or(self.end).next_line();
     }
 
-    pub(crate) fn backspace(&mut self) {
+    fn backspace(&mut self) {
         match &mut self.moved {
             Some(cell) => *cell = cell.previous(),
             None => {
@@ -93,16 +140,10 @@ impl Console {
         }
     }
 
-    pub(crate) fn move_cursor(&mut self, row: u16, column: u16) {
+    fn move_cursor(&mut self, row: u16, column: u16) {
         if row < ROWS && column < COLUMNS {
             self.moved = Some(Cell { row, column }).filter(|cell| *cell != self.end);
         }
-    }
-
-    /// Ends the open line, if it has any text, and goes back to the top left.
-    pub(crate) fn reset(&mut self) {
-        self.break_line();
-        (self.end, self.moved) = (Cell::default(), None);
     }
 
     /// Drops the open line, which a terminal has ended by echoing what was typed.

@@ -4,29 +4,20 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
+use hack_machine::{BlockHistory, Call, LiveBlocks};
 use hack_source::{Sources, Span};
-use hack_vm::interpreter::{BlockHistory, LiveBlocks, Place};
 
 /// A long list keeps this many lines.
 const MOST_LINES: usize = 20;
 
-fn located(place: &Place, sources: &Sources) -> String {
-    match place.span {
-        Some(span) => {
-            format!("{} ({}:{})", place.function, sources.name(span.file), sources.line(span))
-        }
-        None => place.function.clone(),
-    }
-}
-
-fn trail(places: &[Place], sources: &Sources) -> String {
-    places.iter().map(|place| located(place, sources)).collect::<Vec<_>>().join(", called from ")
+fn trail(calls: &[Call<'_>], sources: &Sources) -> String {
+    calls.iter().map(|call| call.describe(sources)).collect::<Vec<_>>().join(", called from ")
 }
 
 /// The lines that made and freed a block.
 pub(crate) fn labels(block: &BlockHistory) -> impl Iterator<Item = (Span, String)> {
     let events = [(&block.made, "the block was made here"), (&block.freed, "freed here")];
-    events.into_iter().filter_map(|(places, label)| Some((places.last()?.span?, label.to_owned())))
+    events.into_iter().filter_map(|(calls, label)| Some((calls.last()?.span?, label.to_owned())))
 }
 
 /// Where a block was made and freed, each on a line after a line break.

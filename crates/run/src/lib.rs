@@ -1,31 +1,28 @@
-//! A running program: its keys, console text, faults, recording and animation.
+//! One run of a program, as the window, headless runs and the profiler see it.
 //!
-//! The window, headless runs and the profiler all drive one [`Session`], a slice of cycles at a
-//! time.
+//! A [`Session`] runs a machine a slice of cycles at a time. Its observers hear of every stop:
+//! `keyboard`, `console`, `faults`, `ending` and the `picture` camera.
 
 mod console;
-mod fault;
+mod ending;
+mod faults;
 mod heap;
-mod keys;
-mod machine;
-mod on_cpu;
-mod on_vm;
+mod keyboard;
+mod observer;
 mod options;
-mod past_end;
 mod picture;
 mod recording;
 mod repeat;
+mod report;
 mod round;
 mod session;
 mod stuck;
-mod typist;
 
 pub use console::Console;
-pub use fault::{Call, Fault};
 pub use heap::live_blocks_table;
-pub use keys::{Keys, Press};
-pub use machine::Tracer;
+pub use observer::End;
 pub use options::{Input, Options};
 pub use picture::png;
 pub use recording::{Recording, Setting};
-pub use session::{End, Session, Status};
+pub use report::FaultReport;
+pub use session::{Session, Status};

@@ -1,9 +1,8 @@
 //! What goes into a run besides the program.
 
-use hack_cpu::Engine;
+use hack_machine::{Engine, Keys};
 use hack_vm::Loop;
 
-use crate::keys::Keys;
 use crate::recording::{Recording, Setting};
 
 /// Where the keys come from.
@@ -37,8 +36,10 @@ pub struct Options {
     /// Whether the keys are kept for `Session::recording`. Cycles then pass while a person takes
     /// time over a key, so that a replay has the pause.
     pub is_recorded: bool,
-    /// Makes an animation, timed by a clock of this many hertz.
-    pub film_at_hz: Option<u64>,
+    /// Whether to make an animation.
+    pub is_filmed: bool,
+    /// Times the animation, and `Sys.wait` on the VM interpreter.
+    pub clock_hz: u64,
     /// The loops of the VM code that a ROM was made from.
     pub loops: Vec<Loop>,
 }

@@ -3,9 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-const WIDTH: usize = 512;
-const HEIGHT: usize = 256;
-const ROW_WORDS: usize = WIDTH / 16;
+use hack_machine::{Machine, Stop};
+use hack_platform::{ROW_WORDS, SCREEN_HEIGHT as HEIGHT, SCREEN_WIDTH as WIDTH, WORD_PIXELS};
+
+use crate::observer::{Leg, Observer, Verdict};
+
+const FRAMES_A_SECOND: u64 = 25;
 /// Browsers slow down any GIF frame that is shorter than two hundredths of a second.
 const SHORTEST_FRAME: u64 = 2;
 /// How long the last picture stays before the animation starts again.
@@ -27,7 +30,7 @@ pub fn png(screen: &[u16]) -> Vec<u8> {
     file
 }
 
-/// Films a run at 25 frames a second of the Hack clock. A frame that is due waits for the next
+/// Films a run, timed by the Hack clock. A frame that is due waits for the next
 /// keyboard read, where a game has a whole picture on the screen, but not past the next frame's
 /// turn.
 pub(crate) struct Camera {
@@ -39,24 +42,17 @@ pub(crate) struct Camera {
 
 impl Camera {
     pub fn new(screen: &[u16], clock_hz: u64) -> Self {
-        let interval = (clock_hz / 25).max(SHORTEST_INTERVAL);
+        let interval = (clock_hz / FRAMES_A_SECOND).max(SHORTEST_INTERVAL);
         Self { animation: Animation::new(screen), clock_hz, interval, due: interval }
     }
 
-    pub fn is_due(&self, cycle: u64) -> bool {
+    fn is_due(&self, cycle: u64) -> bool {
         cycle >= self.due
     }
 
     /// The next cycle at which the camera must look.
-    pub fn deadline(&self, cycle: u64) -> u64 {
+    fn deadline(&self, cycle: u64) -> u64 {
         if self.is_due(cycle) { self.due.saturating_add(self.interval) } else { self.due }
-    }
-
-    pub fn look(&mut self, screen: &[u16], cycle: u64, at_key_read: bool) {
-        if self.is_due(cycle) && (at_key_read || cycle >= self.deadline(cycle)) {
-            self.animation.show(screen, self.time(self.due));
-            self.due = self.due.saturating_add(self.interval).max(cycle - cycle % self.interval);
-        }
     }
 
     pub fn finish(self, screen: &[u16], cycle: u64) -> Vec<u8> {
@@ -66,6 +62,26 @@ impl Camera {
 
     fn time(&self, cycle: u64) -> u64 {
         (u128::from(cycle) * 100 / u128::from(self.clock_hz.max(1))) as u64
+    }
+}
+
+impl Observer for Camera {
+    fn start(&mut self, machine: &mut dyn Machine) {
+        *self = Camera::new(machine.screen(), self.clock_hz);
+    }
+
+    fn prepare(&mut self, machine: &mut dyn Machine, leg: &mut Leg) {
+        leg.end_by(self.deadline(machine.cycles()));
+        leg.stop_at.key_read |= self.is_due(machine.cycles());
+    }
+
+    fn observe(&mut self, machine: &mut dyn Machine, stop: &Stop) -> Option<Verdict> {
+        let cycle = machine.cycles();
+        if self.is_due(cycle) && (*stop == Stop::KeyRead || cycle >= self.deadline(cycle)) {
+            self.animation.show(machine.screen(), self.time(self.due));
+            self.due = self.due.saturating_add(self.interval).max(cycle - cycle % self.interval);
+        }
+        None
     }
 }
 
@@ -115,14 +131,15 @@ impl Animation {
             None => (0..HEIGHT, 0..ROW_WORDS),
         };
         let words = rows.clone().flat_map(|row| &self.pending[row * ROW_WORDS..][columns.clone()]);
-        let pixels = words.flat_map(|&word| (0..16).map(move |bit| (word >> bit & 1) as u8));
+        let pixels =
+            words.flat_map(|&word| (0..WORD_PIXELS).map(move |bit| (word >> bit & 1) as u8));
         let frame = gif::Frame {
             delay: u16::try_from(length).unwrap_or(u16::MAX),
             dispose: gif::DisposalMethod::Keep,
             top: rows.start as u16,
-            left: columns.start as u16 * 16,
+            left: (columns.start * WORD_PIXELS) as u16,
             height: rows.len() as u16,
-            width: columns.len() as u16 * 16,
+            width: (columns.len() * WORD_PIXELS) as u16,
             buffer: Cow::Owned(pixels.collect()),
             ..gif::Frame::default()
         };

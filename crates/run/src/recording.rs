@@ -3,10 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use hack_asm::KEYBOARD;
+use hack_machine::{Keys, Machine, Press};
+use hack_platform::KEYBOARD;
 use hack_source::{Diagnostic, FileId, Sources, Span};
 
-use crate::keys::{Keys, Press};
+use crate::End;
 
 const HEADER: &str = "hack-recording";
 const VERSION: &str = "1";
@@ -46,6 +47,19 @@ pub struct Recording {
 }
 
 impl Recording {
+    /// The run so far of a machine that keeps its input.
+    pub(crate) fn of(machine: &dyn Machine, settings: &[Setting], end: Option<&End>) -> Self {
+        // A run that ended by itself does so again, and its last cycle must not cut that short.
+        let is_cut_short =
+            matches!(end, None | Some(End::CycleLimit | End::KeysUsedUp | End::NoKey(_)));
+        Recording {
+            build: Some(machine.fingerprint()),
+            cycles: is_cut_short.then(|| machine.cycles()),
+            settings: settings.to_vec(),
+            keys: machine.input().past().clone(),
+        }
+    }
+
     pub fn parse(sources: &Sources, file: FileId) -> Result<Self, Diagnostic> {
         let mut lines = lines(sources, file);
         match lines.next() {
@@ -78,7 +92,7 @@ impl Recording {
             "build" => self.build = Some(u64::from_str_radix(value, 16).map_err(not_a_number)?),
             "cycles" => self.cycles = Some(value.parse().map_err(not_a_number)?),
             "set" => self.settings.push(value.parse()?),
-            "keys" => value.parse::<Keys>()?.presses().for_each(|press| self.keys.push(press)),
+            "keys" => self.keys.extend(value.parse::<Keys>()?.presses()),
             _ => return Err("expected `build`, `cycles`, `set` or `keys`".into()),
         }
         Ok(())

@@ -1,12 +1,6 @@
 //! Proves that a program goes round the same states, however long the round is. This is Brent's
 //! method, over the states at keyboard reads or at even gaps.
 
-use crate::machine::Machine;
-
-/// The cycles between two samples. A counter that wraps makes a round of 65,536 turns, so with a
-/// power of two the samples repeat after no more of them than a turn has instructions.
-const GAP: u64 = 1 << 22;
-
 #[derive(Default)]
 pub(crate) struct RepeatFinder {
     registers: u64,
@@ -46,35 +40,6 @@ impl RepeatFinder {
     /// The keys have changed, so that earlier states prove nothing.
     pub fn forget(&mut self) {
         (self.states, self.round) = (0, None);
-    }
-}
-
-/// Finds a round that reads no key and is too long for the CPU's own search.
-#[derive(Default)]
-pub(crate) struct Sampler {
-    finder: RepeatFinder,
-    key_reads: u64,
-    next_cycle: u64,
-    is_done: bool,
-}
-
-impl Sampler {
-    pub fn next_cycle(&self) -> Option<u64> {
-        (!self.is_done).then_some(self.next_cycle)
-    }
-
-    /// Takes a sample if one is due. It is true once, when the state has been seen before.
-    pub fn finds_round(&mut self, machine: &dyn Machine) -> bool {
-        if self.is_done || machine.cycles() < self.next_cycle {
-            return false;
-        }
-        self.next_cycle = machine.cycles().saturating_add(GAP);
-        if std::mem::replace(&mut self.key_reads, machine.key_reads()) != self.key_reads {
-            self.finder.forget();
-            return false;
-        }
-        self.is_done = self.finder.repeats(machine.registers(), machine.ram());
-        self.is_done
     }
 }
 

@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use hack_asm::{HEAP, SCREEN};
-use hack_cpu::{Cpu, Engine};
+use hack_machine::{Cpu, Engine, Machine, Word};
+use hack_platform::{ADDRESS_MASK, HEAP, SCRATCH, SCREEN, SP, STACK};
 
 /// A longer round is not followed. This allows 256 instructions for each value of a counter.
 const LONGEST_ROUND: u64 = 1 << 24;
-/// Addresses are 15 bits wide, as on the buses.
-const ADDRESS_MASK: u16 = 0x7FFF;
-const STACK: u16 = 256;
+/// The top of the stack is within so many words of SP.
+const TOP_WORDS: u16 = 2;
 
 /// Where control went from one word.
 #[derive(Clone, Copy, Default)]
@@ -32,10 +31,10 @@ pub(crate) struct Round {
 }
 
 impl Round {
-    /// Runs a copy of `cpu`, which holds `rom`, until it is back in the same state. There is none
+    /// Runs a copy of `cpu` until it is back in the same state. There is none
     /// for a loop that changes the screen, which may be all that it is for.
-    pub fn of(cpu: &Cpu, rom: &[u16]) -> Option<Round> {
-        let registers = |cpu: &Cpu| (cpu.pc(), cpu.a(), cpu.d());
+    pub fn of(cpu: &Cpu) -> Option<Round> {
+        let rom = cpu.rom();
         let mut copy = Cpu::with_engine(rom, Engine::Interpreter);
         copy.ram_mut().copy_from_slice(cpu.ram());
         copy.set_pc(cpu.pc());
@@ -43,10 +42,10 @@ impl Round {
         copy.set_d(cpu.d());
         let mut words = vec![None::<Exits>; rom.len()];
         let (mut round, mut changed_cells) = (Round::default(), 0);
-        while round.cycles == 0 || changed_cells != 0 || registers(&copy) != registers(cpu) {
+        while round.cycles == 0 || changed_cells != 0 || copy.hidden_state() != cpu.hidden_state() {
             let (pc, address) = (copy.pc(), copy.a() & ADDRESS_MASK);
             let cell = |cpu: &Cpu| cpu.ram().get(usize::from(address)).copied();
-            round.note_access(*rom.get(usize::from(pc))?, address, copy.ram()[0]);
+            round.note_access(Word(*rom.get(usize::from(pc))?), address, copy.word(SP.into()));
             let before = cell(&copy);
             copy.run(1);
             round.cycles += 1;
@@ -61,15 +60,16 @@ impl Round {
         Some(round)
     }
 
-    fn note_access(&mut self, word: u16, address: u16, stack_pointer: u16) {
-        let (reads, writes) = (word & 0x9000 == 0x9000, word & 0x8008 == 0x8008);
-        if !reads && !writes {
+    fn note_access(&mut self, word: Word, address: u16, stack_pointer: u16) {
+        if word.is_constant() || !word.uses_m() {
             return;
         }
-        self.writes_screen |= writes && address >= SCREEN;
+        self.writes_screen |= word.writes_m() && address >= SCREEN;
         match address {
-            0 | 13..=15 => self.uses_registers = true,
-            STACK..HEAP if address.abs_diff(stack_pointer) <= 2 => self.writes_stack |= writes,
+            _ if address == SP.into() || SCRATCH.contains(&address) => self.uses_registers = true,
+            STACK..HEAP if address.abs_diff(stack_pointer) <= TOP_WORDS => {
+                self.writes_stack |= word.writes_m();
+            }
             _ => self.uses_data = true,
         }
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use hack_asm::debug::{DebugMap, FunctionId, Site};
 use hack_asm::{Comp, Compute, Dest, Jump};
+use hack_machine::{Cpu, Machine};
 use hack_source::{Diagnostic, Span};
 use hack_vm::Loop;
 
@@ -11,8 +12,18 @@ use crate::round::Round;
 
 const HEADLINE: &str = "the program is stuck in a loop";
 
+/// A note on the endless loop that `cpu` is in, unless that is how the program halts.
+pub(crate) fn note(cpu: &Cpu, loops: &[Loop], has_ended: bool) -> Option<Diagnostic> {
+    let round = Round::of(cpu)?;
+    if cpu.is_compiled() || !loops.is_empty() {
+        in_source(&round, cpu.map(), loops)
+    } else {
+        in_rom(&round, cpu.rom(), cpu.map(), has_ended)
+    }
+}
+
 /// Compiled code is stuck if the loop in its source has a way out.
-pub(crate) fn in_source(round: &Round, map: &DebugMap, loops: &[Loop]) -> Option<Diagnostic> {
+fn in_source(round: &Round, map: &DebugMap, loops: &[Loop]) -> Option<Diagnostic> {
     // The inlined calls of each word, outermost first, by the function that holds the word.
     let mut chains: BTreeMap<FunctionId, Vec<Vec<&Site>>> = BTreeMap::new();
     let mut forks = Vec::new();
@@ -68,12 +79,7 @@ fn holds(extent: Span, span: Span) -> bool {
 
 /// Machine code is stuck if a jump that depends on data always goes the same way. If it `has_ended`
 /// the run, a loop with no such jump is stuck too, when all that it does is count.
-pub(crate) fn in_rom(
-    round: &Round,
-    rom: &[u16],
-    map: &DebugMap,
-    has_ended: bool,
-) -> Option<Diagnostic> {
+fn in_rom(round: &Round, rom: &[u16], map: &DebugMap, has_ended: bool) -> Option<Diagnostic> {
     let computes = round.words.iter().filter_map(|(&address, &exits)| {
         Some((address, exits, Compute::from_word(*rom.get(usize::from(address))?)?))
     });
@@ -105,7 +111,7 @@ pub(crate) fn in_rom(
         ),
         None => return None,
     };
-    let span = map.words.get(usize::from(address)).and_then(|word| map.site(word.site).span);
+    let span = map.span_at(address.into());
     let labels = span.map(|span| (span, label.to_owned())).into_iter().collect();
     Some(Diagnostic { labels, ..Diagnostic::note(HEADLINE) }.with_help(help))
 }

@@ -2,13 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use hack_platform::os;
 use hack_source::{Diagnostic, Sources};
-use hack_vm::{Op, Program};
+use hack_vm::{Module, Program};
 
 use crate::Note;
-
-const OS_CLASSES: [&str; 8] =
-    ["Array", "Keyboard", "Math", "Memory", "Output", "Screen", "String", "Sys"];
 
 /// A script whose name starts with an OS class's, as `MathTest` does, is a test of that class. Of
 /// any other, the note names the built-in classes that the user's code calls.
@@ -17,7 +15,7 @@ pub(crate) fn note(script: &str, program: &Program) -> Option<Note> {
     let is_subject = |class: &&str| {
         script.strip_prefix(class).is_some_and(|rest| !rest.starts_with(char::is_lowercase))
     };
-    let (brief, message) = match OS_CLASSES.into_iter().find(is_subject).and_then(module) {
+    let (brief, message) = match os::CLASSES.into_iter().find(is_subject).and_then(module) {
         Some(subject) if !subject.built_in => return None,
         Some(subject) => {
             let class = &subject.name;
@@ -29,7 +27,7 @@ pub(crate) fn note(script: &str, program: &Program) -> Option<Note> {
         None => {
             let is_built_in = |class: &&str| module(class).is_some_and(|it| it.built_in);
             let called = called_classes(program);
-            let used = OS_CLASSES.into_iter().filter(|it| called.contains(it)).filter(is_built_in);
+            let used = os::CLASSES.into_iter().filter(|it| called.contains(it)).filter(is_built_in);
             let used: Vec<String> = used.map(|class| format!("`{class}`")).collect();
             let brief = format!("with the built-in {}", used.join(", "));
             let message = Diagnostic::note(format!("the program ran {brief}"));
@@ -41,10 +39,5 @@ pub(crate) fn note(script: &str, program: &Program) -> Option<Note> {
 
 fn called_classes(program: &Program) -> BTreeSet<&str> {
     let callers = program.modules.iter().filter(|module| !module.built_in);
-    (callers.flat_map(|module| &module.commands))
-        .filter_map(|command| match &command.op {
-            Op::Call { name, .. } => name.split('.').next(),
-            _ => None,
-        })
-        .collect()
+    callers.flat_map(Module::calls).map(|(name, _)| os::class_of(name)).collect()
 }

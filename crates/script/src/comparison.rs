@@ -112,7 +112,7 @@ fn first_difference(written: &str, expected: &str) -> Option<usize> {
 }
 
 /// The column that the character at `place` of a line is in, and how many come before it.
-fn column_at(columns: &[Column], place: usize) -> Option<(usize, &Column)> {
+fn column_at<'a>(columns: &'a [Column], place: usize) -> Option<(usize, &'a Column<'a>)> {
     let mut end = 1;
     columns.iter().enumerate().find(|(_, column)| {
         end += column.span() + 1;

@@ -8,20 +8,21 @@ mod case;
 mod comparison;
 mod java;
 mod junit;
+mod memory;
 mod note;
-mod on_cpu;
-mod on_vm;
 mod parser;
 mod runner;
 mod script;
-mod simulator;
+mod subject;
 mod table;
+#[cfg(test)]
+mod tests;
+mod ticktock;
 mod variable;
+mod vmstep;
 mod words;
 
-use std::sync::Arc;
-
-use hack_asm::debug::DebugMap;
+use hack_driver::Executable;
 use hack_source::{Diagnostic, FileId, Sources};
 
 pub use case::{Case, Standing};
@@ -62,15 +63,10 @@ impl From<Diagnostic> for Unavailable {
 
 /// A program, with the texts that its spans are in.
 pub struct Loaded {
-    pub code: Code,
+    pub code: Executable,
     pub sources: Sources,
     /// On how its files were chosen.
     pub notes: Vec<Note>,
-}
-
-pub enum Code {
-    Rom { words: Vec<u16>, map: Arc<DebugMap> },
-    Vm(hack_vm::Program),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -141,8 +137,11 @@ pub fn inputs(sources: &Sources, file: FileId) -> Vec<String> {
 /// Runs the script `file` for at most `limit` steps: instructions, VM commands, and turns of a loop
 /// that runs neither. What a message quotes of a comparison file is added to `sources`.
 pub fn run(sources: &mut Sources, file: FileId, folder: &mut dyn Folder, limit: u64) -> Report {
-    let verdict = match parser::parse(file, sources.text(file)) {
-        Ok(Some(script)) => return runner::run(&script, sources, folder, limit),
+    // Which emulator a script is for shows only when it loads a program.
+    let variables = [ticktock::VARIABLES, vmstep::VARIABLES].concat();
+    let blank = ticktock::CpuEmulator::new(&[], Default::default(), Sources::default());
+    let verdict = match parser::parse(file, sources.text(file), &variables) {
+        Ok(Some(script)) => return runner::run(&script, Box::new(blank), sources, folder, limit),
         Ok(None) => Verdict::Skipped,
         Err(errors) => {
             Verdict::Failed(Failure { is_mismatch: false, errors, details: String::new() })

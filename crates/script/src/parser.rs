@@ -5,9 +5,9 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 use hack_source::{Diagnostic, FileId, Span, did_you_mean};
 
 use crate::runner::MOST_FILES;
-use crate::script::{Command, Emulator, Item, Operand, Relation, Script, Statement, Turns};
+use crate::script::{Command, Item, Operand, Relation, Script, Statement, Step, Turns};
 use crate::table::Column;
-use crate::variable::{Value, Variable, number};
+use crate::variable::{Reference, Value, Variable, number};
 use crate::words::{Word, words};
 
 /// Reading stops at this many errors: a file with more is probably not a script at all.
@@ -35,6 +35,9 @@ const FORMS: [&str; 14] = [
     "while VARIABLE <> VALUE { ... }",
 ];
 
+/// The variables that a script may name.
+type Known<'a> = &'a [Variable<'a>];
+
 /// Some words and the mark that ends them; one of the two may be missing.
 struct Phrase<'a> {
     words: &'a [Word<'a>],
@@ -49,7 +52,11 @@ fn phrases<'a>(words: &'a [Word<'a>]) -> impl Iterator<Item = Phrase<'a>> {
 }
 
 /// Gives nothing for a script of the hardware simulator's.
-pub(crate) fn parse(file: FileId, text: &str) -> Result<Option<Script>, Vec<Diagnostic>> {
+pub(crate) fn parse<'a>(
+    file: FileId,
+    text: &str,
+    known: Known<'a>,
+) -> Result<Option<Script<'a>>, Vec<Diagnostic>> {
     let words = words(file, text).map_err(|error| vec![error])?;
     if words.is_empty() {
         let error = Diagnostic::error("this script has no commands");
@@ -59,7 +66,7 @@ pub(crate) fn parse(file: FileId, text: &str) -> Result<Option<Script>, Vec<Diag
         return Ok(None);
     }
 
-    let mut reader = Reader::default();
+    let mut reader = Reader { known, ..Reader::default() };
     for phrase in phrases(&words) {
         if let Err(error) = reader.phrase(phrase) {
             reader.errors.push(error);
@@ -108,14 +115,15 @@ fn is_for_hardware(words: &[Word<'_>]) -> bool {
 }
 
 #[derive(Default)]
-struct Reader {
-    items: Vec<Item>,
+struct Reader<'a> {
+    known: Known<'a>,
+    items: Vec<Item<'a>>,
     errors: Vec<Diagnostic>,
     /// The open braces.
     depth: usize,
 }
 
-impl Reader {
+impl Reader<'_> {
     fn phrase(&mut self, Phrase { words, mark }: Phrase<'_>) -> Result<(), Diagnostic> {
         let span = match (words.first(), words.last(), mark) {
             (Some(first), Some(last), _) => first.span.to(last.span),
@@ -137,7 +145,7 @@ impl Reader {
             mark => {
                 let command =
                     words.split_first().map_or(Ok(Command::Nothing), |(&keyword, rest)| {
-                        command(keyword, rest, span)
+                        command(keyword, rest, span, self.known)
                     })?;
                 let statement =
                     Statement { command, span, stops: mark.ok_or_else(unended)? == "!" };
@@ -163,7 +171,7 @@ impl Reader {
                 })?)
             }
             [Word { text: "while", .. }, left, relation, right] => {
-                condition(*left, *relation, *right)?
+                condition([*left, *relation, *right], self.known)?
             }
             _ => {
                 let error = Diagnostic::error("this is not the start of a loop").at(span, "");
@@ -175,7 +183,10 @@ impl Reader {
     }
 }
 
-fn condition(left: Word<'_>, relation: Word<'_>, right: Word<'_>) -> Result<Turns, Diagnostic> {
+fn condition<'a>(
+    [left, relation, right]: [Word<'_>; 3],
+    known: Known<'a>,
+) -> Result<Turns<'a>, Diagnostic> {
     let holds: Relation = match relation.text {
         "=" => &[Equal],
         "<>" => &[Less, Greater],
@@ -188,16 +199,15 @@ fn condition(left: Word<'_>, relation: Word<'_>, right: Word<'_>) -> Result<Turn
             return Err(error.at(relation.span, "write =, <>, <, >, <= or >="));
         }
     };
-    let is_text = |word: Word<'_>| {
-        matches!(Variable::parse(word.text), Ok(Variable::CurrentFunction | Variable::Line))
-    };
+    let is_text =
+        |word: Word<'_>| Reference::parse(word.text, known).is_ok_and(|it| it.variable.is_text);
     let compares_text = is_text(left) || is_text(right);
     let operand = |word: Word<'_>| match number(word.text) {
         _ if compares_text && !is_text(word) => {
             Ok(Operand::Value(Value::Text(word.text.to_owned())))
         }
         Some(number) => Ok(Operand::Value(Value::Number(number))),
-        None => variable(word).map(Operand::Variable),
+        None => variable(word, known).map(Operand::Variable),
     };
     if compares_text && !matches!(relation.text, "=" | "<>") {
         return Err(Diagnostic::error("text has no order").at(relation.span, "write = or <>"));
@@ -205,7 +215,12 @@ fn condition(left: Word<'_>, relation: Word<'_>, right: Word<'_>) -> Result<Turn
     Ok(Turns::While(operand(left)?, holds, operand(right)?))
 }
 
-fn command(keyword: Word<'_>, operands: &[Word<'_>], span: Span) -> Result<Command, Diagnostic> {
+fn command<'a>(
+    keyword: Word<'_>,
+    operands: &[Word<'_>],
+    span: Span,
+    known: Known<'a>,
+) -> Result<Command<'a>, Diagnostic> {
     Ok(match (keyword.text, operands) {
         ("load" | "output-file" | "compare-to", [name]) if name.text.len() > LONGEST_NAME => {
             let error = Diagnostic::error(format!("a name has at most {LONGEST_NAME} bytes"));
@@ -219,48 +234,42 @@ fn command(keyword: Word<'_>, operands: &[Word<'_>], span: Span) -> Result<Comma
             return Err(Diagnostic::error(format!("a list has at most {MOST_COLUMNS} columns"))
                 .at(span, ""));
         }
-        ("output-list", [_, ..]) => {
-            Command::OutputList(operands.iter().map(column).collect::<Result<_, _>>()?)
-        }
+        ("output-list", [_, ..]) => Command::OutputList(
+            operands.iter().map(|word| column(word, known)).collect::<Result<_, _>>()?,
+        ),
         ("output", []) => Command::Output,
-        ("set", &[name, value]) => set(name, value)?,
-        ("ticktock", []) => Command::Step(Emulator::Cpu),
-        ("vmstep", []) => Command::Step(Emulator::Vm),
-        ("breakpoint", &[name, _]) => variable(name).map(|_| Command::Nothing)?,
+        ("set", &[name, value]) => set(name, value, known)?,
+        ("ticktock", []) => Command::Step(Step::Ticktock),
+        ("vmstep", []) => Command::Step(Step::Vmstep),
+        ("breakpoint", &[name, _]) => variable(name, known).map(|_| Command::Nothing)?,
         ("echo", [_]) | ("clear-echo" | "clear-breakpoints", []) => Command::Nothing,
         _ => return Err(explain(keyword, operands, span)),
     })
 }
 
-fn variable(word: Word<'_>) -> Result<Variable, Diagnostic> {
-    Variable::parse(word.text).map_err(|help| {
+fn variable<'a>(word: Word<'_>, known: Known<'a>) -> Result<Reference<'a>, Diagnostic> {
+    Reference::parse(word.text, known).map_err(|help| {
         Diagnostic::error(format!("there is no variable `{}`", word.text))
             .at(word.span, "")
             .with_help(help)
     })
 }
 
-fn column(word: &Word<'_>) -> Result<Column, Diagnostic> {
-    Column::parse(word.text).map_err(|help| {
+fn column<'a>(word: &Word<'_>, known: Known<'a>) -> Result<Column<'a>, Diagnostic> {
+    Column::parse(word.text, known).map_err(|help| {
         Diagnostic::error(format!("`{}` is not a column", word.text))
             .at(word.span, "")
             .with_help(help)
     })
 }
 
-fn set(name: Word<'_>, value: Word<'_>) -> Result<Command, Diagnostic> {
-    let variable = variable(name)?;
-    let least = match variable {
-        Variable::Time | Variable::CurrentFunction => {
-            return Err(
-                Diagnostic::error(format!("`{}` cannot be set", name.text)).at(name.span, "")
-            );
-        }
-        Variable::Pc | Variable::Line => 0,
-        _ => -32768,
+fn set<'a>(name: Word<'_>, value: Word<'_>, known: Known<'a>) -> Result<Command<'a>, Diagnostic> {
+    let target = variable(name, known)?;
+    let Some(least) = target.variable.least else {
+        return Err(Diagnostic::error(format!("`{}` cannot be set", name.text)).at(name.span, ""));
     };
-    match number(value.text).filter(|number| (least..=32767).contains(number)) {
-        Some(number) => Ok(Command::Set(variable, number as u16)),
+    match number(value.text).filter(|number| (least.into()..=i16::MAX.into()).contains(number)) {
+        Some(number) => Ok(Command::Set(target, number as u16)),
         None => {
             Err(Diagnostic::error(format!("`{}` is not a value for `{}`", value.text, name.text))
                 .at(value.span, "")

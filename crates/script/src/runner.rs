@@ -3,18 +3,18 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use hack_asm::{KEYBOARD, SCREEN};
+use hack_driver::Executable;
 use hack_source::{Diagnostic, Sources, Span};
 
 use crate::comparison::Comparison;
 use crate::java::{self, Objection, Objections};
-use crate::on_cpu::OnCpu;
-use crate::on_vm::OnVm;
-use crate::script::{Command, Emulator, Item, Operand, Script, Statement, Turns};
-use crate::simulator::{Simulator, Trouble, foreign};
+use crate::script::{Command, Item, Operand, Script, Statement, Step, Turns};
+use crate::subject::{Subject, Trouble, foreign};
 use crate::table::Column;
-use crate::variable::{Value, Variable};
-use crate::{Code, Failure, Folder, Loaded, Note, Report, Unavailable, Verdict, built_in};
+use crate::ticktock::{self, CpuEmulator};
+use crate::variable::{Reference, Value};
+use crate::vmstep::VmEmulator;
+use crate::{Failure, Folder, Loaded, Note, Report, Unavailable, Verdict, built_in, memory};
 
 /// These bound the work that is not counted in steps.
 const MOST_OUTPUT_BYTES: usize = 16 << 20;
@@ -24,13 +24,13 @@ const MOST_NOTES: usize = 20;
 const NAME_BYTES_A_STEP: usize = 256;
 
 struct Runner<'a> {
-    script: &'a Script,
+    script: &'a Script<'a>,
     sources: &'a mut Sources,
     folder: &'a mut dyn Folder,
-    simulator: Box<dyn Simulator>,
+    subject: Box<dyn Subject>,
     limit: u64,
     budget: u64,
-    columns: Option<&'a [Column]>,
+    columns: Option<&'a [Column<'a>]>,
     outputs: Vec<(String, String)>,
     comparison: Option<Comparison>,
     bytes_written: usize,
@@ -44,6 +44,7 @@ struct Runner<'a> {
 
 pub(crate) fn run(
     script: &Script,
+    subject: Box<dyn Subject>,
     sources: &mut Sources,
     folder: &mut dyn Folder,
     limit: u64,
@@ -52,7 +53,7 @@ pub(crate) fn run(
         script,
         sources,
         folder,
-        simulator: Box::new(OnCpu::new(&[], Default::default(), Sources::default())),
+        subject,
         limit,
         budget: limit,
         columns: None,
@@ -66,7 +67,7 @@ pub(crate) fn run(
         stopped: false,
     };
     let verdict = runner.all().unwrap_or_else(Verdict::Failed);
-    runner.note([runner.simulator.notes(), &runner.objections.notes].concat());
+    runner.note([runner.subject.notes(), &runner.objections.notes].concat());
     Report { verdict, outputs: runner.outputs, notes: runner.notes }
 }
 
@@ -79,8 +80,9 @@ impl From<Unavailable> for Failure {
 impl<'a> Runner<'a> {
     fn all(&mut self) -> Result<Verdict, Failure> {
         // The web IDE's scripts leave it to the IDE to load the program.
-        let brings_program = |it: &Statement| {
-            matches!(it.command, Command::Load(_) | Command::Set(Variable::Rom(_), _))
+        let brings_program = |it: &Statement| match it.command {
+            Command::Set(target, _) => *target.variable == ticktock::ROM,
+            ref command => matches!(command, Command::Load(_)),
         };
         if !self.script.statements().any(brings_program)
             && let Some(step) =
@@ -103,7 +105,7 @@ impl<'a> Runner<'a> {
 
     /// Whether a loop runs the program for someone to watch, or until someone presses a key.
     fn waits_for_a_person(&mut self, turns: &Turns, body: &[Statement]) -> bool {
-        let loaded = self.simulator.emulator();
+        let loaded = self.subject.step_command();
         let steps = |it: &Statement| matches!(it.command, Command::Step(on) if on == loaded);
         if body.iter().any(|it| it.stops) || !body.iter().any(steps) {
             return false;
@@ -112,11 +114,10 @@ impl<'a> Runner<'a> {
             Turns::Endless => {
                 !self.script.statements().any(|it| matches!(it.command, Command::CompareTo(_)))
             }
-            // VM code can write the keyboard's word itself, and so can the loop.
-            Turns::While(Operand::Variable(Variable::Ram(KEYBOARD)), _, Operand::Value(_))
-            | Turns::While(Operand::Value(_), _, Operand::Variable(Variable::Ram(KEYBOARD))) => {
+            Turns::While(Operand::Variable(variable), _, Operand::Value(_))
+            | Turns::While(Operand::Value(_), _, Operand::Variable(variable)) => {
                 let sets = |it: &Statement| matches!(it.command, Command::Set(..));
-                loaded == Emulator::Cpu
+                self.subject.is_persons(*variable)
                     && !body.iter().any(sets)
                     && matches!(self.goes_on(turns), Ok(true))
             }
@@ -153,10 +154,10 @@ impl<'a> Runner<'a> {
         let mut left = if let Turns::Count(count) = turns { *count } else { u64::MAX };
         if let (
             Turns::Count(_) | Turns::Endless,
-            [Statement { command: Command::Step(emulator), stops: false, span }],
+            [Statement { command: Command::Step(command), stops: false, span }],
         ) = (turns, body)
         {
-            return self.step(*emulator, left).map_err(|trouble| self.place(trouble, *span));
+            return self.step(*command, left).map_err(|trouble| self.place(trouble, *span));
         }
         // Each turn pays for its length, so that no loop is both endless and slow.
         let steps = body.iter().filter(|it| matches!(it.command, Command::Step(_))).count();
@@ -190,8 +191,8 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn get(&mut self, variable: Variable) -> Result<Value, Trouble> {
-        let value = self.simulator.get(variable)?;
+    fn get(&mut self, variable: Reference<'_>) -> Result<Value, Trouble> {
+        let value = self.subject.get(variable)?;
         if let Value::Text(name) = &value {
             let toll = (name.len() / NAME_BYTES_A_STEP) as u64;
             self.budget = self.budget.checked_sub(toll).ok_or(Trouble::Limit)?;
@@ -234,16 +235,16 @@ impl<'a> Runner<'a> {
                 let cells = cells.collect::<Result<String, Trouble>>()?;
                 self.write(columns, cells)?;
             }
-            Command::Set(variable, value) => self.simulator.set(*variable, *value)?,
-            Command::Step(emulator) => self.step(*emulator, 1)?,
+            Command::Set(variable, value) => self.subject.set(*variable, *value)?,
+            Command::Step(command) => self.step(*command, 1)?,
             Command::Nothing => {}
         }
         Ok(())
     }
 
-    fn step(&mut self, emulator: Emulator, count: u64) -> Result<(), Trouble> {
-        match self.simulator.emulator() {
-            loaded if loaded == emulator => self.simulator.step(count, &mut self.budget),
+    fn step(&mut self, command: Step, count: u64) -> Result<(), Trouble> {
+        match self.subject.step_command() {
+            loaded if loaded == command => self.subject.step(count, &mut self.budget),
             loaded => Err(foreign(loaded).into()),
         }
     }
@@ -254,26 +255,22 @@ impl<'a> Runner<'a> {
         let script = Path::new(self.sources.name(self.script.file));
         let stem = script.file_stem().unwrap_or_default().display().to_string();
         let name = name.map(str::to_owned).unwrap_or_else(|| {
-            let ticks = |it: &Statement| matches!(it.command, Command::Step(Emulator::Cpu));
+            let ticks = |it: &Statement| matches!(it.command, Command::Step(Step::Ticktock));
             if self.script.statements().any(ticks) { format!("{stem}.asm") } else { ".".to_owned() }
         });
         let Loaded { code, sources, notes } = self.folder.load(&name)?;
-        self.note([self.simulator.notes(), &notes].concat());
-        let mut simulator: Box<dyn Simulator> = match code {
-            Code::Rom { words, map } => Box::new(OnCpu::new(&words, map, sources)),
-            Code::Vm(program) => {
+        self.note([self.subject.notes(), &notes].concat());
+        let mut subject: Box<dyn Subject> = match code {
+            Executable::Rom(rom) => Box::new(CpuEmulator::new(&rom.words, rom.map, sources)),
+            Executable::Vm(program) => {
                 self.note(built_in::note(&stem, &program));
-                Box::new(OnVm::new(&program, sources)?)
+                Box::new(VmEmulator::new(&program, sources)?)
             }
         };
-        // As in the course's tools, a load clears the screen and keeps the rest of RAM.
-        for (new, old) in
-            simulator.ram().iter_mut().zip(&self.simulator.ram()[..usize::from(SCREEN)])
-        {
-            *new = if *new == 0 { *old } else { *new };
+        if let (Some(old), Some(new)) = (self.subject.machine(), subject.machine()) {
+            memory::carry_over(old, new);
         }
-        simulator.set_key(self.simulator.key());
-        self.simulator = simulator;
+        self.subject = subject;
         Ok(())
     }
 
@@ -324,7 +321,7 @@ impl<'a> Runner<'a> {
         comparison.next_line(self.sources, columns, &line).map_err(|error| Failure {
             is_mismatch: true,
             errors: vec![error],
-            details: self.simulator.remarks(),
+            details: self.subject.remarks(),
         })?;
         self.lines_matched += 1;
         let objection = Objection::TrailingSpaces { line: comparison.lines };

@@ -1,6 +1,6 @@
 //! The lines that a script writes.
 
-use crate::variable::{Value, Variable};
+use crate::variable::{Reference, Value, Variable};
 
 /// The most characters in a column's width or padding.
 const WIDEST: usize = 1000;
@@ -14,20 +14,20 @@ enum Format {
 }
 
 /// `name%Fleft.width.right`
-pub(crate) struct Column {
+pub(crate) struct Column<'a> {
     pub name: String,
-    pub variable: Variable,
+    pub variable: Reference<'a>,
     format: Format,
     left: usize,
     width: usize,
     right: usize,
 }
 
-impl Column {
+impl<'a> Column<'a> {
     /// Fails with the reason in words.
-    pub fn parse(text: &str) -> Result<Column, String> {
+    pub fn parse(text: &str, known: &'a [Variable<'a>]) -> Result<Self, String> {
         let (name, layout) = text.split_once('%').unwrap_or((text, "B1.1.1"));
-        let variable = Variable::parse(name)?;
+        let variable = Reference::parse(name, known)?;
         let (format, sizes) = match layout.split_at_checked(1) {
             Some(("D", sizes)) => (Format::Decimal, sizes),
             Some(("X", sizes)) => (Format::Hex, sizes),
@@ -35,8 +35,7 @@ impl Column {
             Some(("S", sizes)) => (Format::Text, sizes),
             _ => return Err("after `%` stands D, X, B or S".to_owned()),
         };
-        if format != Format::Text && matches!(variable, Variable::CurrentFunction | Variable::Line)
-        {
+        if format != Format::Text && variable.variable.is_text {
             return Err(format!("`{name}` is text, so its format is `%S`"));
         }
         let size = |text: &str| text.parse().ok().filter(|&size| size <= WIDEST);

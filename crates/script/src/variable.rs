@@ -2,45 +2,38 @@
 
 use std::fmt;
 
-use hack_asm::{KEYBOARD, ROM_WORDS};
 use hack_source::did_you_mean;
 
-/// The VM's registers, in the order of their addresses.
-const REGISTERS: [&str; 5] = ["sp", "local", "argument", "this", "that"];
-const TEMP: u16 = 5;
-const NAMES: [&str; 14] = [
-    "A",
-    "D",
-    "PC",
-    "RAM",
-    "ROM",
-    "time",
-    "sp",
-    "local",
-    "argument",
-    "this",
-    "that",
-    "temp",
-    "currentFunction",
-    "line",
-];
-
+/// A name that the thing under test gives to scripts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Variable {
-    /// Up to the keyboard's address. The VM's registers and `temp` are such words too.
-    Ram(u16),
-    /// A word of the segment whose base is in `RAM[register]`.
-    Segment {
-        register: u16,
-        index: u16,
-    },
-    A,
-    D,
-    Pc,
-    Rom(u16),
-    Time,
-    CurrentFunction,
-    Line,
+pub(crate) struct Variable<'a> {
+    pub name: &'a str,
+    pub indexes: Indexes,
+    pub is_text: bool,
+    /// The least value that it can be set to; none if it cannot be set.
+    pub least: Option<i16>,
+}
+
+/// What may follow a name in brackets. The numbers are the last index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Indexes {
+    None,
+    Needed(u16),
+    Optional(u16),
+}
+
+impl<'a> Variable<'a> {
+    /// Any 16 bits.
+    pub const fn word(name: &'a str, indexes: Indexes) -> Self {
+        Self { name, indexes, is_text: false, least: Some(i16::MIN) }
+    }
+}
+
+/// A variable as a script names it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Reference<'a> {
+    pub variable: &'a Variable<'a>,
+    pub index: Option<u16>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -64,40 +57,34 @@ impl fmt::Display for Value {
     }
 }
 
-impl Variable {
+impl<'a> Reference<'a> {
     /// Fails with the reason in words.
-    pub fn parse(text: &str) -> Result<Variable, String> {
+    pub fn parse(text: &str, known: &'a [Variable<'a>]) -> Result<Self, String> {
         let (name, index) =
             text.split_once('[').map_or((text, None), |(name, rest)| (name, Some(rest)));
-        let up_to = |last: u16| {
-            let number = index.and_then(|index| index.strip_suffix(']')?.parse().ok());
-            number
-                .filter(|&number| number <= last)
-                .ok_or_else(|| format!("write `{name}[0]` to `{name}[{last}]`"))
-        };
-        let register = REGISTERS.iter().position(|&known| known == name).map(|at| at as u16);
-        Ok(match (name, register, index) {
-            ("RAM", ..) => Variable::Ram(up_to(KEYBOARD)?),
-            ("ROM", ..) => Variable::Rom(up_to(ROM_WORDS as u16 - 1)?),
-            ("temp", ..) => Variable::Ram(TEMP + up_to(7)?),
-            (_, Some(register), None) => Variable::Ram(register),
-            (_, Some(register @ 1..), Some(_)) => {
-                Variable::Segment { register, index: up_to(KEYBOARD)? }
-            }
-            ("A", _, None) => Variable::A,
-            ("D", _, None) => Variable::D,
-            ("PC", _, None) => Variable::Pc,
-            ("time", _, None) => Variable::Time,
-            ("currentFunction", _, None) => Variable::CurrentFunction,
-            ("line", _, None) => Variable::Line,
-            _ if NAMES.contains(&name) => return Err(format!("`{name}` takes no index")),
-            _ => {
-                return Err(match did_you_mean(name, NAMES) {
+        let names = || known.iter().map(|variable| variable.name);
+        let variable =
+            known.iter().find(|variable| variable.name == name).ok_or_else(
+                || match did_you_mean(name, names()) {
                     Some(meant) => format!("did you mean `{meant}`?"),
-                    None => format!("the variables are {}", NAMES.join(", ")),
-                });
+                    None => format!("the variables are {}", Vec::from_iter(names()).join(", ")),
+                },
+            )?;
+        let index = match (variable.indexes, index) {
+            (Indexes::None | Indexes::Optional(_), None) => None,
+            (Indexes::None, Some(_)) => return Err(format!("`{name}` takes no index")),
+            (Indexes::Needed(last) | Indexes::Optional(last), _) => {
+                let number = index.and_then(|index| index.strip_suffix(']')?.parse().ok());
+                let wrong = || format!("write `{name}[0]` to `{name}[{last}]`");
+                Some(number.filter(|&number| number <= last).ok_or_else(wrong)?)
             }
-        })
+        };
+        Ok(Self { variable, index })
+    }
+
+    /// For a `match`.
+    pub fn parts(self) -> (&'a str, Option<u16>) {
+        (self.variable.name, self.index)
     }
 }
 

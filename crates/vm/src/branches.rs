@@ -1,5 +1,7 @@
 //! Where control can go in a function, given that some conditions are constant.
 
+use hack_platform::os;
+
 use crate::{Command, Op, Segment};
 
 /// The ways on from one command.
@@ -23,7 +25,7 @@ pub(crate) fn ways(body: &[Command]) -> impl Iterator<Item = Ways<'_>> {
             },
             Op::Return => Ways { next: false, label: None },
             Op::Call { name, .. } => {
-                Ways { next: name != "Sys.halt" && name != "Sys.error", label: None }
+                Ways { next: name != os::HALT && name != os::ERROR, label: None }
             }
             _ => Ways { next: true, label: None },
         };

@@ -1,7 +1,9 @@
 //! Which commands of a function can run, and how much stack they take.
 
+use hack_platform::FRAME_WORDS;
+
 use crate::link::Unit;
-use crate::{Command, FRAME_WORDS, Op};
+use crate::{Command, Op};
 
 pub(crate) struct Flow {
     reachable: Vec<bool>,

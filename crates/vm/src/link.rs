@@ -2,13 +2,14 @@
 
 use std::collections::{HashMap, HashSet};
 
+use hack_platform::os;
 use hack_source::{Diagnostic, Span, did_you_mean};
 
 use crate::flow::Flow;
 use crate::{Command, MOST_ERRORS, Op, Program};
 
 /// A function, or the commands that a module has before its first function.
-pub(crate) struct Unit<'a> {
+pub struct Unit<'a> {
     pub module: usize,
     pub head: Option<Head<'a>>,
     /// Without the `function` command.
@@ -19,7 +20,7 @@ pub(crate) struct Unit<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Head<'a> {
+pub struct Head<'a> {
     pub name: &'a str,
     pub locals: u16,
     pub span: Span,
@@ -28,12 +29,12 @@ pub(crate) struct Head<'a> {
 impl Unit<'_> {
     /// Whether this is our own `Sys.delay`, whose body gives way to one tuned to the clock.
     pub fn is_delay(&self) -> bool {
-        self.built_in && self.head.is_some_and(|head| head.name == "Sys.delay")
+        self.built_in && self.head.is_some_and(|head| head.name == os::DELAY)
     }
 }
 
 /// A program in which every label is found and no name is defined twice.
-pub(crate) struct Linked<'a> {
+pub struct Linked<'a> {
     pub program: &'a Program,
     pub units: Vec<Unit<'a>>,
     /// Places in `units`.
@@ -45,9 +46,7 @@ impl<'a> Linked<'a> {
         let mut linked = Linked { program, units: Vec::new(), functions: HashMap::new() };
         let mut errors = Vec::new();
         for (index, module) in program.modules.iter().enumerate() {
-            for commands in
-                module.commands.chunk_by(|_, next| !matches!(next.op, Op::Function { .. }))
-            {
+            for commands in module.bodies() {
                 let (head, body) = match &commands[0] {
                     Command { op: Op::Function { name, locals }, span } => {
                         (Some(Head { name, locals: *locals, span: *span }), &commands[1..])
@@ -78,7 +77,7 @@ impl<'a> Linked<'a> {
 
     /// The place of `Sys.init`.
     pub fn boot(&self) -> Option<usize> {
-        self.functions.get("Sys.init").copied()
+        self.functions.get(os::INIT).copied()
     }
 
     /// The name of a unit in backtraces.
@@ -91,7 +90,7 @@ impl<'a> Linked<'a> {
 
     /// The flow of each unit that is kept: those that `Sys.init` can reach or, with no `Sys.init`,
     /// all of the user's and what they can reach.
-    pub fn used(&self) -> Vec<Option<Flow>> {
+    pub(crate) fn used(&self) -> Vec<Option<Flow>> {
         let mut flows: Vec<Option<Flow>> = self.units.iter().map(|_| None).collect();
         let mut waiting: Vec<usize> = match self.boot() {
             Some(boot) => vec![boot],
@@ -103,18 +102,15 @@ impl<'a> Linked<'a> {
             let Some(slot @ None) = flows.get_mut(at) else { continue };
             let unit = &self.units[at];
             let flow = slot.insert(Flow::of(unit));
-            waiting.extend(calls(flow.live(unit)).filter_map(|(name, _)| self.functions.get(name)));
+            waiting.extend(
+                flow.live(unit)
+                    .filter_map(Command::call)
+                    .filter_map(|(name, _)| self.functions.get(name)),
+            );
             waiting.extend(flow.runs_on.then_some(at + 1));
         }
         flows
     }
-}
-
-fn calls<'a>(commands: impl Iterator<Item = &'a Command>) -> impl Iterator<Item = (&'a str, Span)> {
-    commands.filter_map(|command| match &command.op {
-        Op::Call { name, .. } => Some((name.as_str(), command.span)),
-        _ => None,
-    })
 }
 
 fn find_labels<'a>(
@@ -160,7 +156,9 @@ pub fn missing_functions(program: &Program) -> Vec<Diagnostic> {
     let mut seen = HashSet::new();
     let counted =
         linked.units.iter().zip(&flows).filter(|(unit, flow)| !unit.built_in || flow.is_some());
-    calls(counted.flat_map(|(unit, _)| unit.body))
+    counted
+        .flat_map(|(unit, _)| unit.body)
+        .filter_map(Command::call)
         .filter(|&(name, _)| !linked.functions.contains_key(name) && seen.insert(name))
         .take(MOST_ERRORS)
         .map(|(name, span)| {

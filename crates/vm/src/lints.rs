@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
+use hack_platform::os;
 use hack_source::{Diagnostic, FileId, Span, Warnings};
 
 use crate::branches::{Ways, ways};
@@ -172,7 +173,7 @@ impl<'a> Paths<'a> {
         }
         warnings.add("missing returns", || {
             let (lack, help) = match head.name {
-                "Sys.init" => ("a final loop", "end it with `label END` and `goto END`"),
+                os::INIT => ("a final loop", "end it with `label END` and `goto END`"),
                 _ => ("a `return`", "end it with `return`, after pushing its result"),
             };
             let last = self.unit.body.last().map_or(head.span, |last| last.span);
@@ -198,7 +199,7 @@ fn check_arguments(
         _ => None,
     });
     let mut seen = HashSet::new();
-    for (name, given, call) in calls.chain([("Sys.init", 0, None)]) {
+    for (name, given, call) in calls.chain([(os::INIT, 0, None)]) {
         let Some((index, used)) = linked.functions.get(name).and_then(|&at| highest[at]) else {
             continue;
         };

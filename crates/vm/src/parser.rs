@@ -1,5 +1,6 @@
 //! Reads `.vm` text.
 
+use hack_platform::TEMP;
 use hack_source::{Diagnostic, FileId, Span, did_you_mean};
 use pest::Parser;
 use pest::iterators::Pair;
@@ -67,7 +68,7 @@ pub fn parse(file: FileId, name: &str, text: &str) -> Result<Module, Vec<Diagnos
         }
     }
     if errors.is_empty() {
-        Ok(Module { name: name.to_owned(), commands, built_in: false })
+        Ok(Module { name: name.to_owned(), commands, ..Module::default() })
     } else {
         Err(errors)
     }
@@ -119,7 +120,7 @@ fn read_transfer(keyword: &str, name: Word<'_>, index: Word<'_>) -> Result<Op, D
             }
         })?,
         Segment::Pointer => read_number(index, 1, "an index of `pointer`")?,
-        Segment::Temp => read_number(index, 7, "an index of `temp`")?,
+        Segment::Temp => read_number(index, TEMP.end - TEMP.start - 1, "an index of `temp`")?,
         _ => read_number(index, LARGEST_NUMBER, "an index")?,
     };
     Ok(if keyword == "push" { Op::Push(segment, index) } else { Op::Pop(segment, index) })

@@ -11,8 +11,11 @@ use winit::window::Window;
 use crate::canvas::{Frame, Placement};
 use crate::picture::{HEIGHT, Picture, WIDTH};
 
-const WORDS: wgpu::Extent3d =
-    wgpu::Extent3d { width: WIDTH / 16, height: HEIGHT, depth_or_array_layers: 1 };
+const WORDS: wgpu::Extent3d = wgpu::Extent3d {
+    width: hack_platform::ROW_WORDS as u32,
+    height: HEIGHT,
+    depth_or_array_layers: 1,
+};
 
 pub(crate) struct Gpu {
     surface: wgpu::Surface<'static>,

@@ -131,13 +131,16 @@ fn is_latin(character: char) -> bool {
 
 fn named_code(name: NamedKey) -> Option<u16> {
     use NamedKey::*;
-    const FROM_128: [NamedKey; 25] = [
+    const FROM_NEW_LINE: [NamedKey; 25] = [
         Enter, Backspace, ArrowLeft, ArrowUp, ArrowRight, ArrowDown, Home, End, PageUp, PageDown,
         Insert, Delete, Escape, F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12,
     ];
     match name {
         Tab => Some(9),
-        _ => (128..).zip(FROM_128).find(|&(_, key)| key == name).map(|(code, _)| code),
+        _ => (hack_platform::key::NEW_LINE..)
+            .zip(FROM_NEW_LINE)
+            .find(|&(_, key)| key == name)
+            .map(|(code, _)| code),
     }
 }
 

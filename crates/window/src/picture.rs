@@ -6,9 +6,10 @@
 
 use std::time::{Duration, Instant};
 
-pub(crate) const WIDTH: u32 = 512;
-pub(crate) const HEIGHT: u32 = 256;
-const WORDS: usize = (WIDTH * HEIGHT / 16) as usize;
+use hack_platform::{ROW_WORDS, SCREEN_HEIGHT, SCREEN_WIDTH, SCREEN_WORDS as WORDS, WORD_PIXELS};
+
+pub(crate) const WIDTH: u32 = SCREEN_WIDTH as u32;
+pub(crate) const HEIGHT: u32 = SCREEN_HEIGHT as u32;
 
 /// How long an old picture is kept in the hope of a whole new one.
 const LONGEST_HOLD: Duration = Duration::from_millis(100);
@@ -87,8 +88,8 @@ impl Picture {
     }
 
     pub fn is_black(&self, x: u32, y: u32) -> bool {
-        let word = self.shown.get((y * (WIDTH / 16) + x / 16) as usize);
-        word.is_some_and(|word| word >> (x % 16) & 1 == 1)
+        let word = self.shown.get(y as usize * ROW_WORDS + x as usize / WORD_PIXELS);
+        word.is_some_and(|word| word >> (x as usize % WORD_PIXELS) & 1 == 1)
     }
 }
 

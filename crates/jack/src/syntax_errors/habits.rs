@@ -2,12 +2,12 @@
 
 use hack_source::{Diagnostic, Span};
 
-use super::place::Place;
+use super::gap::Gap;
 use crate::grammar::Rule;
 
 pub const ELSE_IF: &str = "put the second `if` inside braces: `else { if (...) { ... } }`";
 
-impl Place<'_> {
+impl Gap<'_> {
     /// Tokens that are wrong wherever they stand.
     pub fn foreign_token(self) -> Option<Diagnostic> {
         let token = self.token(0)?;

@@ -2,13 +2,13 @@
 
 use hack_source::{Diagnostic, did_you_mean};
 
+use super::gap::Gap;
 use super::habits::ELSE_IF;
-use super::place::Place;
 use crate::classes::PRIMITIVES;
 use crate::grammar::Rule;
 use crate::report::suggest;
 
-impl Place<'_> {
+impl Gap<'_> {
     /// The error for the mistake that `rule` marks.
     pub fn describe(self, rule: Rule) -> Diagnostic {
         self.foreign_token()
@@ -140,7 +140,7 @@ impl Place<'_> {
         let (mut open, mut suspect) = (Vec::new(), None);
         let mut indentation = 0;
         for (index, token) in self.tokens[..self.index].iter().enumerate() {
-            let starts_line = Place { index, ..self }.starts_line();
+            let starts_line = Gap { index, ..self }.starts_line();
             if starts_line {
                 let before = &self.text.text[..token.span.start as usize];
                 indentation = before.len() - before.trim_end_matches([' ', '\t']).len();

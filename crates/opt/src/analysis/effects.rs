@@ -35,7 +35,7 @@ impl Writes {
 /// Objects may sit anywhere in RAM, but not at the keyboard or past it.
 fn may_be_heap(address: Address) -> bool {
     !matches!(address.base, Val::Const(base)
-        if base.wrapping_add(address.offset) >= hack_asm::KEYBOARD as i16)
+        if base.wrapping_add(address.offset) >= hack_platform::KEYBOARD as i16)
 }
 
 /// What each function may have written when it returns.

@@ -8,22 +8,22 @@ use crate::ir::{Access, Address, Block, CURSOR, Function, Inst, Op, Regs, Static
 const MOST_ENTRIES: usize = 48;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Place {
+pub enum Storage {
     Static(Static),
     Memory(Address),
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Held(Vec<(Place, Val)>);
+pub struct Held(Vec<(Storage, Val)>);
 
 impl Held {
-    pub fn value_in(&self, place: Place) -> Option<Val> {
+    pub fn value_in(&self, place: Storage) -> Option<Val> {
         self.0.iter().find(|entry| entry.0 == place).map(|entry| entry.1)
     }
 
     pub fn static_holding(&self, value: Val) -> Option<Static> {
         self.0.iter().rev().find_map(|&entry| match entry {
-            (Place::Static(id), held) if held == value => Some(id),
+            (Storage::Static(id), held) if held == value => Some(id),
             _ => None,
         })
     }
@@ -31,24 +31,25 @@ impl Held {
     /// Moves past one instruction.
     pub fn step(&mut self, inst: &Inst, effects: &Effects) {
         match inst.op {
-            Op::Get(id) => self.learn(Place::Static(id), inst.dest.into()),
-            Op::Load(at, Access::Memory) => self.learn(Place::Memory(at), inst.dest.into()),
-            Op::Set(id, value) => self.learn(Place::Static(id), value),
+            Op::Get(id) => self.learn(Storage::Static(id), inst.dest.into()),
+            Op::Load(at, Access::Memory) => self.learn(Storage::Memory(at), inst.dest.into()),
+            Op::Set(id, value) => self.learn(Storage::Static(id), value),
             Op::Store(at, access, value) => {
                 // Any pointer may alias any word: only another offset from one base is safe.
-                self.0.retain(|entry| !matches!(entry.0, Place::Memory(to) if to.base != at.base));
-                self.0.retain(|entry| entry.0 != Place::Memory(at));
+                self.0
+                    .retain(|entry| !matches!(entry.0, Storage::Memory(to) if to.base != at.base));
+                self.0.retain(|entry| entry.0 != Storage::Memory(at));
                 if access == Access::Memory {
-                    self.learn(Place::Memory(at), value);
+                    self.learn(Storage::Memory(at), value);
                 }
             }
-            Op::Fetch(_) => self.0.retain(|entry| entry.0 != Place::Static(CURSOR)),
+            Op::Fetch(_) => self.0.retain(|entry| entry.0 != Storage::Static(CURSOR)),
             Op::Call(callee, _) => self.forget(effects.of_call(callee)),
             _ => {}
         }
     }
 
-    fn learn(&mut self, place: Place, value: Val) {
+    fn learn(&mut self, place: Storage, value: Val) {
         self.0.retain(|entry| entry.0 != place);
         if self.0.len() == MOST_ENTRIES {
             self.0.remove(0);
@@ -58,8 +59,8 @@ impl Held {
 
     fn forget(&mut self, writes: &Writes) {
         self.0.retain(|entry| match entry.0 {
-            Place::Static(id) => !writes.has(id),
-            Place::Memory(_) => !writes.heap,
+            Storage::Static(id) => !writes.has(id),
+            Storage::Memory(_) => !writes.heap,
         });
     }
 }

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use hack_asm::HEAP;
+use hack_platform::HEAP;
 
 use super::trees::{Body, End, Node};
 use crate::ir::{BlockId, ENTRY, Reg};

@@ -1,7 +1,7 @@
 //! Orders a function's blocks. A taken branch costs no more than one that falls through, so the aim
 //! is only to save the two cycles of each plain jump, the most frequent first.
 
-use super::machine::{Code, Leave};
+use super::instructions::{FunctionCode, Leave};
 use crate::ir::cfg::{Cfg, Loops};
 use crate::ir::{BlockId, ENTRY, Test};
 
@@ -13,7 +13,7 @@ const MOST_HOPS: usize = 64;
 const MOST_COPIED: usize = 6;
 
 /// Leads each edge past blocks that only jump. Their call marks move onto the edge.
-pub fn skip_empty_blocks(code: &mut Code) {
+pub fn skip_empty_blocks(code: &mut FunctionCode) {
     for id in code.cfg().order.into_iter().rev() {
         for nth in 0..code.block(id).leave.targets().len() {
             for _ in 0..MOST_HOPS {
@@ -34,7 +34,7 @@ pub fn skip_empty_blocks(code: &mut Code) {
 }
 
 /// The chance of each way out of a block.
-fn chances(code: &Code, loops: &Loops, id: BlockId) -> [f64; 2] {
+fn chances(code: &FunctionCode, loops: &Loops, id: BlockId) -> [f64; 2] {
     let Leave::Branch(_, test, targets) = code.block(id).leave else { return [1.0, 0.0] };
     let by_test = match test {
         Test::Eq if code.block(id).expects_zero => [0.95, 0.05],
@@ -52,7 +52,7 @@ fn chances(code: &Code, loops: &Loops, id: BlockId) -> [f64; 2] {
 }
 
 /// The edges by the cycles that falling through them would save, the most first.
-fn edges_by_gain(code: &mut Code, cfg: &Cfg) -> Vec<(f64, BlockId, BlockId)> {
+fn edges_by_gain(code: &mut FunctionCode, cfg: &Cfg) -> Vec<(f64, BlockId, BlockId)> {
     let loops = Loops::of(cfg);
     let mut frequency = vec![0.0; code.blocks.len()];
     frequency[ENTRY.index()] = 1.0;
@@ -76,7 +76,7 @@ fn edges_by_gain(code: &mut Code, cfg: &Cfg) -> Vec<(f64, BlockId, BlockId)> {
     edges
 }
 
-pub fn arrange(code: &mut Code) {
+pub fn arrange(code: &mut FunctionCode) {
     chain(code);
     if copy_short_targets(code) {
         super::peephole::improve(code);
@@ -84,7 +84,7 @@ pub fn arrange(code: &mut Code) {
     }
 }
 
-fn chain(code: &mut Code) {
+fn chain(code: &mut FunctionCode) {
     let cfg = code.cfg();
     let count = code.blocks.len();
     let (mut next, mut has_previous) = (vec![None; count], vec![false; count]);
@@ -106,7 +106,7 @@ fn chain(code: &mut Code) {
 }
 
 /// Replaces a hot jump to a short block that returns by a copy of that block.
-fn copy_short_targets(code: &mut Code) -> bool {
+fn copy_short_targets(code: &mut FunctionCode) -> bool {
     let mut changed = false;
     for (at, &id) in code.order.iter().enumerate() {
         let Leave::Goto(to) = code.blocks[id.index()].leave else { continue };

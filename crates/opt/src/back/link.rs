@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use hack_asm::debug::{Site, Unwind};
 use hack_asm::{Compiled, Dest, Line};
 
-use super::machine::{Action, Cell, Code};
+use super::instructions::{Action, Cell, FunctionCode};
 use super::ram::Ram;
 use super::runtime::{RETURN_ADDRESS, Routine, Setting, table};
 use super::trees::Callee;
@@ -21,7 +21,13 @@ const WAIT_OVERHEAD: u32 = 22;
 /// More statics than this are zeroed by a loop.
 const MOST_ZEROED_IN_LINE: usize = 4;
 
-pub fn link(unit: &Unit, codes: &[Code], table: &Table, ram: &Ram, clock_hz: u64) -> Compiled {
+pub fn link(
+    unit: &Unit,
+    codes: &[FunctionCode],
+    table: &Table,
+    ram: &Ram,
+    clock_hz: u64,
+) -> Compiled {
     let mut out = Writer::default();
     out.compiled.map.functions =
         unit.functions.iter().map(|function| function.name.clone()).collect();
@@ -48,7 +54,7 @@ pub fn link(unit: &Unit, codes: &[Code], table: &Table, ram: &Ram, clock_hz: u64
     out.compiled
 }
 
-fn start_up(out: &mut Writer, unit: &Unit, codes: &[Code], ram: &Ram) {
+fn start_up(out: &mut Writer, unit: &Unit, codes: &[FunctionCode], ram: &Ram) {
     out.site = out.intern(unit.function(START).sites[0]);
     out.line(Line::Comment("start-up".into()));
     if codes.iter().any(|code| code.recursive) {
@@ -65,7 +71,7 @@ fn start_up(out: &mut Writer, unit: &Unit, codes: &[Code], ram: &Ram) {
     out.text("$zero", &zeroing);
 }
 
-fn routines(codes: &[Code]) -> BTreeSet<Routine> {
+fn routines(codes: &[FunctionCode]) -> BTreeSet<Routine> {
     let blocks = codes.iter().flat_map(|code| code.order.iter().map(|&id| code.block(id)));
     let called = blocks.flat_map(|block| &block.code).filter_map(|ins| match ins.action {
         Action::Call(Callee::Routine(routine)) => Some(routine),

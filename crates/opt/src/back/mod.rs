@@ -4,9 +4,9 @@
 //! frame, and frames that are never in use together overlap.
 
 mod cells;
+mod instructions;
 mod layout;
 mod link;
-mod machine;
 mod peephole;
 mod ram;
 mod runtime;
@@ -42,7 +42,7 @@ pub fn generate(
     };
     // Collected in order first, so that the refusal is the same on any number of threads.
     let codes: Vec<Result<_, Declined>> = ids.into_par_iter().map(function_code).collect();
-    let codes: Vec<machine::Code> = codes.into_iter().collect::<Result<_, _>>()?;
+    let codes: Vec<instructions::FunctionCode> = codes.into_iter().collect::<Result<_, _>>()?;
     let ram = ram::Ram::plan(unit, &calls, &codes)?;
     Ok(link::link(unit, &codes, table, &ram, clock_hz))
 }

@@ -5,9 +5,9 @@ mod values;
 
 use hack_asm::{Comp, Dest};
 
-use super::machine::{Action, Code, Ins};
+use super::instructions::{Action, FunctionCode, Ins};
 
-pub fn improve(code: &mut Code) {
+pub fn improve(code: &mut FunctionCode) {
     super::layout::skip_empty_blocks(code);
     for _ in 0..2 {
         values::reuse(code);

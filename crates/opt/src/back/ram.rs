@@ -2,15 +2,15 @@
 
 use std::ops::Range;
 
-use hack_asm::HEAP;
+use hack_platform::HEAP;
 
-use super::machine::{Action, Cell, Code};
+use super::instructions::{Action, Cell, FunctionCode};
 use crate::Declined;
 use crate::analysis::calls::CallGraph;
 use crate::analysis::summary::read_before_written;
 use crate::ir::{FunctionId, Unit};
 
-const FIRST_STATIC: usize = 16;
+const FIRST_STATIC: usize = hack_platform::STATICS as usize;
 
 pub struct Ram {
     statics: Vec<u16>,
@@ -25,7 +25,7 @@ pub struct Ram {
 }
 
 impl Ram {
-    pub fn plan(unit: &Unit, calls: &CallGraph, codes: &[Code]) -> Result<Ram, Declined> {
+    pub fn plan(unit: &Unit, calls: &CallGraph, codes: &[FunctionCode]) -> Result<Ram, Declined> {
         let mut used: Vec<bool> = unit.statics.iter().map(|info| info.observed).collect();
         let mut sizes = vec![0; unit.functions.len()];
         let mut most_pushed = 0;

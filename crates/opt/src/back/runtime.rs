@@ -12,6 +12,8 @@ pub mod table;
 
 pub use shift::rotation;
 
+use hack_platform::os;
+
 use crate::ir::Packing;
 
 pub const OPERANDS: [u8; 2] = [13, 14];
@@ -60,10 +62,10 @@ impl Routine {
     /// The function that profiles and backtraces know it as.
     pub fn owner(self) -> &'static str {
         match self {
-            Routine::Multiply | Routine::MultiplyByLoop => "Math.multiply",
+            Routine::Multiply | Routine::MultiplyByLoop => os::MULTIPLY,
             Routine::Fetch(_) => "(table reader)",
-            Routine::Delay => "Sys.delay",
-            _ => "Math.divide",
+            Routine::Delay => os::DELAY,
+            _ => os::DIVIDE,
         }
     }
 

@@ -4,10 +4,11 @@
 mod expression;
 mod store;
 
-use hack_asm::{Comp, Dest, ROM_WORDS};
+use hack_asm::{Comp, Dest};
+use hack_platform::ROM_WORDS;
 
 use super::cells::Cells;
-use super::machine::{Action, Cell, Code, CodeBlock, Ins, Leave, Mark, STACK_TOP};
+use super::instructions::{Action, Cell, CodeBlock, FunctionCode, Ins, Leave, Mark, STACK_TOP};
 use super::runtime::OPERANDS;
 use super::trees::{Body, Callee, End, Node, Statement, Tree};
 use crate::analysis::calls::CallGraph;
@@ -17,7 +18,12 @@ use crate::ir::{Binary, BlockId, ENTRY, FunctionId, Reg, SiteId, Stop};
 const MOST_SAVES: usize = ROM_WORDS;
 
 /// `None` if too many values are in use across recursive calls.
-pub fn select(function: FunctionId, body: &Body, cells: &Cells, calls: &CallGraph) -> Option<Code> {
+pub fn select(
+    function: FunctionId,
+    body: &Body,
+    cells: &Cells,
+    calls: &CallGraph,
+) -> Option<FunctionCode> {
     let mut selector = Selector {
         function,
         cells,
@@ -48,7 +54,7 @@ pub fn select(function: FunctionId, body: &Body, cells: &Cells, calls: &CallGrap
         blocks[id.index()] = selector.block(id, body);
         left_in_d[id.index()] = selector.in_d;
     }
-    (selector.saves <= MOST_SAVES).then(|| Code {
+    (selector.saves <= MOST_SAVES).then(|| FunctionCode {
         function,
         blocks,
         order: Vec::new(),

@@ -321,7 +321,9 @@ impl Grower<'_> {
                 let [a, b] = self.take_array([a, b], site);
                 Node::Binary(binary, a.into(), b.into())
             }
-            Op::Load(Address { base: ZERO, offset }, _) if offset == hack_asm::KEYBOARD as i16 => {
+            Op::Load(Address { base: ZERO, offset }, _)
+                if offset == hack_platform::KEYBOARD as i16 =>
+            {
                 return self.call(inst, Callee::Keyboard, &[]);
             }
             Op::Load(at, access) => {

@@ -4,6 +4,7 @@ mod column;
 
 use std::ops::Range;
 
+use hack_platform::os;
 use hack_source::Span;
 
 use super::heat::depths;
@@ -153,7 +154,7 @@ impl Roller<'_> {
     /// The loop's cursor is a static, so it must not be re-entered. And an address of the
     /// compiler's own RAM must stay in sight, since it calls for the standard mapping.
     fn is_safe(&self, pattern: &Pattern) -> bool {
-        let poke = self.source.find("Memory.poke");
+        let poke = self.source.find(os::POKE);
         let pokes_low = |steps: &&[Step]| match steps {
             [address, _, call, _] => matches!(
                 (address.action, call.action),

@@ -1,6 +1,7 @@
 //! VM code with its names resolved: the form in which data is found and packed.
 
-use hack_asm::debug::Hook;
+use hack_platform::os::Hook;
+use hack_platform::{TEMP, os};
 use hack_source::Span;
 use hack_vm::{Command, Module, Op, Program, Segment};
 use rustc_hash::FxHashMap;
@@ -166,7 +167,7 @@ impl Source {
             });
             calls.collect()
         };
-        let error = self.find("Sys.error").filter(|&id| self.routine(id).built_in);
+        let error = self.find(os::ERROR).filter(|&id| self.routine(id).built_in);
         CallGraph::new(self.routines.iter().map(callees).collect(), |id| Some(id) == error)
     }
 }
@@ -175,21 +176,20 @@ impl Source {
 pub fn read(program: &Program) -> Result<Source, Declined> {
     let mut bodies = FxHashMap::default();
     for module in &program.modules {
-        let is_header = |command: &Command| matches!(command.op, Op::Function { .. });
-        for body in module.commands.chunk_by(|_, next| !is_header(next)) {
+        for body in module.bodies() {
             if let Op::Function { name, .. } = &body[0].op {
                 bodies.entry(name.as_str()).or_insert((module, body));
             }
         }
     }
-    if !bodies.contains_key("Sys.init") || !bodies.contains_key("Main.main") {
+    if !bodies.contains_key(os::INIT) || !bodies.contains_key(os::MAIN) {
         return Err(Declined::NoMain);
     }
     let mut reader = Reader::default();
     reader.source.new_static("(cursor)".into(), true);
     let init = FunctionId(1);
     reader.source.helper("(start-up)", |_| vec![Action::Call(init, 0), Action::Halt]);
-    let mut next = reader.source.id("Sys.init");
+    let mut next = reader.source.id(os::INIT);
     while let Some(routine) = reader.source.routines.get(next.0 as usize) {
         if let Some(&(module, body)) = bodies.get(routine.name.as_str()) {
             reader.function(next, module, body)?;
@@ -297,9 +297,9 @@ fn tuned_opening(routine: &mut Routine) -> Vec<Action> {
     let [x, y] = [0, 1].map(|index| Action::Push(Slot::Argument(index)));
     match routine.name.as_str() {
         _ if !routine.built_in => Vec::new(),
-        "Sys.delay" => vec![x, Action::Delay, Action::Const(0), Action::Return],
-        "Math.multiply" => vec![x, y, Action::Binary(Binary::Mul), Action::Return],
-        "Math.divide" => {
+        os::DELAY => vec![x, Action::Delay, Action::Const(0), Action::Return],
+        os::MULTIPLY => vec![x, y, Action::Binary(Binary::Mul), Action::Return],
+        os::DIVIDE => {
             let by_zero = routine.new_label();
             let check = [y, Action::Const(0), Action::Binary(Binary::Compare(Test::Eq))];
             let quotient = [x, y, Action::Binary(Binary::Div), Action::Return];
@@ -312,16 +312,18 @@ fn tuned_opening(routine: &mut Routine) -> Vec<Action> {
 /// `temp` is global. Compilers use it for a moment only; where code keeps a value in it across a
 /// jump or a call, it becomes a static.
 fn share_temps(source: &mut Source) {
-    let mut shared = [false; 8];
+    let mut shared = [false; (TEMP.end - TEMP.start) as usize];
     for routine in &source.routines {
-        let mut written = [false; 8];
+        let mut written = [false; (TEMP.end - TEMP.start) as usize];
         for step in &routine.steps {
             match step.action {
                 Action::Pop(Slot::Temp(index)) => written[usize::from(index)] = true,
                 Action::Push(Slot::Temp(index)) => {
                     shared[usize::from(index)] |= !written[usize::from(index)]
                 }
-                Action::Call(..) | Action::Label(_) => written = [false; 8],
+                Action::Call(..) | Action::Label(_) => {
+                    written = [false; (TEMP.end - TEMP.start) as usize]
+                }
                 _ => {}
             }
         }

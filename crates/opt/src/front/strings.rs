@@ -1,5 +1,7 @@
 //! Moves string literals into the ROM table. They still make the same calls of `String`.
 
+use hack_platform::os;
+
 use super::heat::depths;
 use super::steps::{Action, Routine, Slot, Source, Step, steps_at};
 use super::table::{Run, Table};
@@ -10,7 +12,7 @@ use crate::plan::Plan;
 const SHORTEST: usize = 2;
 
 pub fn pack(source: &mut Source, table: &mut Table, plan: Plan) {
-    let (Some(new), Some(append)) = (source.find("String.new"), source.find("String.appendChar"))
+    let (Some(new), Some(append)) = (source.find(os::NEW_STRING), source.find(os::APPEND_CHAR))
     else {
         return;
     };

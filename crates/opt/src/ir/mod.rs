@@ -10,7 +10,7 @@ pub mod verify;
 pub use hack_asm::Jump as Test;
 pub use hack_asm::debug::{FunctionId, Site, SiteId};
 
-use hack_asm::debug::Hook;
+use hack_platform::os::Hook;
 
 macro_rules! index {
     ($(#[$doc:meta])* $name:ident) => {

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use hack_asm::{KEYBOARD, SCREEN};
+use hack_platform::{KEYBOARD, SCREEN};
 
 use super::{dead, forward, hoist, sink};
 use crate::analysis::effects::Effects;

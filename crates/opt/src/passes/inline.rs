@@ -1,5 +1,6 @@
 //! Replaces calls by the bodies of their functions, where that saves ROM or the call is hot.
 
+use hack_platform::os;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::calls::CallGraph;
@@ -93,7 +94,7 @@ impl<'a> Inliner<'a> {
         let constants = arguments.iter().filter(|argument| argument.constant().is_some()).count();
         // A constant divisor or factor turns the call into a few shifts, or a cheaper call.
         let is_arithmetic =
-            matches!(unit.function(callee).name.as_str(), "Math.divide" | "Math.multiply")
+            matches!(unit.function(callee).name.as_str(), os::DIVIDE | os::MULTIPLY)
                 && unit.function(callee).built_in;
         if sites == 1 && weight <= MOST_MOVED || is_arithmetic && constants > 0 {
             return true;

@@ -1,7 +1,7 @@
 //! Uses ranges: fixes the values and branches that they decide, drops needless masks, and
 //! finds the accesses that are to plain memory. Needs `Facts`.
 
-use hack_asm::{HEAP, KEYBOARD};
+use hack_platform::{HEAP, KEYBOARD};
 
 use crate::analysis::facts::{Facts, Operands};
 use crate::ir::{Access, Binary, Exit, Function, Op, Pointer, Test, Val, both};

@@ -3,7 +3,7 @@
 //! word that is updated in place. Needs `Effects`.
 
 use crate::analysis::effects::Effects;
-use crate::analysis::held::{self, Held, Place};
+use crate::analysis::held::{self, Held, Storage};
 use crate::ir::{Access, Address, Function, Inst, Op, Regs, SiteId, Val};
 
 pub fn reload(function: &mut Function, effects: &Effects) {
@@ -28,8 +28,8 @@ pub fn reload(function: &mut Function, effects: &Effects) {
                 .op
                 .operands_mut(|operand| reread(operand, held, regs, &mut block.insts, inst.site));
             if let Some(word) = updated_word(inst, insts.get(at + 1))
-                && let Some(old @ Val::Reg(_)) = held.value_in(Place::Memory(word))
-                && inherited.value_in(Place::Memory(word)) == Some(old)
+                && let Some(old @ Val::Reg(_)) = held.value_in(Storage::Memory(word))
+                && inherited.value_in(Storage::Memory(word)) == Some(old)
             {
                 let mut load = Some(Op::Load(word, Access::Memory));
                 changed.op.operands_mut(|operand| {

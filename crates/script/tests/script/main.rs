@@ -4,9 +4,8 @@ mod language;
 mod mutation;
 mod notes;
 
-use std::sync::Arc;
-
-use hack_script::{Code, Folder, Loaded, Report, Unavailable, Verdict};
+use hack_driver::{Executable, Rom};
+use hack_script::{Folder, Loaded, Report, Unavailable, Verdict};
 use hack_source::{Diagnostic, Sources};
 use hack_vm::Program;
 
@@ -33,7 +32,7 @@ impl Folder for Files<'_> {
             let text = self.text(name)?;
             let assembly =
                 hack_asm::assemble(sources.add(name, text), text).map_err(unavailable)?;
-            let code = Code::Rom { words: assembly.words, map: Arc::new(assembly.compiled.map) };
+            let code = Executable::Rom(Rom::new(assembly.words, assembly.compiled));
             return Ok(Loaded { code, sources, notes: Vec::new() });
         }
         let mut modules = Vec::new();
@@ -43,7 +42,7 @@ impl Folder for Files<'_> {
                 hack_vm::parse(sources.add(name, text), class, text).map_err(unavailable)?;
             modules.push(hack_vm::Module { built_in: name.starts_with("os/"), ..module });
         }
-        Ok(Loaded { code: Code::Vm(Program { modules }), sources, notes: Vec::new() })
+        Ok(Loaded { code: Executable::Vm(Program { modules }), sources, notes: Vec::new() })
     }
 
     fn read(&mut self, name: &str) -> Result<(String, Vec<u8>), Unavailable> {

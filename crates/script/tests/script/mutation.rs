@@ -1,9 +1,9 @@
 //! Damaged files of each kind that a script reads are either run or refused with a place.
 
+use hack_machine::{Machine, Mode, Vm};
 use hack_script::Verdict;
 use hack_source::{Diagnostic, FileId, Sources};
 use hack_vm::Program;
-use hack_vm::interpreter::{Interpreter, Mode};
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -104,9 +104,9 @@ fn vm_code() {
         let program = Program { modules: vec![hack_vm::parse(file, "Sys", text)?] };
         assert!(hack_vm::translate(&program, 1_000_000)?.listing.words().is_ok(), "{text:?}");
         for mode in [Mode::Run, Mode::Checked, Mode::Script] {
-            let mut vm = Interpreter::new(&program, mode, 1_000_000)?;
+            let mut vm = Vm::new(&program, mode, 1_000_000)?;
             vm.run(10_000);
-            assert!(vm.backtrace().count() <= 2049);
+            assert!(vm.calls().len() <= 2049);
         }
         Ok(())
     });

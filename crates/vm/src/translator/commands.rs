@@ -12,7 +12,7 @@ const MOST_STEPS_TO_READ: u16 = 3;
 const MOST_STEPS_TO_WRITE: u16 = 7;
 
 /// Where a segment's word is.
-enum Place {
+enum SegmentWord {
     Constant(u16),
     Cell(Line),
     /// At an offset from the address in a register, which is given as its `@` instruction.
@@ -126,17 +126,19 @@ impl<'a> Translator<'a> {
         self.symbols.label(unit, owner.head.map_or(module, |head| head.name), label)
     }
 
-    fn place(&mut self, unit: usize, segment: Segment, index: u16) -> Place {
-        let register = |name: String| Place::Cell(Line::Symbol(name));
+    fn place(&mut self, unit: usize, segment: Segment, index: u16) -> SegmentWord {
+        let register = |name: String| SegmentWord::Cell(Line::Symbol(name));
         match segment {
-            Segment::Constant => Place::Constant(index),
-            Segment::Static => Place::Cell(self.static_cell(self.linked.units[unit].module, index)),
+            Segment::Constant => SegmentWord::Constant(index),
+            Segment::Static => {
+                SegmentWord::Cell(self.static_cell(self.linked.units[unit].module, index))
+            }
             Segment::Pointer => register(if index == 0 { "THIS" } else { "THAT" }.to_owned()),
-            Segment::Temp => register(format!("R{}", 5 + index)),
-            Segment::Local => Place::Based("@LCL", index),
-            Segment::Argument => Place::Based("@ARG", index),
-            Segment::This => Place::Based("@THIS", index),
-            Segment::That => Place::Based("@THAT", index),
+            Segment::Temp => register(format!("R{}", hack_platform::TEMP.start + index)),
+            Segment::Local => SegmentWord::Based("@LCL", index),
+            Segment::Argument => SegmentWord::Based("@ARG", index),
+            Segment::This => SegmentWord::Based("@THIS", index),
+            Segment::That => SegmentWord::Based("@THAT", index),
         }
     }
 
@@ -149,15 +151,15 @@ impl<'a> Translator<'a> {
 
     fn push(&mut self, unit: usize, segment: Segment, index: u16) {
         match self.place(unit, segment, index) {
-            Place::Constant(0) => self.out.code("D=0"),
-            Place::Constant(1) => self.out.code("D=1"),
-            Place::Constant(value) => self.out.with(Line::Number(value), "D=A"),
-            Place::Cell(cell) => self.out.with(cell, "D=M"),
-            Place::Based(base, ..=MOST_STEPS_TO_READ) => {
+            SegmentWord::Constant(0) => self.out.code("D=0"),
+            SegmentWord::Constant(1) => self.out.code("D=1"),
+            SegmentWord::Constant(value) => self.out.with(Line::Number(value), "D=A"),
+            SegmentWord::Cell(cell) => self.out.with(cell, "D=M"),
+            SegmentWord::Based(base, ..=MOST_STEPS_TO_READ) => {
                 self.step_to(base, index);
                 self.out.code("D=M");
             }
-            Place::Based(base, _) => {
+            SegmentWord::Based(base, _) => {
                 self.out.with(Line::Number(index), "D=A");
                 self.out.code(base);
                 self.out.code("A=D+M D=M");
@@ -169,14 +171,14 @@ impl<'a> Translator<'a> {
     fn pop(&mut self, unit: usize, segment: Segment, index: u16) {
         self.take();
         match self.place(unit, segment, index) {
-            Place::Constant(_) => {}
-            Place::Cell(cell) => self.out.with(cell, "M=D"),
-            Place::Based(base, ..=MOST_STEPS_TO_WRITE) => {
+            SegmentWord::Constant(_) => {}
+            SegmentWord::Cell(cell) => self.out.with(cell, "M=D"),
+            SegmentWord::Based(base, ..=MOST_STEPS_TO_WRITE) => {
                 self.step_to(base, index);
                 self.out.code("M=D");
             }
             // D holds the value plus the address, from which each gives the other.
-            Place::Based(base, _) => {
+            SegmentWord::Based(base, _) => {
                 self.out.code("@R13 M=D");
                 self.out.code(base);
                 self.out.code("D=D+M");
@@ -208,9 +210,9 @@ impl<'a> Translator<'a> {
         self.out.comment(format_args!("{}; {next}", Op::Push(segment, index)));
         self.apply("");
         match self.place(unit, segment, index) {
-            Place::Constant(value) => self.out.with(Line::Number(value), with_a),
-            Place::Cell(cell) => self.out.with(cell, with_m),
-            Place::Based(base, _) => {
+            SegmentWord::Constant(value) => self.out.with(Line::Number(value), with_a),
+            SegmentWord::Cell(cell) => self.out.with(cell, with_m),
+            SegmentWord::Based(base, _) => {
                 self.step_to(base, index);
                 self.out.code(with_m);
             }

@@ -9,8 +9,10 @@ mod writer;
 
 use std::collections::HashMap;
 
-use hack_asm::debug::{CallMark, Event, FunctionId, Hook, Location, Unwind, When};
-use hack_asm::{Compiled, HEAP, Line};
+use hack_asm::debug::{CallMark, Event, FunctionId, Location, Unwind, When};
+use hack_asm::{Compiled, Line};
+use hack_platform::os::Hook;
+use hack_platform::{HEAP, STACK, STATICS, os};
 use hack_source::Diagnostic;
 
 use self::routines::Routine;
@@ -18,7 +20,7 @@ use self::symbols::Symbols;
 use self::writer::Writer;
 use crate::flow::{Flow, growth_to_next_label};
 use crate::link::{Head, Linked, Unit};
-use crate::{Op, Program, STACK, STATICS, Segment, delay_routine};
+use crate::{Op, Program, Segment, delay_routine};
 
 /// What a call of our own `Sys.wait` takes in this mapping, apart from the tuned routine.
 const WAIT_OVERHEAD: u32 = 264;
@@ -118,7 +120,7 @@ impl<'a> Translator<'a> {
             self.out.with(cell, "M=0");
         }
         self.out.with(Line::Number(STACK), "D=A @SP M=D");
-        self.call("Sys.init", 0);
+        self.call(os::INIT, 0);
         self.halt();
     }
 

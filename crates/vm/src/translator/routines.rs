@@ -2,9 +2,9 @@
 
 use hack_asm::Line;
 use hack_asm::debug::{Event, Flow, Unwind};
+use hack_platform::FRAME_WORDS;
 
 use super::Translator;
-use crate::FRAME_WORDS;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Routine<'a> {
@@ -97,7 +97,8 @@ impl<'a> Translator<'a> {
         };
         self.out.code("@SP A=M M=D");
         self.out.with(target, "D=A @R14 M=D");
-        self.out.with(Line::Number((arguments + FRAME_WORDS).min(0x7FFF)), "D=A");
+        self.out
+            .with(Line::Number((arguments + FRAME_WORDS).min(hack_platform::ADDRESS_MASK)), "D=A");
         let call = self.routine(Routine::Call);
         self.out.with(call, "0;JMP");
     }

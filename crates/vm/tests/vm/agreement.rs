@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use hack_asm::debug::{Event, Flow, Hook};
-use hack_cpu::Observer;
-use hack_vm::interpreter::Stop;
+use hack_asm::debug::{Event, Flow};
+use hack_machine::{Listener, Machine, Stop};
+use hack_platform::os::Hook;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -128,8 +128,8 @@ struct Jumps<'a> {
     depth: i64,
 }
 
-impl Observer for Jumps<'_> {
-    fn jump(&mut self, from: u16, to: u16, _: u64, _: &[u16]) {
+impl Listener for Jumps<'_> {
+    fn jump(&mut self, from: u16, to: u16, _: u64) {
         *self.landings.entry(to).or_default() += 1;
         self.depth += match self.flows[usize::from(from)] {
             Flow::Call => 1,
@@ -137,8 +137,6 @@ impl Observer for Jumps<'_> {
             Flow::Plain => 0,
         };
     }
-
-    fn key_read(&mut self, _: u16, _: u64) {}
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The tuned wait.
 
 use hack_asm::{Line, Listing};
-use hack_cpu::{Cpu, Stop};
+use hack_machine::{Cpu, Machine, Stop};
 use hack_vm::delay_routine;
 
 fn cycles(clock_hz: u64, overhead: u32, milliseconds: u16) -> u64 {

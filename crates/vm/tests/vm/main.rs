@@ -2,14 +2,12 @@
 
 mod agreement;
 mod delay;
-mod interpreter;
 mod language;
 mod translator;
 
 use hack_asm::debug::{DebugMap, Event};
-use hack_cpu::{Cpu, Stop};
+use hack_machine::{Cpu, Machine, Mode, Stop, Vm};
 use hack_source::Sources;
-use hack_vm::interpreter::{Interpreter, Mode};
 use hack_vm::{Program, parse, translate};
 
 const CLOCK_HZ: u64 = 25_000_000;
@@ -28,8 +26,8 @@ fn sys(text: &str) -> Program {
     program(&[("Sys", text)]).0
 }
 
-fn interpreter(program: &Program) -> Interpreter {
-    Interpreter::new(program, Mode::Run, CLOCK_HZ).unwrap()
+fn interpreter(program: &Program) -> Vm {
+    Vm::new(program, Mode::Run, CLOCK_HZ).unwrap()
 }
 
 /// A translated program on the CPU, with junk in RAM below the heap.
@@ -47,12 +45,15 @@ impl Translated {
         assert_eq!(compiled.map.words.len(), words.len());
         let mut cpu = Cpu::new(&words);
         cpu.ram_mut()[..2048].fill(0xABCD);
-        cpu.set_breakpoints(compiled.map.probes.iter().map(|probe| probe.address));
+        cpu.set_breakpoints(&Vec::from_iter(
+            compiled.map.probes.iter().map(|it| it.address.into()),
+        ));
         Self { cpu, map: compiled.map }
     }
 
     fn next_event(&mut self) -> Event {
-        let Stop::Breakpoint(address) = self.cpu.run(100_000_000) else { panic!("no probe") };
+        assert_eq!(self.cpu.run(100_000_000), Stop::Breakpoint);
+        let address = self.cpu.pc();
         self.map.probes.iter().find(|probe| probe.address == address).unwrap().event.clone()
     }
 

@@ -1,6 +1,8 @@
 //! What the book's mapping does beyond the commands themselves.
 
-use hack_asm::debug::{Event, Hook};
+use hack_asm::debug::Event;
+use hack_machine::Machine;
+use hack_platform::os::Hook;
 use hack_vm::translate;
 
 use crate::{CLOCK_HZ, Translated, program, sys};

@@ -1,10 +1,11 @@
 //! Writes one function: its entry, its blocks, and its returns.
 
+use hack_asm::Line;
 use hack_asm::debug::{Event, Location, Site, Unwind, When};
-use hack_asm::{HEAP, KEYBOARD, Line};
+use hack_platform::{HEAP, KEYBOARD};
 
 use super::writer::Writer;
-use crate::back::machine::{Action, Cell, Code, CodeBlock, Ins, Leave};
+use crate::back::instructions::{Action, Cell, CodeBlock, FunctionCode, Ins, Leave};
 use crate::back::ram::Ram;
 use crate::back::runtime::rotation;
 use crate::back::trees::Callee;
@@ -14,7 +15,7 @@ pub struct FunctionWriter<'a> {
     out: &'a mut Writer,
     unit: &'a Unit,
     ram: &'a Ram,
-    code: &'a Code,
+    code: &'a FunctionCode,
     /// The map's name for each of the function's sites.
     sites: Vec<Option<SiteId>>,
 }
@@ -33,7 +34,7 @@ fn label(unit: &Unit, function: FunctionId) -> String {
     }
 }
 
-pub fn write(out: &mut Writer, unit: &Unit, ram: &Ram, code: &Code) {
+pub fn write(out: &mut Writer, unit: &Unit, ram: &Ram, code: &FunctionCode) {
     let sites = vec![None; unit.function(code.function).sites.len()];
     let mut writer = FunctionWriter { out, unit, ram, code, sites };
     writer.entry();

@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 use hack_asm::{Comp, Dest};
 
-use crate::back::machine::{Action, Cell, Code, CodeBlock, Leave};
+use crate::back::instructions::{Action, Cell, CodeBlock, FunctionCode, Leave};
 use crate::back::trees::Callee;
 use crate::ir::FunctionId;
 
@@ -12,7 +12,7 @@ const A: usize = 0;
 const D: usize = 1;
 const FIRST_CELL: usize = 2;
 
-pub fn remove_dead(code: &mut Code) {
+pub fn remove_dead(code: &mut FunctionCode) {
     let cfg = code.cfg();
     let none = FixedBitSet::with_capacity(FIRST_CELL + code.cells as usize);
     let mut at_start = vec![none.clone(); code.blocks.len()];

@@ -2,7 +2,7 @@
 
 use hack_asm::{Comp, Dest};
 
-use crate::back::machine::{Action, Cell, Code, CodeBlock, Ins, Leave, with_d_for_m};
+use crate::back::instructions::{Action, Cell, CodeBlock, FunctionCode, Ins, Leave, with_d_for_m};
 use crate::ir::BlockId;
 
 /// The oldest cells are forgotten past this.
@@ -225,7 +225,7 @@ fn relations_after(block: &CodeBlock, at_start: &Relations) -> Relations {
 
 /// Where a loop begins by loading the cell that its last turn has left in D, goes round to just
 /// after that load.
-pub fn carry_d_round_loops(code: &mut Code) {
+pub fn carry_d_round_loops(code: &mut FunctionCode) {
     let cfg = code.cfg();
     for &header in &cfg.order {
         let [
@@ -259,7 +259,7 @@ pub fn carry_d_round_loops(code: &mut Code) {
     }
 }
 
-pub fn reuse(code: &mut Code) {
+pub fn reuse(code: &mut FunctionCode) {
     let cfg = code.cfg();
     let mut at_start: Vec<Option<Relations>> = vec![None; code.blocks.len()];
     let mut stale = vec![false; code.blocks.len()];

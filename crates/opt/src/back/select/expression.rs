@@ -3,7 +3,7 @@
 use hack_asm::{Comp, Dest};
 
 use super::Selector;
-use crate::back::machine::Action;
+use crate::back::instructions::Action;
 use crate::back::trees::{Node, Tree};
 use crate::ir::{Binary, Unary};
 

@@ -4,7 +4,7 @@ use hack_asm::{Comp, Dest};
 
 use super::Selector;
 use super::expression::{Change, In, LONGEST_WALK, combined, is_direct_address, may_precede};
-use crate::back::machine::{Action, Cell};
+use crate::back::instructions::{Action, Cell};
 use crate::back::trees::{Node, Tree};
 
 impl Selector<'_> {

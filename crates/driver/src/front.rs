@@ -1,0 +1,158 @@
+//! From files to VM code, or to the course's XML.
+
+use std::collections::HashSet;
+
+use hack_asm::Assembly;
+use hack_assets::{Read, Wanted};
+use hack_jack::{Input, Origin};
+use hack_source::{Diagnostic, FileId, Sources, Warnings};
+use hack_vm::Program;
+
+use crate::project::class_name;
+use crate::{Build, Executable, Failed, File, Kind, Project, Rom, link};
+
+/// Each class's name with one stage of it as text.
+type Texts = Vec<(String, String)>;
+
+impl Build<'_> {
+    /// Reads and checks every file. `read_asset` gives the files that the manifest names.
+    pub fn load(&mut self, project: &Project, read_asset: Read<'_>) -> Result<Executable, Failed> {
+        match &project.files[..] {
+            [file] if Kind::of(&file.name) == Some(Kind::Asm) => {
+                self.machine_code(file, hack_asm::assemble)
+            }
+            [file] if Kind::of(&file.name) == Some(Kind::Hack) => {
+                self.machine_code(file, hack_asm::read_hack)
+            }
+            _ => self.program(project, read_asset).map(Executable::Vm),
+        }
+    }
+
+    /// As [`Build::load`], for Jack and VM files.
+    ///
+    /// `X.jack` wins over `X.vm`, and either replaces the OS class of that name. The user's modules
+    /// come first, in order of name.
+    pub fn program(&mut self, project: &Project, read_asset: Read<'_>) -> Result<Program, Failed> {
+        let mut inputs = Vec::new();
+        for file in project.files_of(Kind::Jack) {
+            inputs.extend(self.add(file).map(|file| Input { file, origin: Origin::User }));
+        }
+        let has_jack = !inputs.is_empty();
+        let mut classes: HashSet<String> = self.classes_of(&inputs).collect();
+        let vm_files: Vec<FileId> = project
+            .files_of(Kind::Vm)
+            .filter(|file| classes.insert(class_name(&file.name).to_owned()))
+            .filter_map(|file| self.add(file).ok())
+            .collect();
+        let generated = self.assets(project, &inputs, &vm_files, read_asset)?;
+        let generated_classes: HashSet<String> = self.classes_of(&generated).collect();
+        inputs.extend(generated);
+
+        let mut modules = Vec::new();
+        for file in vm_files {
+            let class = class_name(self.sources.name(file));
+            if !generated_classes.contains(class) {
+                let module = hack_vm::parse(file, class, self.sources.text(file));
+                modules.extend(self.keep(module));
+            }
+        }
+        classes.extend(generated_classes);
+        let replaces_os =
+            self.os.files.iter().any(|&file| classes.contains(class_name(self.sources.name(file))));
+        let needs_link_check = replaces_os || !modules.is_empty();
+
+        let os = self.os;
+        let is_needed = |input: &Input| !classes.contains(class_name(os.sources.name(input.file)));
+        inputs.extend(os.inputs().filter(is_needed));
+        modules.extend(os.modules.iter().filter(|module| !classes.contains(&module.name)).cloned());
+        let (compiled, diagnostics) = hack_jack::compile(&self.sources, &inputs, &modules);
+        self.diagnostics.extend(diagnostics);
+        if self.diagnostics.iter().any(Diagnostic::is_error) {
+            return Err(Failed);
+        }
+        modules.extend(compiled);
+        let program = link::link(modules, has_jack);
+        if needs_link_check {
+            let is_vm = |file| Kind::of(self.sources.name(file)) == Some(Kind::Vm);
+            let mut found = link::check(&program, |file| !self.is_users(file) || is_vm(file));
+            found.extend(hack_vm::lint(&program, is_vm).folded(&self.sources));
+            self.diagnostics.extend(found);
+        }
+        if self.diagnostics.iter().any(Diagnostic::is_error) { Err(Failed) } else { Ok(program) }
+    }
+
+    /// The course's `XT.xml` of each Jack file.
+    pub fn tokens_xml(&mut self, project: &Project) -> Result<Texts, Failed> {
+        self.each_class(project, hack_jack::tokens_xml)
+    }
+
+    /// The course's `X.xml` of each Jack file. Only the syntax is checked.
+    pub fn syntax_xml(&mut self, project: &Project) -> Result<Texts, Failed> {
+        self.each_class(project, hack_jack::syntax_xml)
+    }
+
+    fn each_class(
+        &mut self,
+        project: &Project,
+        stage: fn(&Sources, FileId) -> Result<String, Vec<Diagnostic>>,
+    ) -> Result<Texts, Failed> {
+        let text = |file: &File| {
+            let id = self.add(file)?;
+            Ok((class_name(&file.name).to_owned(), self.keep(stage(&self.sources, id))?))
+        };
+        // Every file has its say before the first failure ends the build.
+        let texts: Vec<_> = project.files_of(Kind::Jack).map(text).collect();
+        texts.into_iter().collect()
+    }
+
+    fn machine_code(
+        &mut self,
+        file: &File,
+        read: fn(FileId, &str) -> Result<Assembly, Vec<Diagnostic>>,
+    ) -> Result<Executable, Failed> {
+        let id = self.add(file)?;
+        let Assembly { words, compiled, warnings } = self.keep(read(id, self.sources.text(id)))?;
+        self.diagnostics.extend(warnings.folded(&self.sources));
+        Ok(Executable::Rom(Rom::new(words, compiled)))
+    }
+
+    fn classes_of(&self, inputs: &[Input]) -> impl Iterator<Item = String> {
+        inputs.iter().map(|input| class_name(self.sources.name(input.file)).to_owned())
+    }
+
+    /// The classes that the manifest declares, if there is one.
+    fn assets(
+        &mut self,
+        project: &Project,
+        written: &[Input],
+        vm_files: &[FileId],
+        read: Read<'_>,
+    ) -> Result<Vec<Input>, Failed> {
+        let Some(manifest) = project.files_of(Kind::Manifest).next() else { return Ok(Vec::new()) };
+        let id = self.add(manifest)?;
+        let level = project.level.as_ref().map(|level| self.add(level)).transpose()?;
+        let callers = written.iter().map(|input| &input.file).chain(vm_files).chain(&self.os.files);
+        let wanted = if self.is_library {
+            Wanted::All
+        } else {
+            Wanted::by(callers.map(|&file| self.sources.text(file)))
+        };
+        let mut warnings = Warnings::default();
+        let classes =
+            hack_assets::generate(&mut self.sources, id, read, level, &wanted, &mut warnings);
+        self.diagnostics.extend(warnings.folded(&self.sources));
+        let mut inputs = Vec::new();
+        for class in self.keep(classes)? {
+            let mut names = written.iter().map(|input| self.sources.name(input.file));
+            if let Some(rival) = names.find(|name| class_name(name) == class.name) {
+                let error =
+                    Diagnostic::error(format!("the class `{}` is declared twice", class.name));
+                self.diagnostics.push(error.at(class.declared, format!("it is also in `{rival}`")));
+                continue;
+            }
+            let file = self.sources.add(format!("<assets>/{}.jack", class.name), class.text);
+            inputs.push(Input { file, origin: Origin::Generated });
+        }
+        Ok(inputs)
+    }
+}

@@ -1,0 +1,40 @@
+//! Calls under way, and how they are written.
+
+use std::borrow::Cow;
+
+use hack_asm::debug::Bases;
+use hack_source::{Sources, Span};
+
+/// One line of a backtrace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Call<'a> {
+    pub function: Cow<'a, str>,
+    pub span: Option<Span>,
+    /// Known where the call has the book's frame.
+    pub bases: Option<Bases>,
+}
+
+impl Call<'_> {
+    pub fn into_owned(self) -> Call<'static> {
+        Call { function: Cow::Owned(self.function.into_owned()), ..self }
+    }
+
+    /// As in `Main.main (Main.jack:7)`.
+    pub fn describe(&self, sources: &Sources) -> String {
+        let place = |span: Span| format!(" ({}:{})", sources.name(span.file), sources.line(span));
+        format!("{}{}", self.function, self.span.map(place).unwrap_or_default())
+    }
+}
+
+/// A line for each call, with its line break. A long list keeps so many `at_each_end`.
+pub fn backtrace(calls: &[Call<'_>], at_each_end: usize, sources: &Sources) -> String {
+    let lines = |calls: &[Call<'_>]| -> String {
+        calls.iter().map(|call| format!("  at {}\n", call.describe(sources))).collect()
+    };
+    let hidden = at_each_end..calls.len().saturating_sub(at_each_end);
+    if hidden.len() <= 1 {
+        return lines(calls);
+    }
+    let (inner, outer) = (lines(&calls[..hidden.start]), lines(&calls[hidden.end..]));
+    format!("{inner}  ... {} more calls ...\n{outer}", hidden.len())
+}

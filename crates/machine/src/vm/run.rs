@@ -1,0 +1,169 @@
+//! Runs plain steps in a sprint, and takes the others one by one.
+
+use hack_platform::{ADDRESS_MASK, ARG, HEAP, KEYBOARD, SP, STACK};
+
+use super::bytecode::Step;
+use super::state::Exit;
+use super::{Mode, Vm, strict};
+use crate::stop::Reported;
+use crate::{Fault, Stop};
+
+impl Vm {
+    pub(super) fn drive(&mut self, cycles: u64) -> Stop {
+        let mut left = cycles.min(u64::MAX - self.progress.cycles);
+        let end = self.progress.cycles + left;
+        let may_sprint = self.mode == Mode::Run && self.watches.is_empty();
+        let (stop, is_past_cause) = loop {
+            if let Some((address, is_past_cause)) = self.progress.written.take() {
+                break (Stop::Written(address), is_past_cause);
+            }
+            let waited = self.progress.waiting.min(left);
+            (self.progress.waiting, left) = (self.progress.waiting - waited, left - waited);
+            if left == 0 {
+                break (Stop::Limit, false);
+            }
+            let pc = self.state.pc as usize;
+            let is_break = self.with_breaks.as_ref().is_some_and(|steps| steps[pc] == Step::Break);
+            let stop = if is_break && self.progress.reported.is_news(Reported::Breakpoint) {
+                Some(Stop::Breakpoint)
+            } else if may_sprint && !is_break {
+                let steps = self.with_breaks.as_ref().unwrap_or(&self.code.steps);
+                let before = left;
+                let exit = self.state.sprint(steps, &mut left);
+                self.after_sprint(exit, left < before, &mut left)
+            } else {
+                self.step(&mut left)
+            };
+            if let Some(stop) = stop {
+                let is_past_cause = matches!(stop, Stop::Called(..) | Stop::KeyRead);
+                break (stop, is_past_cause);
+            }
+        };
+        (self.progress.cycles, self.progress.is_past_cause) = (end - left, is_past_cause);
+        stop
+    }
+
+    /// Runs one step, with the checks of the mode and the watches.
+    #[inline]
+    fn step(&mut self, left: &mut u64) -> Option<Stop> {
+        let fault = match &mut self.checker {
+            Some(checker) => checker.inspect(&self.code, &self.state).err().map(Fault::Memory),
+            None if self.mode == Mode::Script => strict::inspect(&self.code, &self.state),
+            None => None,
+        };
+        if let Some(fault) = fault {
+            return Some(Stop::Fault(fault));
+        }
+        let (pc, mut unspent) = (self.state.pc, 1);
+        let watched = if self.watches.is_empty() { None } else { self.watched_target() };
+        let exit = self.state.sprint(&self.code.steps, &mut unspent);
+        let stop = self.after_sprint(exit, unspent == 0, &mut unspent);
+        if unspent == 0 {
+            *left -= 1;
+            self.progress.written = watched.map(|address| (address, self.state.pc == pc + 1));
+        }
+        stop
+    }
+
+    /// The lowest watched word that the next step writes.
+    fn watched_target(&self) -> Option<u16> {
+        let writes = self.state.writes(self.code.steps[self.state.pc as usize]);
+        let is_written = |&it: &u16| writes.iter().any(|words| words.contains(&it.into()));
+        self.watches.iter().copied().find(is_written)
+    }
+
+    /// Runs at most one more step.
+    #[inline]
+    fn after_sprint(&mut self, exit: Exit, has_moved: bool, left: &mut u64) -> Option<Stop> {
+        if has_moved {
+            self.progress.reported = Reported::Nothing;
+        }
+        match exit {
+            Exit::Spent => None,
+            Exit::Spun => self.stop_at.idle.then_some(Stop::Halted),
+            Exit::Hooked => {
+                let hook =
+                    self.code.function_at(self.state.pc)?.hook.filter(|_| self.stop_at.hooks)?;
+                let ram = &self.state.ram;
+                Some(Stop::Called(hook, [0, 1].map(|index| ram[ram[ARG].wrapping_add(index)])))
+            }
+            Exit::Overflow => Some(Stop::Fault(Fault::StackOverflow)),
+            Exit::Underflow => Some(Stop::Fault(Fault::StackUnderflow)),
+            Exit::BrokenFrame => Some(Stop::Fault(Fault::BrokenFrame)),
+            Exit::Unusual => {
+                let reads = self.input.reads();
+                if let Err(stop) = self.unusual_step() {
+                    return Some(stop);
+                }
+                (self.state.pc, *left) = (self.state.pc + 1, *left - 1);
+                self.progress.reported = Reported::Nothing;
+                (self.stop_at.key_read && self.input.reads() != reads).then_some(Stop::KeyRead)
+            }
+        }
+    }
+
+    fn unusual_step(&mut self) -> Result<(), Stop> {
+        match self.code.steps[self.state.pc as usize] {
+            Step::PushBased { base, index } => {
+                let (address, sp) = (self.address(base, index)?, self.state.ram[SP]);
+                if sp >= HEAP {
+                    return Err(Stop::Fault(Fault::StackOverflow));
+                }
+                self.state.ram[sp] = match address {
+                    ..KEYBOARD => self.state.ram[address],
+                    _ => self.input.read().ok_or(Stop::KeysUsedUp)?,
+                };
+                self.state.ram[SP] = sp + 1;
+            }
+            Step::PopBased { base, index } => match (self.address(base, index)?, self.pop()?) {
+                (address @ ..KEYBOARD, value) => self.state.ram[address] = value,
+                // In a replay, the log has what came of this write.
+                (_, value) if self.mode == Mode::Script && !self.input.is_replaying() => {
+                    self.input.hold(value);
+                }
+                _ => {}
+            },
+            Step::Delay => {
+                let milliseconds = u64::try_from(self.pop()? as i16).unwrap_or(0);
+                self.progress.waiting = milliseconds.saturating_mul(self.clock_hz) / 1000;
+            }
+            Step::CallMissing(name) => {
+                return Err(Stop::Fault(Fault::Missing(self.code.missing[name as usize].clone())));
+            }
+            Step::RunOn => return Err(self.run_on()),
+            Step::Halt => return Err(Stop::Halted),
+            _ => return Err(Stop::PastEnd),
+        }
+        Ok(())
+    }
+
+    /// Our OS is not the user's next function: their code has simply ended.
+    fn run_on(&self) -> Stop {
+        let at = |pc| self.code.function_at(pc).is_some_and(|function| function.built_in);
+        if self.state.returns.is_empty() && at(self.state.pc + 1) {
+            Stop::PastEnd
+        } else {
+            Stop::Fault(Fault::NoReturn)
+        }
+    }
+
+    fn address(&mut self, base: u8, index: u16) -> Result<u16, Stop> {
+        let address = self.state.ram[base].wrapping_add(index);
+        if address > KEYBOARD
+            && self.stop_at.wild_address
+            && self.progress.reported.is_news(Reported::WildAddress)
+        {
+            return Err(Stop::WildAddress(address));
+        }
+        Ok(address & ADDRESS_MASK)
+    }
+
+    fn pop(&mut self) -> Result<u16, Stop> {
+        let ram = &mut self.state.ram;
+        if ram[SP] <= STACK {
+            return Err(Stop::Fault(Fault::StackUnderflow));
+        }
+        ram[SP] -= 1;
+        Ok(ram[ram[SP]])
+    }
+}

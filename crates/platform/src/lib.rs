@@ -1,0 +1,7 @@
+//! The facts of the Hack platform that several tools need. Each has its one home here.
+
+pub mod key;
+mod memory;
+pub mod os;
+
+pub use memory::*;
