@@ -1,110 +1,29 @@
-//! From the tree to VM code, command for command as the course's Java compiler writes it.
-//! Names are resolved, and so checked, on the way.
+//! From a checked class to VM code, command for command as the course's Java compiler writes it.
 
-mod names;
-
-use hack_source::{Diagnostic, Span};
+use hack_platform::os;
+use hack_source::Span;
 use hack_vm::{Command, Op, Segment};
-use rustc_hash::FxHashSet;
 
-use self::names::needs_object;
-use crate::ast::*;
-use crate::classes::{Classes, Target};
-use crate::report::Report;
-use crate::scope::{LARGEST, Table, too_many};
-use crate::{flow, lints, literal};
+use crate::resolve::{Names, Receiver, Scope, Slot};
+use crate::syntax::ast::*;
+use crate::syntax::literal::{self, LARGEST};
 
-pub fn class<'a>(
-    class: &'a Class<'a>,
-    text: &'a str,
-    classes: &'a Classes<'a>,
-    report: &mut Report,
-) -> Vec<Command> {
-    let mut statics = Table::new(Segment::Static, 0, &class.statics, classes, report);
-    let mut fields = Table::new(Segment::This, 0, &class.fields, classes, report);
+pub fn class(class: &Names<'_>) -> Vec<Command> {
     let mut commands = Vec::new();
-    for subroutine in &class.subroutines {
-        check_heading(class, subroutine, classes, report);
-        let Some(body) = &subroutine.body else { continue };
-        let first = usize::from(subroutine.kind == Kind::Method);
-        let parameters =
-            Table::new(Segment::Argument, first, &subroutine.parameters, classes, report);
-        let mut locals = Table::new(Segment::Local, 0, &body.locals, classes, report);
-        parameters.check_hidden(&body.locals, &mut locals, report);
-        flow::check(subroutine, body, report);
-        let mut writer = Writer {
-            class,
-            subroutine,
-            text,
-            classes,
-            parameters,
-            locals,
-            fields: &mut fields,
-            statics: &mut statics,
-            undeclared: FxHashSet::default(),
-            ifs: 0,
-            whiles: 0,
-            commands: &mut commands,
-            report,
-        };
-        writer.prologue(body);
-        writer.statements(&body.statements);
-        writer.locals.warn_unused("variable", writer.report);
-    }
-    if class.subroutines.iter().all(|subroutine| subroutine.body.is_some()) {
-        statics.warn_unused("static", report);
-        fields.warn_unused("field", report);
+    for scope in class.scopes() {
+        let mut writer = Writer { scope, ifs: 0, whiles: 0, commands: &mut commands };
+        writer.prologue();
+        scope.subroutine.body.iter().for_each(|body| writer.statements(&body.statements));
     }
     commands
 }
 
-fn check_heading(
-    class: &Class<'_>,
-    subroutine: &Subroutine<'_>,
-    classes: &Classes<'_>,
-    report: &mut Report,
-) {
-    let (owner, name, result) = (class.name.text, subroutine.name, subroutine.result);
-    if let Some(first) = classes.subroutine(owner, name.text)
-        && first.name.span.file == name.span.file
-        && first.name.span != name.span
-    {
-        report.error(|| {
-            Diagnostic::error(format!("`{owner}.{}` is declared twice", name.text))
-                .at(name.span, "declared again here")
-                .at(first.name.span, "first declared here")
-                .with_help("Jack has no overloading: give each subroutine a name of its own")
-        });
-    }
-    if (owner, name.text) == ("Main", "main") {
-        lints::entry_point(subroutine, report);
-    }
-    if subroutine.kind == Kind::Constructor && result.text != owner {
-        report.error(|| {
-            Diagnostic::error("a constructor's type must be its own class")
-                .at(result.span, format!("write `{owner}` here"))
-        });
-    } else if !subroutine.is_void() {
-        classes.check_type(result, report);
-    }
-}
-
 /// Writes one subroutine.
 struct Writer<'a, 'b> {
-    class: &'a Class<'a>,
-    subroutine: &'a Subroutine<'a>,
-    text: &'a str,
-    classes: &'a Classes<'a>,
-    parameters: Table<'a>,
-    locals: Table<'a>,
-    fields: &'b mut Table<'a>,
-    statics: &'b mut Table<'a>,
-    /// Names that have had their error.
-    undeclared: FxHashSet<&'a str>,
+    scope: Scope<'a>,
     ifs: usize,
     whiles: usize,
     commands: &'b mut Vec<Command>,
-    report: &'b mut Report,
 }
 
 impl<'a> Writer<'a, '_> {
@@ -112,17 +31,17 @@ impl<'a> Writer<'a, '_> {
         self.commands.extend(ops.into_iter().map(|op| Command { op, span }));
     }
 
-    fn prologue(&mut self, body: &Body<'_>) {
-        let Name { text, span } = self.subroutine.name;
-        let name = [self.class.name.text, ".", text].concat();
-        self.emit(span, [Op::Function { name, locals: body.locals.len() as u16 }]);
+    fn prologue(&mut self) {
+        let Scope { outer, subroutine, locals, .. } = self.scope;
+        let (span, locals) = (subroutine.name.span, locals.slots.len() as u16);
+        self.emit(span, [Op::Function { name: self.scope.full_name(), locals }]);
         let set_this = Op::Pop(Segment::Pointer, 0);
-        match self.subroutine.kind {
+        match subroutine.kind {
             Kind::Function => {}
             Kind::Method => self.emit(span, [Op::Push(Segment::Argument, 0), set_this]),
             Kind::Constructor => {
-                let size = constant(self.class.fields.len() as u16);
-                self.emit(span, [size, call("Memory.alloc", 1), set_this]);
+                let size = constant(outer.class.fields.len() as u16);
+                self.emit(span, [size, call(os::ALLOC, 1), set_this]);
             }
         }
     }
@@ -160,9 +79,9 @@ impl<'a> Writer<'a, '_> {
         value: &'a Expression<'a>,
     ) {
         let Some(index) = index else {
-            let slot = self.variable(target);
+            let slot = self.scope.variable(target.text);
             self.expression(value);
-            return self.emit(span, slot.map(|slot| Op::Pop(slot.segment, slot.index)));
+            return self.emit(span, slot.map(|slot| Op::Pop(slot.segment, slot.index as u16)));
         };
         self.address(span, target, index);
         self.expression(value);
@@ -204,15 +123,14 @@ impl<'a> Writer<'a, '_> {
     }
 
     fn expression(&mut self, expression: &'a Expression<'a>) {
-        lints::precedence(expression, self.text, self.report);
         self.term(&expression.first);
         for (operator, term) in &expression.rest {
             self.term(term);
             let op = match operator.sign {
                 b'+' => Op::Add,
                 b'-' => Op::Sub,
-                b'*' => call("Math.multiply", 2),
-                b'/' => call("Math.divide", 2),
+                b'*' => call(os::MULTIPLY, 2),
+                b'/' => call(os::DIVIDE, 2),
                 b'&' => Op::And,
                 b'|' => Op::Or,
                 b'<' => Op::Lt,
@@ -226,14 +144,11 @@ impl<'a> Writer<'a, '_> {
     fn term(&mut self, term: &'a Term<'a>) {
         let span = term.span;
         match &term.value {
-            Value::Number(written) => {
-                lints::number(written, span, self.report);
-                self.emit(span, [constant(literal::number(written) as u16)]);
-            }
+            Value::Number(written) => self.emit(span, [constant(literal::number(written) as u16)]),
             Value::String(written) => self.string(written, span),
             Value::True => self.word(0xFFFF, span),
             Value::Zero => self.word(0, span),
-            Value::This => self.this(span),
+            Value::This => self.emit(span, [THIS]),
             Value::Variable(name) => self.push_variable(*name),
             Value::Element(array, index) => {
                 self.address(span, *array, index);
@@ -241,9 +156,8 @@ impl<'a> Writer<'a, '_> {
             }
             Value::Call(call) => self.call(call),
             Value::Group(inner) => self.expression(inner),
-            Value::Negated(operand) if matches!(operand.value, Value::Number(written) if literal::number(written) == 0x8000) =>
-            {
-                self.word(0x8000, span);
+            Value::Negated(operand) if operand.is_lowest_number() => {
+                self.word(i16::MIN as u16, span)
             }
             Value::Negated(operand) => {
                 self.term(operand);
@@ -267,14 +181,10 @@ impl<'a> Writer<'a, '_> {
 
     fn string(&mut self, written: &str, span: Span) {
         let decoded = literal::string(written);
-        lints::string(written, &decoded, span, self.report);
-        if decoded.codes.len() > LARGEST {
-            return self.report.error(|| too_many("characters in one string", span));
-        }
-        self.emit(span, [constant(decoded.codes.len() as u16), call("String.new", 1)]);
+        self.emit(span, [constant(decoded.codes.len() as u16), call(os::NEW_STRING, 1)]);
         for code in decoded.codes {
             self.word(code, span);
-            self.emit(span, [call("String.appendChar", 2)]);
+            self.emit(span, [call(os::APPEND_CHAR, 2)]);
         }
     }
 
@@ -285,39 +195,26 @@ impl<'a> Writer<'a, '_> {
     }
 
     fn push_variable(&mut self, name: Name<'a>) {
-        let slot = self.variable(name);
-        self.emit(name.span, slot.map(|slot| Op::Push(slot.segment, slot.index)));
-    }
-
-    fn this(&mut self, span: Span) {
-        if self.subroutine.kind == Kind::Function {
-            self.report.error(|| needs_object("`this`", span, self.subroutine));
-        }
-        self.emit(span, [Op::Push(Segment::Pointer, 0)]);
+        self.emit(name.span, self.scope.variable(name.text).map(push));
     }
 
     fn call(&mut self, call: &'a Call<'a>) {
-        let own_class = self.class.name.text;
-        let target = match call.owner.map(|owner| (owner, self.find(owner.text))) {
-            Some((owner, Some(slot))) => {
-                self.emit(owner.span, [Op::Push(slot.segment, slot.index)]);
-                Target { call, class: slot.variable.type_name.text, on_object: true }
-            }
-            Some((owner, None)) => Target { call, class: owner.text, on_object: false },
-            None => {
-                self.emit(call.name.span, [Op::Push(Segment::Pointer, 0)]);
-                Target { call, class: own_class, on_object: true }
-            }
-        };
-        self.check_call(&target);
-        for argument in &call.arguments {
-            self.expression(argument);
-        }
-        self.emit(
-            call.span,
-            [Op::Call { name: target.full_name(), arguments: target.words_passed() as u16 }],
-        );
+        let target = self.scope.target(call);
+        let receiver = target.receiver.map(|receiver| match receiver {
+            Receiver::This => THIS,
+            Receiver::Variable(slot) => push(slot),
+        });
+        self.emit(call.owner.unwrap_or(call.name).span, receiver);
+        call.arguments.iter().for_each(|argument| self.expression(argument));
+        let arguments = target.words_passed() as u16;
+        self.emit(call.span, [Op::Call { name: target.full_name(), arguments }]);
     }
+}
+
+const THIS: Op = Op::Push(Segment::Pointer, 0);
+
+fn push(slot: Slot<'_>) -> Op {
+    Op::Push(slot.segment, slot.index as u16)
 }
 
 fn constant(value: u16) -> Op {

@@ -1,36 +1,32 @@
 //! The Jack compiler's front end: from Jack to VM code, with diagnostics.
+//!
+//! `syntax` reads each file, and `resolve` says what its names mean to `check`, `codegen` and
+//! `variables`.
 
-mod ast;
-mod classes;
+mod check;
 mod codegen;
-mod conditions;
-mod flow;
-mod grammar;
-mod lints;
-mod literal;
-mod nesting;
-mod parse;
 mod report;
-mod scope;
-mod syntax_errors;
-mod truth;
+mod resolve;
+mod syntax;
+mod variables;
 mod xml;
 
 use std::path::Path;
+use std::sync::Arc;
 
 use hack_source::{Diagnostic, FileId, Sources};
 use hack_vm::Module;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::ast::Class;
-use crate::classes::Classes;
-use crate::grammar::Text;
-use crate::nesting::Outline;
-use crate::parse::Parsed;
 use crate::report::{Lint, Report};
+use crate::resolve::{Classes, Names};
+use crate::syntax::ast::Class;
+use crate::syntax::nesting::{self, Outline};
+use crate::syntax::{Parsed, Text};
 
-pub use nesting::MAX_NESTING;
+pub use syntax::nesting::MAX_NESTING;
+pub use syntax::{Node, Rule, Tree};
 pub use xml::{syntax_xml, tokens_xml};
 
 /// Who wrote a class.
@@ -91,40 +87,42 @@ fn compile_units(
     for module in others {
         classes.add_vm(module);
     }
-    let generate = |(unit, parsed): (&Unit<'_>, &Parsed<'_>)| {
+    let check = |(unit, parsed): (&Unit<'_>, &Parsed<'_>), names: &Option<Names<'_>>| {
         let mut report = Report::default();
         for error in &parsed.errors {
             report.error(|| error.clone());
         }
-        let commands = parsed.class.as_ref().map(|class| {
-            unit.check_file(class, first_files[unit.name], sources, &mut report);
-            codegen::class(class, unit.text.text, &classes, &mut report)
-        });
+        if let Some(names) = names {
+            unit.check_file(names.class, first_files[unit.name], sources, &mut report);
+            check::class(names, unit.text.text, &mut report);
+        }
         if unit.origin != Origin::User {
             report.drop_warnings();
         }
-        let built_in = unit.origin == Origin::Os;
-        (
-            Module {
-                name: unit.name.to_owned(),
-                commands: commands.unwrap_or_default(),
-                built_in,
-                variables: None,
-            },
-            report,
-        )
+        report
     };
-    let (mut modules, mut reports): (Vec<Module>, Vec<Report>) =
-        units.par_iter().zip(&parsed).map(generate).unzip();
+    let names: Vec<Option<Names<'_>>> =
+        parsed.par_iter().map(|parsed| Some(Names::of(parsed.class.as_ref()?, &classes))).collect();
+    let mut reports: Vec<Report> =
+        units.par_iter().zip(&parsed).zip(&names).map(|(file, names)| check(file, names)).collect();
     if reports.iter().any(Report::has_errors) {
-        modules.clear();
-    } else {
-        let mut users: Vec<_> = (units.iter().zip(&parsed).zip(&mut reports))
-            .filter(|((unit, _), _)| unit.origin == Origin::User)
-            .filter_map(|((_, parsed), report)| Some((parsed.class.as_ref()?, report)))
-            .collect();
-        conditions::check(&mut users, &classes);
+        return (Vec::new(), report::merge(sources, reports));
     }
+    // With no errors, every file has its class.
+    let names: Vec<&Names<'_>> = names.iter().flatten().collect();
+    let mut users: Vec<_> = (units.iter().zip(names.iter().copied().zip(&mut reports)))
+        .filter_map(|(unit, class)| (unit.origin == Origin::User).then_some(class))
+        .collect();
+    let module = |(unit, names): (&Unit<'_>, &&Names<'_>)| Module {
+        name: unit.name.to_owned(),
+        commands: codegen::class(names),
+        built_in: unit.origin == Origin::Os,
+        variables: Some(Arc::new(variables::of(names))),
+    };
+    let (modules, ()) = rayon::join(
+        || units.par_iter().zip(&names).map(module).collect(),
+        || check::conditions::check(&mut users),
+    );
     (modules, report::merge(sources, reports))
 }
 
@@ -143,10 +141,9 @@ impl<'a> Unit<'a> {
     }
 
     fn parse(&self) -> Parsed<'a> {
-        match &self.outline {
-            Ok(outline) => parse::parse(self.text, *outline),
-            Err(error) => Parsed { class: None, errors: vec![error.clone()] },
-        }
+        let read = |outline| Ok(Parsed::of(&Tree::of_class(self.text)?, outline));
+        (self.outline.clone().and_then(read))
+            .unwrap_or_else(|error| Parsed { class: None, errors: vec![error] })
     }
 
     /// `first_file` is the first input that has this one's name.

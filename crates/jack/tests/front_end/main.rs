@@ -3,6 +3,7 @@
 mod code;
 mod diagnostics;
 mod robustness;
+mod tree;
 mod xml;
 
 use hack_jack::{Input, Origin, compile};

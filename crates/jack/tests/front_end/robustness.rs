@@ -106,26 +106,33 @@ fn counts_that_a_command_cannot_hold_are_refused() {
     }
 }
 
-#[test]
-fn no_mutation_panics_or_is_refused_without_a_place() {
+/// Generated classes, each with its file's name and a few random edits.
+pub fn mutations(count: usize) -> Vec<(String, String)> {
     const PIECES: [&str; 30] = [
         "{", "}", "(", ")", "[", "]", ";", ",", ".", "\"", "'", "\\", "/*", "*/", "//", "\n", "\r",
         "-", "=", "é", "\u{2028}", "\0", " else ", " var ", " method ", " class ", " return ",
         " this ", "99999", " do ",
     ];
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    let mut refused = 0;
     let classes: Vec<(String, String)> =
         (0..6).flat_map(|seed| Program::generate(seed).files()).collect();
-    for (name, text) in classes.iter().cycle().take(1500) {
-        let mut text = text.clone();
+    let mut classes: Vec<_> = classes.into_iter().cycle().take(count).collect();
+    for (_, text) in &mut classes {
         for _ in 0..random.random_range(1..4) {
             let start = text.floor_char_boundary(random.random_range(0..=text.len()));
             let length = [0, 1, 1, 5, 40, 10_000][random.random_range(0..6)];
             let piece = PIECES.get(random.random_range(0..40)).unwrap_or(&"");
             text.replace_range(start..text.floor_char_boundary(start + length), piece);
         }
-        let compiled = Compiled::files(&[(name, &text)]);
+    }
+    classes
+}
+
+#[test]
+fn no_mutation_panics_or_is_refused_without_a_place() {
+    let mut refused = 0;
+    for (name, text) in mutations(1500) {
+        let compiled = Compiled::files(&[(&name, &text)]);
         let mut errors = compiled.diagnostics.iter().filter(|one| one.is_error()).peekable();
         assert_eq!(errors.peek().is_some(), compiled.modules.is_empty(), "{}", text);
         assert!(errors.all(|error| !error.labels.is_empty()));

@@ -116,7 +116,8 @@ fn the_vm_stops_at_each_breakpoint_and_at_each_change_of_a_watched_word() {
     let registers_and_stack = (0..6).chain([16]).chain(256..300);
     for (word, position) in registers_and_stack.chain(2048..2070).zip((0..52).cycle()) {
         let [mut plain, mut watched] = [Mode::Run; 2].map(vm);
-        [&mut plain, &mut watched].map(|vm| vm.input_mut().play(keys.clone()));
+        plain.input_mut().play(keys.clone());
+        watched.input_mut().play(keys.clone());
         let (mut arrivals, mut changes) = (Vec::new(), Vec::new());
         for cycle in 0..2000 {
             let before = (plain.position(), plain.word(word));

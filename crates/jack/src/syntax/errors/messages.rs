@@ -4,9 +4,9 @@ use hack_source::{Diagnostic, did_you_mean};
 
 use super::gap::Gap;
 use super::habits::ELSE_IF;
-use crate::classes::PRIMITIVES;
-use crate::grammar::Rule;
 use crate::report::suggest;
+use crate::syntax::Rule;
+use crate::syntax::ast::PRIMITIVES;
 
 impl Gap<'_> {
     /// The error for the mistake that `rule` marks.

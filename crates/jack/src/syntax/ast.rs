@@ -1,6 +1,8 @@
-//! A class as a tree that borrows its names from the source.
+//! What a class says, without the way it is written. Its names are borrowed from the source.
 
 use hack_source::Span;
+
+pub const PRIMITIVES: [&str; 3] = ["int", "char", "boolean"];
 
 #[derive(Clone, Copy)]
 pub struct Name<'a> {
@@ -13,6 +15,13 @@ pub struct Class<'a> {
     pub statics: Vec<Variable<'a>>,
     pub fields: Vec<Variable<'a>>,
     pub subroutines: Vec<Subroutine<'a>>,
+}
+
+impl Class<'_> {
+    /// Whether no body has a syntax error.
+    pub fn is_whole(&self) -> bool {
+        self.subroutines.iter().all(|subroutine| subroutine.body.is_some())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -105,6 +114,14 @@ pub struct Operator {
 pub struct Term<'a> {
     pub span: Span,
     pub value: Value<'a>,
+}
+
+impl Term<'_> {
+    /// Whether it is 32768, which is in range only after a `-`.
+    pub fn is_lowest_number(&self) -> bool {
+        let lowest = u32::from(i16::MIN.unsigned_abs());
+        matches!(self.value, Value::Number(written) if super::literal::number(written) == lowest)
+    }
 }
 
 pub enum Value<'a> {

@@ -3,6 +3,9 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
+/// The largest constant, index or count that a VM command holds.
+pub const LARGEST: usize = 32767;
+
 /// A number's value without its fraction, or `u32::MAX` if it is more.
 pub fn number(written: &str) -> u32 {
     (written.bytes().take_while(u8::is_ascii_digit)).fold(0, |value: u32, digit| {

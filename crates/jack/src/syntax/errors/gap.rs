@@ -2,10 +2,23 @@
 
 use hack_source::{Diagnostic, Span};
 
-use crate::grammar::{Rule, Text, Token};
+use crate::syntax::{Node, Rule, Text};
 
 /// Longer tokens are described, not quoted.
 const LONGEST_QUOTE: usize = 40;
+
+#[derive(Clone, Copy)]
+pub struct Token<'a> {
+    pub rule: Rule,
+    pub text: &'a str,
+    pub span: Span,
+}
+
+impl<'a> From<Node<'_, 'a>> for Token<'a> {
+    fn from(node: Node<'_, 'a>) -> Self {
+        Token { rule: node.rule(), text: node.text(), span: node.span() }
+    }
+}
 
 /// The gap before one token.
 #[derive(Clone, Copy)]

@@ -2,7 +2,7 @@
 
 use hack_source::{Diagnostic, Span};
 
-use crate::grammar::Text;
+use super::Text;
 
 /// How many braces, brackets, parentheses and unary operators may be open at once.
 pub const MAX_NESTING: usize = 5000;

@@ -3,7 +3,7 @@
 use hack_source::{Diagnostic, Span};
 
 use super::gap::Gap;
-use crate::grammar::Rule;
+use crate::syntax::Rule;
 
 pub const ELSE_IF: &str = "put the second `if` inside braces: `else { if (...) { ... } }`";
 

@@ -5,20 +5,19 @@ mod habits;
 mod messages;
 
 use hack_source::{Diagnostic, Span};
-use pest::iterators::Pairs;
 
-use self::gap::Gap;
-use crate::grammar::{Rule, Text, Token};
-use crate::nesting::Outline;
+use self::gap::{Gap, Token};
+use super::nesting::Outline;
+use super::{Rule, Text, Tree, literal};
 use crate::report::MOST_ERRORS;
 
 /// At least one error if there is a mistake in `tree`, and at most one more than is shown.
-pub fn explain(text: Text<'_>, outline: Outline, tree: Pairs<'_, Rule>) -> Vec<Diagnostic> {
-    let tokens = text.tokens();
+pub fn explain(tree: &Tree<'_>, outline: Outline) -> Vec<Diagnostic> {
+    let (text, tokens) = (tree.text, tree.words().map(Token::from).collect::<Vec<_>>());
     let mut walk =
         Walk { text, outline, tokens: &tokens, errors: Vec::new(), state: State::default() };
-    for pair in tree.flatten() {
-        walk.visit(pair.as_rule(), text.span(&pair));
+    for node in tree.nodes() {
+        walk.visit(node.rule(), node.span());
         if walk.errors.len() > MOST_ERRORS {
             break;
         }
@@ -34,8 +33,8 @@ struct State {
     is_shaken: bool,
     has_subroutine: bool,
     has_statement: bool,
-    /// The present statement's last string, and whether that lacks its closing quote.
-    string: Option<(Span, bool)>,
+    /// The present statement's first string that lacks its closing quote.
+    open_string: Option<Span>,
 }
 
 struct Walk<'a> {
@@ -65,10 +64,9 @@ impl<'a> Walk<'a> {
                 state.has_statement = true;
                 self.resume(span.start);
             }
-            Rule::string if !matches!(state.string, Some((_, true))) => {
-                state.string = Some((span, false))
+            Rule::string if !literal::string(&self.text.text[span.range()]).is_closed => {
+                state.open_string.get_or_insert(span);
             }
-            Rule::no_closing_quote => state.string = state.string.map(|(span, _)| (span, true)),
             Rule::late_variables if state.has_statement => self.misplaced(rule, span.start),
             Rule::late_class_variables if state.has_subroutine => self.misplaced(rule, span.start),
             Rule::after_class if !self.errors.is_empty() => {}
@@ -102,7 +100,7 @@ impl<'a> Walk<'a> {
     fn resume(&mut self, offset: u32) {
         if self.state.lost_at.is_none_or(|lost| offset > lost) || self.gap(offset).starts_line() {
             self.state.lost_at = None;
-            self.state.string = None;
+            self.state.open_string = None;
         }
     }
 
@@ -132,8 +130,8 @@ impl<'a> Walk<'a> {
             return;
         }
         let gap = self.gap(offset);
-        let error = match (self.state.string, self.outline.open_comment) {
-            (Some((span, true)), _) => unclosed_string(span, self.text),
+        let error = match (self.state.open_string, self.outline.open_comment) {
+            (Some(span), _) => unclosed_string(span, self.text),
             (_, Some(span)) if gap.index == self.tokens.len() => {
                 Diagnostic::error("this comment is never closed").at(span, "no `*/` follows")
             }

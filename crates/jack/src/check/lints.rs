@@ -2,10 +2,10 @@
 
 use hack_source::{Diagnostic, Span};
 
-use crate::ast::{Expression, Kind, Name, Subroutine};
-use crate::literal::{self, Decoded};
+use super::too_many;
 use crate::report::{Lint, Report};
-use crate::scope::LARGEST;
+use crate::syntax::ast::{Expression, Kind, Name, Subroutine};
+use crate::syntax::literal::{self, LARGEST};
 
 /// Longer expressions are not quoted in the advice.
 const LONGEST_QUOTE: usize = 60;
@@ -87,7 +87,11 @@ pub fn number(written: &str, span: Span, report: &mut Report) {
     }
 }
 
-pub fn string(written: &str, decoded: &Decoded, span: Span, report: &mut Report) {
+pub fn string(written: &str, span: Span, report: &mut Report) {
+    let decoded = literal::string(written);
+    if decoded.codes.len() > LARGEST {
+        report.error(|| too_many("characters in one string", span));
+    }
     if !decoded.is_closed {
         report.warn(Lint::Unclosed, || {
             Diagnostic::warning("this string has no closing `\"`").at(span, "it ends with the line")

@@ -4,36 +4,34 @@
 //! `if (x)` and `while (~x)` test for 0, as other languages do. `while (x)` and `if (~x)` test for
 //! -1, so they are the ones that are checked.
 
+use hack_platform::{KEYBOARD, os};
 use hack_source::{Diagnostic, Span};
+use hack_vm::Segment;
 use rustc_hash::FxHashMap;
 
-use crate::ast::*;
-use crate::classes::Classes;
+use super::flow;
+use super::truth::{Cell, Cells, Source};
 use crate::report::{Lint, Report};
-use crate::truth::{Cell, Cells, Source};
-use crate::{flow, literal};
-
-const KEYBOARD: i16 = 24576;
+use crate::resolve::{Names, Scope};
+use crate::syntax::ast::*;
+use crate::syntax::literal;
 
 /// Checks the user's classes, each with its report.
-pub fn check<'a>(users: &mut [(&'a Class<'a>, &mut Report)], classes: &'a Classes<'a>) {
-    let mut walker = Walker {
-        classes,
-        cells: Cells::default(),
-        headings: FxHashMap::default(),
-        class: "",
-        members: FxHashMap::default(),
-        locals: FxHashMap::default(),
-        result: None,
-        tests: Vec::new(),
+pub fn check(users: &mut [(&Names<'_>, &mut Report)]) {
+    let (mut cells, mut declared) = (Cells::default(), FxHashMap::default());
+    let mut tests_of = |class: &Names<'_>| {
+        let mut tests = Vec::new();
+        for scope in class.scopes() {
+            let mut walker =
+                Walker { scope, cells: &mut cells, declared: &mut declared, tests: &mut tests };
+            scope.subroutine.body.iter().for_each(|body| walker.statements(&body.statements));
+        }
+        tests
     };
-    for (class, _) in users.iter() {
-        walker.declare_subroutines(class);
-    }
-    let tests: Vec<Vec<Test>> = users.iter().map(|(class, _)| walker.class(class)).collect();
-    walker.cells.settle();
+    let tests: Vec<Vec<Test>> = users.iter().map(|(class, _)| tests_of(class)).collect();
+    cells.settle();
     for (tests, (_, report)) in tests.iter().zip(users) {
-        tests.iter().for_each(|test| test.judge(&walker.cells, report));
+        tests.iter().for_each(|test| test.judge(&cells, report));
     }
 }
 
@@ -72,71 +70,35 @@ impl Test {
     }
 }
 
-struct Heading {
-    result: Cell,
-    parameters: Vec<Cell>,
+/// Goes through one subroutine.
+struct Walker<'a, 'b> {
+    scope: Scope<'a>,
+    cells: &'b mut Cells,
+    /// The cells of variables and of subroutines' results, by the name in their declaration.
+    declared: &'b mut FxHashMap<Span, Cell>,
+    tests: &'b mut Vec<Test>,
 }
 
-/// Each variable's cell and type.
-type Scope<'a> = FxHashMap<&'a str, (Cell, &'a str)>;
-
-struct Walker<'a> {
-    classes: &'a Classes<'a>,
-    cells: Cells,
-    /// The user's subroutines, by class and name.
-    headings: FxHashMap<(&'a str, &'a str), Heading>,
-    class: &'a str,
-    members: Scope<'a>,
-    locals: Scope<'a>,
-    result: Option<Cell>,
-    tests: Vec<Test>,
-}
-
-impl<'a> Walker<'a> {
-    fn cell_of_type(&mut self, name: Name<'_>) -> Cell {
-        if self.classes.has(name.text) {
-            return self.cells.add_object();
-        }
-        let cell = self.cells.add();
-        self.cells.give(cell, if name.text == "char" { Source::Number } else { Source::Unknown });
-        cell
-    }
-
-    fn declare_subroutines(&mut self, class: &'a Class<'a>) {
-        for Subroutine { name, result, parameters, .. } in &class.subroutines {
-            let heading = Heading {
-                result: self.cell_of_type(*result),
-                parameters: parameters.iter().map(|it| self.cell_of_type(it.type_name)).collect(),
-            };
-            self.headings.insert((class.name.text, name.text), heading);
-        }
-    }
-
-    fn scope(&mut self, variables: impl Iterator<Item = &'a Variable<'a>>) -> Scope<'a> {
-        let entry = |&Variable { name, type_name }: &Variable<'a>| {
-            (name.text, (self.cell_of_type(type_name), type_name.text))
-        };
-        variables.map(entry).collect()
-    }
-
-    fn class(&mut self, class: &'a Class<'a>) -> Vec<Test> {
-        self.class = class.name.text;
-        self.members = self.scope(class.statics.iter().chain(&class.fields));
-        for Subroutine { name, parameters, body, .. } in &class.subroutines {
-            let Some(body) = body else { continue };
-            self.locals = self.scope(body.locals.iter());
-            let heading = &self.headings[&(self.class, name.text)];
-            for (parameter, &cell) in parameters.iter().zip(&heading.parameters) {
-                self.locals.insert(parameter.name.text, (cell, parameter.type_name.text));
+impl<'a> Walker<'a, '_> {
+    fn cell(&mut self, Variable { name, type_name }: Variable<'_>) -> Cell {
+        *self.declared.entry(name.span).or_insert_with(|| {
+            if self.scope.outer.classes.has(type_name.text) {
+                return self.cells.add_object();
             }
-            self.result = Some(heading.result);
-            self.statements(&body.statements);
-        }
-        std::mem::take(&mut self.tests)
+            let cell = self.cells.add();
+            if type_name.text == "char" {
+                self.cells.give(cell, Source::Number);
+            }
+            cell
+        })
     }
 
-    fn variable(&self, name: Name<'_>) -> Option<(Cell, &'a str)> {
-        self.locals.get(name.text).or_else(|| self.members.get(name.text)).copied()
+    fn variable(&mut self, name: Name<'_>) -> Option<Cell> {
+        self.scope.variable(name.text).map(|slot| self.cell(*slot.variable))
+    }
+
+    fn result(&mut self, subroutine: &Subroutine<'_>) -> Cell {
+        self.cell(Variable { name: subroutine.name, type_name: subroutine.result })
     }
 
     fn give(&mut self, cell: Option<Cell>, value: &'a Expression<'a>) {
@@ -148,7 +110,7 @@ impl<'a> Walker<'a> {
         for (at, statement) in statements.iter().enumerate() {
             match &statement.action {
                 Action::Let { target, index, value } => {
-                    let cell = self.variable(*target).map(|(cell, _)| cell);
+                    let cell = self.variable(*target);
                     index.iter().for_each(|index| self.give(None, index));
                     self.give(if index.is_some() { cell.map(Cell::elements) } else { cell }, value);
                 }
@@ -162,7 +124,10 @@ impl<'a> Walker<'a> {
                     self.statements(body);
                 }
                 Action::Do(call) => _ = self.call(call),
-                Action::Return(value) => value.iter().for_each(|it| self.give(self.result, it)),
+                Action::Return(value) => {
+                    let result = self.result(self.scope.subroutine);
+                    value.iter().for_each(|value| self.give(Some(result), value));
+                }
             }
         }
     }
@@ -182,7 +147,8 @@ impl<'a> Walker<'a> {
         let mut operands = Vec::new();
         self.operands(&condition.first, &condition.rest, &mut operands);
         if let Some(Term { value: Value::Variable(name), span }) = lone_term(condition)
-            && self.locals.contains_key(name.text)
+            && let Some(slot) = self.scope.variable(name.text)
+            && matches!(slot.segment, Segment::Argument | Segment::Local)
             && let Some(value) = constant_just_given(*name, before)
         {
             operands.push((Source::Constant(value), *span));
@@ -250,12 +216,10 @@ impl<'a> Walker<'a> {
             Value::True => Source::Constant(-1),
             Value::Zero => Source::Constant(0),
             Value::String(_) | Value::This => Source::Number,
-            Value::Variable(name) => {
-                self.variable(*name).map_or(Source::Unknown, |(cell, _)| Source::Cell(cell))
-            }
+            Value::Variable(name) => self.variable(*name).map_or(Source::Unknown, Source::Cell),
             Value::Element(name, index) => {
                 self.expression(index);
-                let elements = self.variable(*name).map(|(cell, _)| cell.elements());
+                let elements = self.variable(*name).map(Cell::elements);
                 elements.map_or(Source::Unknown, Source::Cell)
             }
             Value::Call(call) => self.call(call),
@@ -272,23 +236,25 @@ impl<'a> Walker<'a> {
     }
 
     fn call(&mut self, call: &'a Call<'a>) -> Source {
-        let class_of = |owner: Name<'a>| self.variable(owner).map_or(owner.text, |(_, it)| it);
-        let callee = (call.owner.map_or(self.class, class_of), call.name.text);
+        let (classes, target) = (self.scope.outer.classes, self.scope.target(call));
+        let callee = classes.subroutine(target.class, call.name.text);
+        let users = callee.filter(|_| classes.is_users(target.class));
         let mut last = Source::Unknown;
         for (at, argument) in call.arguments.iter().enumerate() {
             last = self.expression(argument);
-            if let Some(&cell) = self.headings.get(&callee).and_then(|it| it.parameters.get(at)) {
+            if let Some(&parameter) = users.and_then(|callee| callee.parameters.get(at)) {
+                let cell = self.cell(parameter);
                 self.cells.give(cell, last);
             }
         }
-        match (callee, last) {
-            (("Memory", "peek"), Source::Constant(KEYBOARD)) => Source::Number,
+        match (target.full_name().as_str(), last) {
+            (os::PEEK, Source::Constant(address)) if address as u16 == KEYBOARD => Source::Number,
             // These give back whatever they were given.
-            (("Memory", "peek") | ("Math", "min" | "max"), _) => Source::Unknown,
-            _ => match self.headings.get(&callee) {
-                Some(heading) => Source::Cell(heading.result),
+            (os::PEEK | os::MIN | os::MAX, _) => Source::Unknown,
+            _ => match users {
+                Some(callee) => Source::Cell(self.result(callee)),
                 // Nothing else in the OS or in a generated class answers yes or no.
-                None if self.classes.subroutine(callee.0, callee.1).is_some() => Source::Number,
+                None if callee.is_some() => Source::Number,
                 None => Source::Unknown,
             },
         }

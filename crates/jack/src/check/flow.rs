@@ -2,9 +2,9 @@
 
 use hack_source::{Diagnostic, Span};
 
-use crate::ast::*;
-use crate::literal;
 use crate::report::{Lint, Report};
+use crate::syntax::ast::*;
+use crate::syntax::literal;
 
 /// Whether control can come out of the end of some statements.
 #[derive(Clone, Copy)]

@@ -1,0 +1,99 @@
+//! Checks declarations, and says why a name means nothing.
+
+use hack_platform::os;
+use hack_source::{Diagnostic, Span, did_you_mean};
+
+use super::{lints, too_many};
+use crate::report::{Lint, Report, suggest};
+use crate::resolve::{Classes, Scope, Table};
+use crate::syntax::ast::{Kind, Name, PRIMITIVES, Subroutine, Variable};
+use crate::syntax::literal::LARGEST;
+
+pub fn check_heading(scope: Scope<'_>, report: &mut Report) {
+    let (classes, subroutine) = (scope.outer.classes, scope.subroutine);
+    let (owner, name, result) = (scope.outer.class.name.text, subroutine.name, subroutine.result);
+    if let Some(first) = classes.subroutine(owner, name.text)
+        && first.name.span.file == name.span.file
+        && first.name.span != name.span
+    {
+        report.error(|| {
+            Diagnostic::error(format!("`{owner}.{}` is declared twice", name.text))
+                .at(name.span, "declared again here")
+                .at(first.name.span, "first declared here")
+                .with_help("Jack has no overloading: give each subroutine a name of its own")
+        });
+    }
+    if os::MAIN.split_once('.') == Some((owner, name.text)) {
+        lints::entry_point(subroutine, report);
+    }
+    if subroutine.kind == Kind::Constructor && result.text != owner {
+        report.error(|| {
+            Diagnostic::error("a constructor's type must be its own class")
+                .at(result.span, format!("write `{owner}` here"))
+        });
+    } else if !subroutine.is_void() {
+        check_type(result, classes, report);
+    }
+}
+
+pub fn check_table(table: &Table<'_>, classes: &Classes<'_>, report: &mut Report) {
+    if let Some(excess) = table.slots.iter().find(|slot| slot.index == LARGEST) {
+        report.error(|| too_many("variables of one kind", excess.variable.name.span));
+    }
+    for slot in &table.slots {
+        check_type(slot.variable.type_name, classes, report);
+        if let Some(hidden) = slot.hides {
+            warn_redeclared(slot.variable, hidden, report);
+        }
+    }
+}
+
+fn check_type(Name { text, span }: Name<'_>, classes: &Classes<'_>, report: &mut Report) {
+    if PRIMITIVES.contains(&text) || classes.has(text) {
+        return;
+    }
+    report.warn_once(Lint::UnknownType, text, || {
+        let guess = match text {
+            "bool" | "Bool" => Some("boolean"),
+            "integer" | "Integer" | "short" | "long" => Some("int"),
+            _ => did_you_mean(text, classes.names().chain(PRIMITIVES)),
+        };
+        let warning = Diagnostic::warning(format!("unknown type `{text}`"));
+        suggest(warning.at(span, "no class has this name"), guess)
+    });
+}
+
+pub fn warn_redeclared(winner: &Variable<'_>, hidden: &Variable<'_>, report: &mut Report) {
+    report.warn(Lint::Redeclared, || {
+        Diagnostic::warning(format!("`{}` is declared twice", winner.name.text))
+            .at(winner.name.span, "the name means this one")
+            .at(hidden.name.span, "this one is hidden")
+    });
+}
+
+pub fn unknown_variable(Name { text, span }: Name<'_>, scope: Scope<'_>) -> Diagnostic {
+    let (classes, class) = (scope.outer.classes, scope.outer.class.name.text);
+    if scope.outer.fields.get(text).is_some() {
+        return needs_object(&format!("the field `{text}`"), span, scope.subroutine);
+    }
+    let error = Diagnostic::error(format!("unknown variable `{text}`")).at(span, "not declared");
+    match did_you_mean(text, scope.variable_names().chain(["true", "false", "null", "this"])) {
+        _ if classes.subroutine(class, text).is_some() => {
+            error.with_help(format!("`{text}` is a subroutine, and a call needs parentheses"))
+        }
+        None if classes.has(text) => {
+            error.with_help(format!("`{text}` is a class, which is not a value"))
+        }
+        None => {
+            error.with_help(format!("declare it at the top of the subroutine: `var int {text};`"))
+        }
+        guess => suggest(error, guess),
+    }
+}
+
+pub fn needs_object(what: &str, span: Span, function: &Subroutine<'_>) -> Diagnostic {
+    Diagnostic::error(format!("{what} cannot be used in a function"))
+        .at(span, "this needs an object")
+        .at(function.name.span, "a function has none")
+        .with_help(format!("make `{}` a method, or pass it an object", function.name.text))
+}
