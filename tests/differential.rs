@@ -12,6 +12,8 @@ mod common;
 mod engines;
 #[path = "differential/outcome.rs"]
 mod outcome;
+#[path = "differential/variables.rs"]
+mod variables;
 
 use std::fs;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -19,6 +21,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use hack_asm::debug::Unwind;
+use hack_asm::{Compute, Dest, Jump};
 use hack_driver::{Build, Level, Options, Project};
 use hack_generator::Program;
 use hack_machine::{Fault, Machine, Mode, Stop, Vm};
@@ -62,6 +65,12 @@ fn vm_code(program: &Program, build: &mut Build<'_>) -> Result<hack_vm::Program,
     code.map_err(|_| Failure { stage: "Jack", kind: "refused", details: messages(build) })
 }
 
+/// Whether the course's emulators do with `word` what the hardware does.
+fn runs_everywhere(word: u16) -> bool {
+    let is_plain = |it: Compute| it.jump == Jump::Never || !it.dest.writes(Dest::A);
+    word as i16 >= 0 || Compute::from_word(word).is_some_and(is_plain)
+}
+
 /// Tells whether the optimiser declined the program. It rightly does if a branch that is never
 /// taken would use an address below the heap, as in `if (p = 16) { let p[0] = 1; }`.
 fn check(program: &Program, seed: u64, levels: &[(Level, &'static str)]) -> Result<bool, Failure> {
@@ -80,6 +89,9 @@ fn check(program: &Program, seed: u64, levels: &[(Level, &'static str)]) -> Resu
                 fail(("panic", cause.downcast().map_or_else(|_| String::new(), |text| *text)))
             })?
             .map_err(|error| fail(("refused", format!("{error:?} {}", messages(&build)))))?;
+        if let Some(word) = rom.words.iter().find(|&&word| !runs_everywhere(word)) {
+            return Err(fail(("instruction", format!("{word:016b}"))));
+        }
         let has_books_frames = rom.map.words.iter().any(|word| word.unwind == Unwind::Standard);
         if has_books_frames && level != Level::Standard {
             let mut notes = build.diagnostics.iter().map(|it| it.render(&build.sources, false));

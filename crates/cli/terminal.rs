@@ -56,8 +56,3 @@ pub fn error(message: impl Into<String>) {
 pub fn note(message: impl Into<String>) {
     report(&[Diagnostic::note(message)], &Sources::default());
 }
-
-/// `1 error`, `2 errors`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}

@@ -12,7 +12,8 @@ fn lines(count: usize, line: impl FnMut(usize) -> String) -> String {
     (0..count).map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// Returns the heap and the screen, having checked that each level leaves what the oracle does.
+/// Returns the heap and the screen, having checked that each level optimises the program and
+/// leaves what the oracle does.
 #[track_caller]
 fn agreed_memory(scratch: &Scratch) -> Vec<i16> {
     let memory = |how| {
@@ -20,9 +21,16 @@ fn agreed_memory(scratch: &Scratch) -> Vec<i16> {
     };
     let expected = memory("--vm");
     for level in ["-O2", "-Os"] {
+        ir(scratch, level);
         assert!(memory(level) == expected, "{level} differs from the VM interpreter");
     }
     expected
+}
+
+/// Fails for a program that gets the standard mapping.
+#[track_caller]
+fn ir(scratch: &Scratch, flags: &str) -> String {
+    scratch.hack(&format!("build . --emit ir -o - {flags}")).succeeds().stdout
 }
 
 fn word_at(memory: &[i16], address: usize) -> i16 {
@@ -83,6 +91,7 @@ fn each_read_of_a_field_over_the_keyboard_is_made_however_the_object_got_there()
         if let Some(memory) = memory {
             scratch.write("Memory.jack", memory);
         }
+        ir(&scratch, "");
         for how in ["--vm", "-O0", "-O2", "-Os"] {
             let keys = "0:3,65:2,70:1,66:1,67:1,68:1";
             let run =
@@ -106,7 +115,7 @@ fn a_loop_that_checks_its_objects_is_right_for_those_in_the_heap_and_on_the_keyb
         }
     }";
     scratch.write("Main.jack", main);
-    assert!(scratch.hack("build . --emit ir -o -").succeeds().stdout.contains(", -16384"));
+    assert!(ir(&scratch, "").contains(", -16384"));
     let run = scratch.hack("run . --headless --keys 1:1,2:1,4:1,8:1,100:1 --dump 8000:8001");
     assert_eq!(run.succeeds().dumped(), [21, -85]);
 }
@@ -164,7 +173,9 @@ fn a_fault_in_packed_calls_names_its_own_line() {
         format!("do Screen.drawPixel({}, {});", if at == 37 { 512 } else { at * at % 500 }, at % 7)
     };
     let scratch = Scratch::with_main(&lines(60, pixel));
-    assert!(rom_words(&scratch, "") + 300 < rom_words(&scratch, "-O0"));
+    // The 60 calls are one, in a loop over the table.
+    let ir = ir(&scratch, "");
+    assert!(ir.contains("fetch") && ir.matches("enter Screen.drawPixel").count() == 1, "{ir}");
     scratch.hack("run . --headless").exits(1).says("Main.jack:40");
 }
 
@@ -229,10 +240,10 @@ fn code_that_leans_on_the_books_frames_gets_the_standard_mapping() {
 
 #[test]
 fn running_off_the_end_of_a_function_is_a_fault() {
-    with_vm("push constant 1, pop local 0, function Main.next 0, push constant 0, return")
-        .hack("run . --headless")
-        .exits(1)
-        .says("missing `return`");
+    let scratch =
+        with_vm("push constant 1, pop local 0, function Main.next 0, push constant 0, return");
+    assert!(ir(&scratch, "").contains("no_return"));
+    scratch.hack("run . --headless").exits(1).says("missing `return`");
 }
 
 /// Jack has no `goto`, so only VM code has loops with several ways in, or values on the stack
@@ -272,12 +283,7 @@ fn tangled_jumps_agree_with_the_interpreter() {
             }
             code += "label out, return,";
         }
-        let scratch = with_vm(&code);
-        assert_eq!(
-            scratch.hack("build . -o rom.hack").succeeds().stderr.matches("not optimised").count(),
-            0
-        );
-        agreed_memory(&scratch);
+        agreed_memory(&with_vm(&code));
     }
 }
 

@@ -187,7 +187,7 @@ fn make(
             };
             let share = rom.words.len() * 100 / hack_platform::ROM_WORDS;
             let remark =
-                format!(": {}, {share}% of the ROM", terminal::count(rom.words.len(), "word"));
+                format!(": {}, {share}% of the ROM", hack_source::counted(rom.words.len(), "word"));
             Ok((vec![(name, text)], remark))
         }
     }

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 use hack_driver::{Build, Executable, OS};
-use hack_source::Severity;
+use hack_source::{Severity, counted};
 
 use crate::failure::Result;
 use crate::flags::SourceFlags;
 use crate::target::{Target, reported};
-use crate::terminal::{self, count};
+use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -35,9 +35,9 @@ pub fn run(args: Args) -> Result {
     let outcome = reported(&mut build, code.map(drop));
     let verdict = match (errors, warnings) {
         (0, 0) => "ok".into(),
-        (0, _) => format!("ok, with {}", count(warnings, "warning")),
-        (_, 0) => count(errors, "error"),
-        _ => format!("{} and {}", count(errors, "error"), count(warnings, "warning")),
+        (0, _) => format!("ok, with {}", counted(warnings, "warning")),
+        (_, 0) => counted(errors, "error"),
+        _ => format!("{} and {}", counted(errors, "error"), counted(warnings, "warning")),
     };
     terminal::say(format!("{}: {verdict}", args.path.display()));
     outcome

@@ -8,13 +8,13 @@ use std::time::Instant;
 use clap::ValueHint;
 use hack_driver::{OS, shown};
 use hack_script::{Case, Report, Standing, Verdict};
-use hack_source::{Diagnostic, Sources};
+use hack_source::{Diagnostic, Sources, counted};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::failure::{Failure, Result};
 use crate::flags::SourceFlags;
-use crate::terminal::{self, count};
+use crate::terminal;
 use crate::testing::{self, Found, Inputs, Outputs, Rules, ScriptFolder};
 use crate::{files, values};
 
@@ -123,6 +123,6 @@ fn report(cases: &[Case], stdout_is_taken: bool) -> Result {
     }
     tell(format!(
         "{}: {passed} passed, {failed} failed, {skipped} skipped",
-        count(cases.len(), "script")
+        counted(cases.len(), "script")
     ))
 }

@@ -133,11 +133,6 @@ impl Lint {
     }
 }
 
-/// `1 argument`, `2 arguments`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// Adds "did you mean" to `diagnostic`, if there is a guess.
 pub fn suggest(diagnostic: Diagnostic, guess: Option<&str>) -> Diagnostic {
     match guess {

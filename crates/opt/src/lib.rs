@@ -10,6 +10,8 @@ mod ir;
 mod passes;
 mod pipeline;
 mod plan;
+#[cfg(test)]
+mod tests;
 
 use hack_asm::Compiled;
 use hack_platform::ROM_WORDS;

@@ -10,52 +10,35 @@ use crate::analysis::facts::{Escape, Facts};
 use crate::analysis::range::Range;
 use crate::analysis::summary::Summary;
 use crate::ir::cfg::Cfg;
-use crate::ir::verify::check;
-use crate::ir::{Access, Binary, Function, FunctionId, Op, Pointer, Test, Unit};
-use crate::passes::inline::{self, Inliner};
-use crate::passes::{
-    arithmetic, comparisons, conditions, dead, fold, forward, guard, hoist, narrow, postpone,
-    prune, rebase, reload, sink, thread, tidy,
-};
+use crate::ir::verify::{check, verify};
+use crate::ir::{Access, Binary, Function, Op, Pointer, Test, Unit};
+use crate::passes::inline::Inliner;
+use crate::passes::prune::prune;
+use crate::passes::*;
 use crate::plan::Plan;
 
-/// Runs passes in turn, with the verifier after each.
-macro_rules! run {
-    ($function:ident: $($pass:ident::$name:ident($($argument:expr),*)),+ $(,)?) => {{
-        $($pass::$name($function, $($argument),*); check($function);)+
-    }};
-}
-
-/// Leaves the IR as the code generator wants it: each branch tests one value against zero.
+/// Leaves the IR as the code generator needs it.
 pub fn optimise(unit: &mut Unit, plan: Plan) -> Result<(), Declined> {
     let mut summary = Summary::default();
-    each(unit, simplify);
-    prune::prune(unit, &mut summary);
+    each(unit, |function| simplify(function, &mut Context::new(plan, &summary, None)));
+    prune(unit, &mut summary);
     inline(unit, &summary, plan);
-    refine(unit, &mut summary);
+    refine(unit, &mut summary, plan);
     check_addresses(unit, &summary)?;
-    refine(unit, &mut summary);
+    refine(unit, &mut summary, plan);
     // Constants from other functions have made some bodies smaller and some calls cheaper.
     inline(unit, &summary, plan);
-    for (id, function) in (0..).map(FunctionId).zip(&mut unit.functions) {
-        run!(function: inline::unroll_recursion(id, plan));
-    }
     each(unit, |function| {
-        run!(function: thread::thread(plan), tidy::tidy(), thread::rotate(plan));
-        simplify(function);
+        let cx = &mut Context::new(plan, &summary, None);
+        cx.run(function, &[RECURSION, THREAD, TIDY, ROTATE]);
+        simplify(function, cx);
     });
-    refine(unit, &mut summary);
-    refine(unit, &mut summary);
+    refine(unit, &mut summary, plan);
+    refine(unit, &mut summary, plan);
     let effects = Effects::of(unit, &CallGraph::of(unit));
-    each(unit, |function| {
-        // Only what the ranges leave unproved is checked.
-        run!(function: narrow::narrow(&facts(function, &summary)));
-        run!(function: guard::guard(&effects, plan), forward::forward(&effects));
-        simplify(function);
-        lower(function, &summary, &effects, plan);
-    });
-    prune::prune(unit, &mut summary);
-    each(unit, |function| run!(function: dead::remove_dead(), tidy::tidy()));
+    each(unit, |function| lower(function, &mut Context::new(plan, &summary, Some(&effects))));
+    prune(unit, &mut summary);
+    each(unit, |function| clean(function, &mut Context::new(plan, &summary, None)));
     Ok(())
 }
 
@@ -64,22 +47,35 @@ fn each<T: Default + Send>(unit: &mut Unit, work: impl Fn(&mut Function) -> T + 
     functions.map(|f| if f.blocks.is_empty() { T::default() } else { work(f) }).collect()
 }
 
-fn facts(function: &Function, summary: &Summary) -> Facts {
-    Facts::of(function, &Cfg::of(function), summary)
+fn simplify(function: &mut Function, cx: &mut Context<'_>) {
+    cx.run(function, &[TIDY, FOLD]);
+    clean(function, cx);
 }
 
-fn simplify(function: &mut Function) {
-    run!(function: tidy::tidy(), fold::fold(), dead::remove_dead(), tidy::tidy());
+/// Runs the clean-up passes until they remove nothing, since each makes work for the other.
+fn clean(function: &mut Function, cx: &mut Context<'_>) {
+    /// Real programs take up to three. The limit keeps the time linear for any input.
+    const MOST_ROUNDS: usize = 8;
+    let size = |function: &Function| -> usize {
+        function.blocks.iter().map(|block| 1 + block.params.len() + block.insts.len()).sum()
+    };
+    for _ in 0..MOST_ROUNDS {
+        let before = size(function);
+        cx.run(function, &[DEAD, TIDY]);
+        if size(function) == before {
+            break;
+        }
+    }
 }
 
 /// Returns the ranges of the values that leave the function.
-fn improve(function: &mut Function, summary: &Summary, effects: &Effects) -> Vec<(Escape, Range)> {
-    run!(function: forward::forward(effects));
-    simplify(function);
-    let facts = facts(function, summary);
-    run!(function: narrow::narrow(&facts), conditions::split_conditions(&facts));
-    simplify(function);
-    facts.escapes
+fn improve(function: &mut Function, cx: &mut Context<'_>) -> Vec<(Escape, Range)> {
+    cx.run(function, &[FORWARD]);
+    simplify(function, cx);
+    let escapes = std::mem::take(&mut cx.next_facts(function).escapes);
+    cx.run(function, &[NARROW, CONDITIONS]);
+    simplify(function, cx);
+    escapes
 }
 
 /// Callees first, so that each is judged at its final size.
@@ -88,56 +84,50 @@ fn inline(unit: &mut Unit, summary: &Summary, plan: Plan) {
     let effects = Effects::of(unit, &calls);
     let mut inliner = Inliner::new(unit, &calls, plan);
     for id in calls.bottom_up() {
-        let mut function = unit.function(id).clone();
+        let (mut function, cx) =
+            (unit.function(id).clone(), &mut Context::new(plan, summary, Some(&effects)));
         if inliner.inline_into(&mut function, unit) {
-            check(&function);
-            simplify(&mut function);
+            check(&function, ["after", "inlining"], || verify(&function, &[]));
+            simplify(&mut function, cx);
         }
-        improve(&mut function, summary, &effects);
+        improve(&mut function, cx);
         inliner.finish(id, &function);
         *unit.function_mut(id) = function;
     }
 }
 
 /// One round of carrying ranges between functions.
-fn refine(unit: &mut Unit, summary: &mut Summary) {
-    prune::prune(unit, summary);
+fn refine(unit: &mut Unit, summary: &mut Summary, plan: Plan) {
+    prune(unit, summary);
     let effects = Effects::of(unit, &CallGraph::of(unit));
-    let escapes = each(unit, |function| improve(function, summary, &effects));
+    let escapes = each(unit, |it| improve(it, &mut Context::new(plan, summary, Some(&effects))));
     *summary = Summary::gather(unit, &CallGraph::of(unit), &escapes);
 }
 
-fn lower(function: &mut Function, summary: &Summary, effects: &Effects, plan: Plan) {
-    run!(function: hoist::hoist(effects, plan), tidy::tidy());
-    let known = facts(function, summary);
-    run!(function: narrow::narrow(&known), arithmetic::specialise(&known, plan));
-    simplify(function);
-    run!(function: sink::sink(), tidy::tidy(), comparisons::branch_for_values(), thread::thread(plan));
-    simplify(function);
-    run!(function: hoist::hoist(effects, plan));
-    let known = facts(function, summary);
-    run!(function: comparisons::test_signs(&known, plan));
-    simplify(function);
-    // Some tests of signs repeat others.
-    let known = facts(function, summary);
-    run!(function: narrow::narrow(&known));
-    simplify(function);
-    run!(function: hoist::hoist(effects, plan), tidy::tidy(), rebase::rebase(plan));
-    simplify(function);
-    run!(function: sink::sink(), postpone::postpone(), reload::reload(effects), dead::remove_dead());
-    // Folding can make comparisons anew, as `x = -1` from `~x = 0`, so none may follow this.
-    if !comparisons::are_lowered(function) {
-        run!(function: comparisons::branch_for_values());
-        let known = facts(function, summary);
-        run!(function: comparisons::test_signs(&known, Plan::SMALLEST));
+fn lower(function: &mut Function, cx: &mut Context<'_>) {
+    const STAGES: [&[Pass]; 6] = [
+        // Only what the ranges leave unproved is checked.
+        &[NARROW, GUARD, FORWARD],
+        &[HOIST, TIDY, NARROW, ARITHMETIC],
+        &[SINK, TIDY, BOOLEANS, THREAD],
+        &[HOIST, SIGNS],
+        // Some tests of signs repeat others.
+        &[NARROW],
+        // With comparisons as differences, no use of a counter minds wrapping.
+        &[HOIST, TIDY, REBASE],
+    ];
+    for stage in STAGES {
+        cx.run(function, stage);
+        simplify(function, cx);
     }
+    cx.run(function, &[SINK, POSTPONE, RELOAD, DEAD, LAST_SIGNS]);
 }
 
 /// RAM below the heap is ours to lay out, unless the program asks for it by address.
 fn check_addresses(unit: &Unit, summary: &Summary) -> Result<(), Declined> {
     let live = unit.functions.par_iter().filter(|function| !function.blocks.is_empty());
     let found = live.find_map_first(|function| {
-        let facts = facts(function, summary);
+        let facts = Facts::of(function, &Cfg::of(function), summary);
         function.insts().find_map(|inst| {
             // A field down there is of a null object, which no layout makes sense of.
             const BY_ADDRESS: Access = Access::Unknown(Pointer::That);

@@ -85,8 +85,7 @@ impl Hook {
     }
 }
 
-/// Codes for [`ERROR`].
-pub const DIVISION_BY_ZERO: i16 = 3;
+/// The code for [`ERROR`] when `Memory.alloc` finds no room.
 pub const HEAP_FULL: i16 = 6;
 
 /// The meanings of the course's error codes.
@@ -94,7 +93,7 @@ pub fn error_meaning(code: i16) -> Option<&'static str> {
     Some(match code {
         1 => "Sys.wait was given a negative duration",
         2 => "Array.new was given a size below 1",
-        DIVISION_BY_ZERO => "division by zero",
+        3 => "division by zero",
         4 => "square root of a negative number",
         5 => "Memory.alloc was given a negative size",
         HEAP_FULL => "heap overflow: the heap is full",

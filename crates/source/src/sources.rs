@@ -7,9 +7,9 @@ use crate::Diagnostic;
 /// The size of the largest source file that is read.
 pub const MAX_FILE_BYTES: usize = 16 << 20;
 
-/// Names a file of a [`Sources`].
+/// Names a file of a [`Sources`], which counts them from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FileId(u32);
+pub struct FileId(pub u32);
 
 /// A range of bytes in one file's text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]

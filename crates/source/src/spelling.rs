@@ -1,4 +1,9 @@
-//! Suggestions for misspelt names.
+//! Words for messages: plurals, and suggestions for misspelt names.
+
+/// `1 argument`, `2 arguments`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
 
 /// Longer names are not compared, since a comparison takes the product of the lengths.
 const LONGEST_NAME: usize = 80;

@@ -23,7 +23,7 @@ impl Warnings {
     pub const KEPT: usize = SHOWN + LISTED;
 
     pub fn add(&mut self, topic: &'static str, make: impl FnOnce() -> Diagnostic) {
-        let topic = self.counted(topic);
+        let topic = self.add_to(topic);
         if topic.kept.len() < Self::KEPT {
             topic.kept.push(make());
         }
@@ -31,10 +31,10 @@ impl Warnings {
 
     /// Counts a warning whose message was never made.
     pub fn add_unnamed(&mut self, topic: &'static str) {
-        self.counted(topic);
+        self.add_to(topic);
     }
 
-    fn counted(&mut self, name: &'static str) -> &mut Topic {
+    fn add_to(&mut self, name: &'static str) -> &mut Topic {
         let at = self.0.iter().position(|topic| topic.name == name).unwrap_or_else(|| {
             self.0.push(Topic { name, kept: Vec::new(), count: 0 });
             self.0.len() - 1
@@ -62,8 +62,7 @@ impl Warnings {
 impl Topic {
     fn rest(&self, sources: &Sources) -> Option<Diagnostic> {
         let count = self.count - self.kept.len().min(SHOWN);
-        let plural = if count == 1 { "" } else { "s" };
-        let mut text = format!("{count} more warning{plural} about {}", self.name);
+        let mut text = format!("{} about {}", crate::counted(count, "more warning"), self.name);
         for warning in self.kept.iter().skip(SHOWN) {
             let span = place(warning)?;
             let (name, at) = (sources.name(span.file), sources.position(span));

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashSet};
 
 use hack_platform::os;
-use hack_source::{Diagnostic, FileId, Span, Warnings};
+use hack_source::{Diagnostic, FileId, Span, Warnings, counted};
 
 use crate::branches::{Ways, ways};
 use crate::link::{Head, Linked, Unit};
@@ -224,8 +224,4 @@ fn outside_functions(first: Span) -> Diagnostic {
     Diagnostic::warning("these commands are in no function, and never run")
         .at(first, "the program starts at `Sys.init`")
         .with_help("put a `function` command before them")
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -2,6 +2,8 @@
 //!
 //! It knows nothing of ROMs or files: it drives a [`Computer`] in step with the wall clock.
 
+#![expect(clippy::disallowed_types, reason = "a shell, which paces by the clock")]
+
 mod app;
 mod canvas;
 mod gpu;

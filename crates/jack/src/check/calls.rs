@@ -1,11 +1,11 @@
 //! Checks a call against the subroutine that it goes to.
 
-use hack_source::{Diagnostic, did_you_mean};
+use hack_source::{Diagnostic, counted, did_you_mean};
 
 use super::names::needs_object;
 use super::{lints, too_many};
 use crate::Origin;
-use crate::report::{Lint, Report, counted, suggest};
+use crate::report::{Lint, Report, suggest};
 use crate::resolve::{Known, Scope, Target};
 use crate::syntax::ast::{Kind, Name, Subroutine};
 use crate::syntax::literal::LARGEST;

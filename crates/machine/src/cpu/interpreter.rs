@@ -4,13 +4,14 @@
 use std::cell::Cell;
 
 use hack_asm::{Comp, Compute, Dest};
-use hack_platform::{ADDRESS_MASK, KEYBOARD, ROM_WORDS};
+use hack_platform::{ADDRESS_MASK, ROM_WORDS};
 
 use crate::cpu::countdown::Countdown;
+use crate::cpu::execute::{Core, Op, Ops, Then, Words};
 use crate::cpu::phrases::{self, with_phrases};
 use crate::cpu::program::Program;
-use crate::cpu::state::{CpuState, Ram, Registers};
-use crate::cpu::word::{Word, alu, condition, holds};
+use crate::cpu::state::{CpuState, Registers};
+use crate::cpu::word::{Word, condition};
 
 /// So many fit the host's first cache.
 const MOST_LOGGED_JUMPS: usize = 512;
@@ -67,13 +68,6 @@ const fn instruction(row: usize, column: usize) -> u16 {
 
 const TEST_D: u16 = phrases::encode("D");
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Op {
-    kind: u16,
-    /// The word at this address: for a folded pair, the value for A.
-    word: u16,
-}
-
 fn kind_of(word: Word) -> Option<u16> {
     let row = Comp::ALL.into_iter().position(|comp| word.computes(comp))?;
     let column = match (Comp::ALL[row], word.destination(), word.condition()) {
@@ -114,8 +108,7 @@ fn decode(program: &Program, pc: u16) -> Op {
 }
 
 pub(crate) struct Interpreter {
-    /// One for each value of a `u16`, so that no index needs a check.
-    ops: Box<[Cell<Op>; 2 * ROM_WORDS]>,
+    ops: Box<Ops>,
     is_blank: Cell<bool>,
 }
 
@@ -170,52 +163,14 @@ impl Interpreter {
         state: &mut CpuState,
         until: u64,
         waits: Waits,
-        mut on_jump: impl FnMut(u16, u16, u64) -> bool,
+        on_jump: impl FnMut(u16, u16, u64) -> bool,
     ) {
-        let Registers { mut a, mut d, mut pc } = state.registers;
-        let ram: &mut Ram = &mut state.ram;
-        let ops = &*self.ops;
-        let mut fuel = until - state.cycles;
-        'run: while fuel >= phrases::LONGEST {
-            let op = ops[usize::from(pc)].get();
-            macro_rules! compute {
-                ($compute:expr, $condition:expr) => {{
-                    let address = a;
-                    let Some(registers) = $compute(a, d, ram) else { break 'run };
-                    let out;
-                    ((a, d, out), fuel) = (registers, fuel - 1);
-                    if holds($condition, out) {
-                        let from = std::mem::replace(&mut pc, address & ADDRESS_MASK);
-                        if !on_jump(from, pc, until - fuel) {
-                            break 'run;
-                        }
-                        continue 'run;
-                    }
-                    // Keeps this a branch, which the host can predict and run past.
-                    std::hint::black_box(());
-                    pc += 1;
-                }};
-            }
-            // Each test of a constant here spares the compiler a thousand dead branches.
-            macro_rules! execute {
-                ($word:expr) => {{
-                    const WORD: u16 = $word;
-                    const CONDITION: u8 = Word(WORD).condition();
-                    if const { Word(WORD).is_constant() } {
-                        (a, pc, fuel) = (ops[usize::from(pc)].get().word, pc + 1, fuel - 1);
-                    } else if const { CONDITION == condition::NEVER } {
-                        let Some(registers) = operate_as::<WORD>(a, d, ram) else { break 'run };
-                        ((a, d, _), pc, fuel) = (registers, pc + 1, fuel - 1);
-                    } else {
-                        compute!(operate_as::<WORD>, CONDITION);
-                    }
-                }};
-            }
-            macro_rules! load_a {
-                () => {
-                    (a, pc, fuel) = (op.word, pc + 1, fuel - 1)
-                };
-            }
+        let Registers { a, d, pc } = state.registers;
+        let (ram, ops, fuel) = (&mut *state.ram, &*self.ops, until - state.cycles);
+        let core = &mut Core { a, d, pc, fuel, until, ram, ops, on_jump };
+        while core.fuel >= phrases::LONGEST {
+            let op = ops[usize::from(core.pc)].get();
+            // An arm is one call, since the compiler's time grows faster than a function's length.
             macro_rules! dispatch {
                 ($($row:literal)*) => {
                     with_phrases!(dispatch @rows [$($row [0 1 2 3 4 5] [TEST D_TEST])*]
@@ -225,78 +180,47 @@ impl Interpreter {
                     [$($jump:literal)*] $([$($text:literal)*])*) => {
                     match op.kind {
                         $(Phrase::<{ phrases::number(&[$($text),*]) }>::KIND => {
-                            $(execute!(phrases::encode($text));)*
+                            Words::<$({ phrases::encode($text) }),*>::run(core)
                         })*
                         $($(
-                            Kind::<$row, $plain>::ALONE => execute!(instruction($row, $plain)),
+                            Kind::<$row, $plain>::ALONE => core.execute::<{ instruction($row, $plain) }>(),
                             Kind::<$row, $plain>::FOLDED => {
-                                load_a!();
-                                execute!(instruction($row, $plain))
+                                core.load_a(op).execute::<{ instruction($row, $plain) }>()
                             }
                         )*)*
                         $($(
                             Kind::<$row, $test>::ALONE | Kind::<$row, $test>::FOLDED => {
-                                if op.kind == Kind::<$row, $test>::FOLDED {
-                                    load_a!();
-                                }
-                                let jump = Word(ops[usize::from(pc)].get().word).condition();
-                                compute!(operate_as::<{ instruction($row, $test) }>, jump)
+                                core.test::<{ instruction($row, $test) }>(op, Kind::<$row, $test>::FOLDED)
                             }
                         )*)*
                         $(
-                            Kind::<JUMP_ON_D, $jump>::ALONE => execute!(TEST_D | $jump),
+                            Kind::<JUMP_ON_D, $jump>::ALONE => core.execute::<{ TEST_D | $jump }>(),
                             Kind::<JUMP_ON_D, $jump>::FOLDED => {
-                                load_a!();
-                                execute!(TEST_D | $jump)
+                                core.load_a(op).execute::<{ TEST_D | $jump }>()
                             }
                         )*
-                        CONSTANT => load_a!(),
-                        UNDECODED => self.decode(program, pc),
+                        CONSTANT => core.execute::<0>(),
+                        UNDECODED => {
+                            self.decode(program, core.pc);
+                            Then::Dispatch
+                        }
                         COUNTDOWN | UNCOMMON => {
                             if op.kind == COUNTDOWN && waits == Waits::Skip {
-                                let mut registers = Registers { a, d, pc };
-                                fuel -= skip_countdown(program, &mut registers, ram, fuel - 1);
-                                (a, d) = (registers.a, registers.d);
+                                core.skip_countdown(program);
                             }
-                            if Word(op.word).is_constant() {
-                                load_a!();
-                            } else {
-                                let word = Word(op.word);
-                                compute!(|a, d, ram| operate(word, a, d, ram), word.condition());
-                            }
+                            core.any_word(op)
                         }
-                        _ => break 'run,
+                        _ => Then::Leave,
                     }
                 };
             }
             // The rows of `Comp::ALL`.
-            dispatch!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27);
+            let then = dispatch!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27);
+            if let Then::Leave = then {
+                break;
+            }
         }
-        state.registers = Registers { a, d, pc: pc & ADDRESS_MASK };
-        state.cycles = until - fuel;
+        state.registers = Registers { a: core.a, d: core.d, pc: core.pc & ADDRESS_MASK };
+        state.cycles = until - core.fuel;
     }
-}
-
-/// The new A and D, and the ALU's output; nothing if M is outside RAM.
-#[inline(always)]
-fn operate(word: Word, a: u16, d: u16, ram: &mut Ram) -> Option<(u16, u16, u16)> {
-    if word.uses_m() && a >= KEYBOARD {
-        return None;
-    }
-    let out = alu(word.control(), d, if word.reads_m() { ram[usize::from(a)] } else { a });
-    if word.writes_m() {
-        ram[usize::from(a)] = out;
-    }
-    Some((if word.writes_a() { out } else { a }, if word.writes_d() { out } else { d }, out))
-}
-
-/// Not `inline(always)`, so that it is cut down to a few instructions before it is copied.
-#[inline]
-fn operate_as<const WORD: u16>(a: u16, d: u16, ram: &mut Ram) -> Option<(u16, u16, u16)> {
-    operate(Word(WORD), a, d, ram)
-}
-
-#[cold]
-fn skip_countdown(program: &Program, registers: &mut Registers, ram: &mut Ram, budget: u64) -> u64 {
-    Countdown::at(program, registers.pc).map_or(0, |wait| wait.skip(registers, ram, budget))
 }

@@ -1,6 +1,7 @@
 //! A cycle-exact Hack computer. `run` drives the engines: `interpreter` and `jit`.
 
 mod countdown;
+mod execute;
 mod idle;
 mod interpreter;
 #[cfg(feature = "jit")]

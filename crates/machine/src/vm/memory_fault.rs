@@ -60,7 +60,7 @@ impl fmt::Display for Access {
 impl fmt::Display for MemoryFault {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let size = self.block.as_ref().map_or(0, |block| block.size);
-        let block = format!("a block of {size} word{}", if size == 1 { "" } else { "s" });
+        let block = format!("a block of {}", hack_source::counted(size.into(), "word"));
         match (self.misuse, &self.block) {
             (Misuse::OutOfBounds(access, index), _) => {
                 let side = if index < 0 { "before the start" } else { "past the end" };

@@ -187,7 +187,7 @@ impl Walk<'_> {
         let params = &function.block(id).params;
         if id == ENTRY {
             for (index, &param) in params.iter().enumerate() {
-                self.define(param, self.summary.parameter(function.sites[0].function, index));
+                self.define(param, self.summary.parameter(function.id(), index));
             }
             return true;
         }

@@ -19,8 +19,11 @@ use rayon::prelude::*;
 use crate::Declined;
 use crate::analysis::calls::CallGraph;
 use crate::front::table::Table;
+use crate::ir::verify::{Form, check, verify};
 use crate::ir::{FunctionId, Unit};
 use crate::plan::Plan;
+
+const NEEDS: [Form; 4] = [Form::Reached, Form::NoCopies, Form::NoBooleans, Form::SignTests];
 
 pub fn generate(
     unit: &Unit,
@@ -32,10 +35,12 @@ pub fn generate(
     let mut ids: Vec<FunctionId> = calls.bottom_up().collect();
     ids.sort();
     let function_code = |id| {
-        let body = trees::grow(unit.function(id), plan);
+        let function = unit.function(id);
+        check(function, ["before", "code generation"], || verify(function, &NEEDS));
+        let body = trees::grow(function, plan);
         let mut code = cells::allocate(&body)
             .and_then(|cells| select::select(id, &body, &cells, &calls))
-            .ok_or_else(|| Declined::Crowded(unit.function(id).name.clone()))?;
+            .ok_or_else(|| Declined::Crowded(function.name.clone()))?;
         peephole::improve(&mut code);
         layout::arrange(&mut code);
         Ok(code)

@@ -5,9 +5,10 @@ use rustc_hash::FxHashMap;
 use super::stack::depths_at_labels;
 use super::steps::{Action, Label, Slot, Source};
 use crate::Declined;
+use crate::ir::verify::{check, verify};
 use crate::ir::{
     Access, Address, Block, BlockId, ENTRY, Edge, Exit, Function, FunctionId, Inst, Op, Pointer,
-    Reg, Site, SiteId, Stop, Test, Val, ZERO, ssa, verify,
+    Reg, Site, SiteId, Stop, Test, Val, ZERO, ssa,
 };
 
 pub fn function(source: &Source, id: FunctionId) -> Result<Function, Declined> {
@@ -57,7 +58,7 @@ pub fn function(source: &Source, id: FunctionId) -> Result<Function, Declined> {
     builder.zero_variables();
     let mut function = builder.function;
     ssa::restore(&mut function);
-    verify::check(&function);
+    check(&function, ["after", "translation"], || verify(&function, &[]));
     Ok(function)
 }
 

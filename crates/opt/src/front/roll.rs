@@ -4,7 +4,7 @@ mod column;
 
 use std::ops::Range;
 
-use hack_platform::os;
+use hack_platform::{HEAP, os};
 use hack_source::Span;
 
 use super::heat::depths;
@@ -158,7 +158,7 @@ impl Roller<'_> {
         let pokes_low = |steps: &&[Step]| match steps {
             [address, _, call, _] => matches!(
                 (address.action, call.action),
-                (Action::Const(0..2048), Action::Call(callee, _)) if Some(callee) == poke
+                (Action::Const(at), Action::Call(callee, _)) if (at as u16) < HEAP && Some(callee) == poke
             ),
             _ => false,
         };

@@ -312,23 +312,22 @@ fn tuned_opening(routine: &mut Routine) -> Vec<Action> {
 /// `temp` is global. Compilers use it for a moment only; where code keeps a value in it across a
 /// jump or a call, it becomes a static.
 fn share_temps(source: &mut Source) {
-    let mut shared = [false; (TEMP.end - TEMP.start) as usize];
+    const TEMPS: u16 = TEMP.end - TEMP.start;
+    let mut shared = [false; TEMPS as usize];
     for routine in &source.routines {
-        let mut written = [false; (TEMP.end - TEMP.start) as usize];
+        let mut written = [false; TEMPS as usize];
         for step in &routine.steps {
             match step.action {
                 Action::Pop(Slot::Temp(index)) => written[usize::from(index)] = true,
                 Action::Push(Slot::Temp(index)) => {
                     shared[usize::from(index)] |= !written[usize::from(index)]
                 }
-                Action::Call(..) | Action::Label(_) => {
-                    written = [false; (TEMP.end - TEMP.start) as usize]
-                }
+                Action::Call(..) | Action::Label(_) => written = [false; TEMPS as usize],
                 _ => {}
             }
         }
     }
-    for index in (0..8).filter(|&index| shared[usize::from(index)]) {
+    for index in (0..TEMPS).filter(|&index| shared[usize::from(index)]) {
         let id = source.new_static(format!("temp.{index}"), false);
         for step in source.routines.iter_mut().flat_map(|routine| &mut routine.steps) {
             if let Action::Push(slot) | Action::Pop(slot) = &mut step.action

@@ -2,7 +2,7 @@
 
 pub mod cfg;
 #[cfg(test)]
-pub mod parse;
+mod parse;
 mod print;
 pub mod ssa;
 pub mod verify;
@@ -350,7 +350,7 @@ impl Block {
 }
 
 /// Hands out unused registers.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Regs(u32);
 
 impl Regs {
@@ -376,7 +376,7 @@ impl Regs {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Function {
     pub name: String,
     /// The entry's parameters are the function's. Empty once nothing calls the function.
@@ -391,6 +391,10 @@ pub struct Function {
 }
 
 impl Function {
+    pub fn id(&self) -> FunctionId {
+        self.sites[0].function
+    }
+
     pub fn block(&self, id: BlockId) -> &Block {
         &self.blocks[id.index()]
     }
@@ -499,13 +503,13 @@ impl Function {
 }
 
 /// A whole program. It starts in function 0.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Unit {
     pub functions: Vec<Function>,
     pub statics: Vec<StaticInfo>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StaticInfo {
     pub name: String,
     /// Whether the debug map reads it, so that it must be kept up to date.

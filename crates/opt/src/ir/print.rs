@@ -1,9 +1,32 @@
-//! The IR's text form.
+//! The IR's text form. `{}` gives the code, for users. `{:#}` gives all of a [`Unit`], and `parse`
+//! reads that back:
+//!
+//! ```text
+//! static (cursor)
+//!     observed
+//!
+//! function Main.main
+//!     heat 2
+//!     registers 3
+//!     s0 is Main.main at 0:10..14
+//!     s1 is Math.abs at 1:52..60 in s0
+//! b0(v0):
+//!     v1 = neg v0 @s1
+//!     v2 = set #0, v1
+//!     return
+//! ```
+//!
+//! A span is a file's number and a range of bytes. A line with no `@` is at `s0`. A name that is
+//! not one word, or not the first of its spelling, is given by its number.
 
+use std::collections::HashSet;
 use std::fmt::{self, Display, Formatter};
 
+use hack_source::Span;
+
 use super::{
-    Access, Address, Binary, BlockId, Edge, Exit, Op, Pointer, Reg, Stop, Test, Unary, Unit, Val,
+    Access, Address, Binary, BlockId, Edge, Exit, Function, FunctionId, Op, Pointer, Reg, SiteId,
+    Static, StaticInfo, Stop, Test, Unary, Unit, Val,
 };
 
 impl Display for Reg {
@@ -59,7 +82,42 @@ pub(super) fn binary_name(binary: Binary) -> &'static str {
     }
 }
 
-impl Unit {
+/// What the code calls each function and static.
+struct Printer {
+    functions: Vec<String>,
+    statics: Vec<String>,
+    is_whole: bool,
+}
+
+impl Printer {
+    fn new(unit: &Unit, is_whole: bool) -> Self {
+        let spell = |names: Vec<&String>| {
+            let mut seen = HashSet::new();
+            let is_word =
+                |name: &str| name.chars().all(|it| it.is_alphanumeric() || "._$".contains(it));
+            let spelling = |(number, name): (usize, &String)| match is_word(name)
+                && seen.insert(name.clone())
+            {
+                false if is_whole => format!("#{number}"),
+                _ => name.clone(),
+            };
+            names.into_iter().enumerate().map(spelling).collect()
+        };
+        Self {
+            functions: spell(unit.functions.iter().map(|it| &it.name).collect()),
+            statics: spell(unit.statics.iter().map(|it| &it.name).collect()),
+            is_whole,
+        }
+    }
+
+    fn function(&self, id: FunctionId) -> &str {
+        &self.functions[id.0 as usize]
+    }
+
+    fn variable(&self, id: Static) -> &str {
+        &self.statics[id.index()]
+    }
+
     fn op_text(&self, op: &Op) -> String {
         match op {
             Op::Copy(a) => format!("copy {a}"),
@@ -76,14 +134,14 @@ impl Unit {
                 Access::Unknown(Pointer::That) => format!("poke {address}, {a}"),
                 Access::Unknown(Pointer::This) => format!("poke_field {address}, {a}"),
             },
-            Op::Get(id) => format!("get {}", self.statics[id.index()].name),
-            Op::Set(id, a) => format!("set {}, {a}", self.statics[id.index()].name),
+            Op::Get(id) => format!("get {}", self.variable(*id)),
+            Op::Set(id, a) => format!("set {}, {a}", self.variable(*id)),
             Op::Call(id, arguments) => {
-                format!("call {}({})", self.function(*id).name, list(arguments))
+                format!("call {}({})", self.function(*id), list(arguments))
             }
             Op::Fetch(packing) => format!("fetch {packing:?}").to_lowercase(),
             Op::Delay(a) => format!("delay {a}"),
-            Op::Enter(id) => format!("enter {}", self.function(*id).name),
+            Op::Enter(id) => format!("enter {}", self.function(*id)),
         }
     }
 
@@ -97,28 +155,63 @@ impl Unit {
             Exit::Return(None) => "return".into(),
             Exit::Stop(Stop::Halt) => "halt".into(),
             Exit::Stop(Stop::NoReturn) => "no_return".into(),
-            Exit::Stop(Stop::Missing(id)) => format!("missing {}", self.function(*id).name),
+            Exit::Stop(Stop::Missing(id)) => format!("missing {}", self.function(*id)),
             Exit::Stop(Stop::Unreachable) => "unreachable".into(),
         }
+    }
+
+    fn heading(&self, out: &mut Formatter<'_>, function: &Function) -> fmt::Result {
+        if function.built_in {
+            writeln!(out, "    built_in")?;
+        }
+        writeln!(out, "    heat {}\n    registers {}", function.heat, function.regs.count())?;
+        for (number, site) in function.sites.iter().enumerate() {
+            write!(out, "    s{number} is {}", self.function(site.function))?;
+            if let Some(Span { file, start, end }) = site.span {
+                write!(out, " at {}:{start}..{end}", file.0)?;
+            }
+            writeln!(out, "{}", site.caller.map_or(String::new(), |it| format!(" in s{}", it.0)))?;
+        }
+        Ok(())
+    }
+
+    fn code(&self, out: &mut Formatter<'_>, function: &Function) -> fmt::Result {
+        let at = |site: SiteId| match site.0 {
+            1.. if self.is_whole => format!(" @s{}", site.0),
+            _ => String::new(),
+        };
+        for (id, block) in function.block_ids().zip(&function.blocks) {
+            writeln!(out, "{id}({}):", list(&block.params))?;
+            for inst in &block.insts {
+                let text = self.op_text(&inst.op) + &at(inst.site);
+                if self.is_whole || inst.op.has_result() {
+                    writeln!(out, "    {} = {text}", inst.dest)?;
+                } else {
+                    writeln!(out, "    {text}")?;
+                }
+            }
+            writeln!(out, "    {}{}", self.exit_text(&block.exit), at(block.exit_site))?;
+        }
+        Ok(())
     }
 }
 
 impl Display for Unit {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        for function in self.functions.iter().filter(|function| !function.blocks.is_empty()) {
-            writeln!(out, "function {}", function.name)?;
-            for (id, block) in function.block_ids().zip(&function.blocks) {
-                writeln!(out, "{id}({}):", list(&block.params))?;
-                for inst in &block.insts {
-                    let text = self.op_text(&inst.op);
-                    if inst.op.has_result() {
-                        writeln!(out, "    {} = {text}", inst.dest)?;
-                    } else {
-                        writeln!(out, "    {text}")?;
-                    }
-                }
-                writeln!(out, "    {}", self.exit_text(&block.exit))?;
+        let is_whole = out.alternate();
+        let printer = Printer::new(self, is_whole);
+        if is_whole {
+            for StaticInfo { name, observed } in &self.statics {
+                writeln!(out, "static {name}{}", if *observed { "\n    observed" } else { "" })?;
             }
+            writeln!(out)?;
+        }
+        for function in self.functions.iter().filter(|it| is_whole || !it.blocks.is_empty()) {
+            writeln!(out, "function {}", function.name)?;
+            if is_whole {
+                printer.heading(out, function)?;
+            }
+            printer.code(out, function)?;
             writeln!(out)?;
         }
         Ok(())

@@ -1,13 +1,57 @@
 //! The IR's rules, checked by machine between passes in debug builds.
 
-use super::cfg::Cfg;
-use super::{BlockId, ENTRY, Function, Val};
+use super::cfg::{Cfg, Loops};
+use super::{Binary, Block, BlockId, ENTRY, Exit, Function, Inst, Op, Val, ZERO};
+
+/// What holds of a function only at some points. Each pass says which it needs and leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// The entry reaches every block.
+    Reached,
+    NoCopies,
+    /// Every instruction has an effect, or a result that is used.
+    Used,
+    /// Each loop has one way in, from a block that ends in a jump.
+    Preheaders,
+    /// No comparison is a value.
+    NoBooleans,
+    /// Every branch tests one value against zero, as the CPU does.
+    SignTests,
+}
+
+impl Form {
+    pub fn holds(self, function: &Function) -> bool {
+        let mut insts = function.insts();
+        match self {
+            Form::Reached => Cfg::of(function).order.len() == function.blocks.len(),
+            Form::NoCopies => !insts.any(|inst| matches!(inst.op, Op::Copy(_))),
+            Form::Used => {
+                let uses = function.use_counts();
+                insts.all(|Inst { dest, op, .. }| op.has_effect() || uses[dest.index()] > 0)
+            }
+            Form::Preheaders => {
+                let cfg = Cfg::of(function);
+                Loops::of(&cfg).headers.into_iter().all(|header| {
+                    let ends_in_jump = |id| matches!(function.block(id).exit, Exit::Jump(_));
+                    cfg.entries(header).map(ends_in_jump).eq([true])
+                })
+            }
+            Form::NoBooleans => {
+                !insts.any(|it| matches!(it.op, Op::Binary(Binary::Compare(_), ..)))
+            }
+            Form::SignTests => function.blocks.iter().all(
+                |Block { exit, .. }| !matches!(*exit, Exit::Branch(_, [_, b], _) if b != ZERO),
+            ),
+        }
+    }
+}
 
 /// - No edge leads to the entry.
 /// - An edge has as many arguments as its target has parameters.
 /// - A register is defined once, and its definition dominates its uses.
 /// - Only results are used, and every site exists.
-pub fn verify(function: &Function) -> Result<(), String> {
+/// - Each of `forms` holds.
+pub fn verify(function: &Function, forms: &[Form]) -> Result<(), String> {
     if function.blocks.is_empty() {
         return Ok(());
     }
@@ -48,15 +92,23 @@ pub fn verify(function: &Function) -> Result<(), String> {
             return Err(format!("{id} names a site that does not exist"));
         }
     }
-    Ok(())
+    verify_forms(function, forms)
 }
 
-/// Panics in a debug build if the pass that just ran broke a rule.
-#[track_caller]
-pub fn check(function: &Function) {
+pub fn verify_forms(function: &Function, forms: &[Form]) -> Result<(), String> {
+    let broken = forms.iter().find(|form| !form.holds(function));
+    broken.map_or(Ok(()), |form| Err(format!("`{form:?}` does not hold")))
+}
+
+/// In a debug build, panics if `rules` finds a fault. The message says that it was `when` `stage`.
+pub fn check(
+    function: &Function,
+    [when, stage]: [&str; 2],
+    rules: impl FnOnce() -> Result<(), String>,
+) {
     if cfg!(debug_assertions)
-        && let Err(broken) = verify(function)
+        && let Err(broken) = rules()
     {
-        panic!("{}: {broken}\n{:#?}", function.name, function.blocks);
+        panic!("{when} {stage}, in {}: {broken}\n{:#?}", function.name, function.blocks);
     }
 }

@@ -1,4 +1,4 @@
-//! Turns multiplication and division by constants into shifts and sums. Needs `Facts`.
+//! Turns multiplication and division by constants into shifts and sums.
 
 use crate::analysis::facts::{Facts, Operands};
 use crate::ir::cfg::{Cfg, Loops};

@@ -11,16 +11,6 @@ use crate::ir::{
 };
 use crate::plan::Plan;
 
-/// Whether there is no comparison left but the tests against zero that the CPU has.
-pub fn are_lowered(function: &Function) -> bool {
-    let tests_zero = |block: &Block| match block.exit {
-        Exit::Branch(_, [_, b], _) => b == ZERO,
-        _ => true,
-    };
-    let compares = |inst: &Inst| matches!(inst.op, Op::Binary(Binary::Compare(_), ..));
-    function.blocks.iter().all(tests_zero) && !function.insts().any(compares)
-}
-
 /// Turns each comparison that is needed as a value into a branch.
 pub fn branch_for_values(function: &mut Function) {
     let ops = function.arithmetic();
@@ -59,7 +49,7 @@ pub fn branch_for_values(function: &mut Function) {
     });
 }
 
-/// Makes every branch test one value against zero. Needs `Facts`, and a preheader for each loop.
+/// Makes every branch test one value against zero. Only a plan that wants speed needs preheaders.
 pub fn test_signs(function: &mut Function, facts: &Facts, plan: Plan) {
     let cfg = Cfg::of(function);
     let (loops, homes) = (Loops::of(&cfg), function.homes());

@@ -1,5 +1,5 @@
 //! Branches on the parts of `a & b` and `a | b` in turn, so that no boolean is made. Both parts are
-//! still evaluated if they have effects; `sink` delays those that have none. Needs `Facts`.
+//! still evaluated if they have effects; `sink` delays those that have none.
 
 use crate::analysis::facts::Facts;
 use crate::ir::{Binary, Block, Edge, Exit, Function, Op, Test, Unary, Val, ZERO};

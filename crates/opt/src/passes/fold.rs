@@ -1,5 +1,4 @@
-//! Folds constants, applies algebra, and shares equal computations. Needs no analysis but
-//! dominators.
+//! Folds constants, applies algebra, and shares equal computations.
 
 use rustc_hash::FxHashMap;
 

@@ -1,4 +1,4 @@
-//! Replaces a read of a static or a field by the value that it is known to hold. Needs `Effects`.
+//! Replaces a read of a static or a field by the value that it is known to hold.
 
 use crate::analysis::effects::Effects;
 use crate::analysis::held::{self, Storage};

@@ -1,5 +1,5 @@
 //! Checks once that an object lies below the screen, so that reads of its fields may be shared and
-//! skipped. The code is copied as it was for an object that lies anywhere else. Needs `Effects`.
+//! skipped. The code is copied as it was for an object that lies anywhere else.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};

@@ -1,4 +1,4 @@
-//! Moves what a loop does not change out in front of it. Needs `Effects`.
+//! Moves what a loop does not change out in front of it.
 
 use crate::analysis::effects::Effects;
 use crate::ir::cfg::{Cfg, Loops};

@@ -131,7 +131,8 @@ impl<'a> Inliner<'a> {
 
 /// Inlines a small function into itself once, which halves its real calls. One with a loop spends
 /// its time there, and would only have more to save round each call.
-pub fn unroll_recursion(function: &mut Function, id: FunctionId, plan: Plan) {
+pub fn unroll_recursion(function: &mut Function, plan: Plan) {
+    let id = function.id();
     let calls = function.callees().filter(|&callee| callee == id).count();
     if calls > 0
         && calls * weight(function) <= RECURSION_GROWTH

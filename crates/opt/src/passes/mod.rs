@@ -1,21 +1,75 @@
-//! The passes, one a file. `pipeline` puts them in order.
+//! The passes, one a file, and the table of what each needs and leaves. `pipeline` orders them.
 
-pub mod arithmetic;
-pub mod comparisons;
-pub mod conditions;
-pub mod dead;
-pub mod fold;
-pub mod forward;
-pub mod guard;
-pub mod hoist;
+mod arithmetic;
+mod comparisons;
+mod conditions;
+mod context;
+mod dead;
+mod fold;
+mod forward;
+mod guard;
+mod hoist;
 pub mod inline;
-pub mod narrow;
-pub mod postpone;
+mod narrow;
+mod postpone;
 pub mod prune;
-pub mod rebase;
-pub mod reload;
-pub mod sink;
-#[cfg(test)]
-mod tests;
-pub mod thread;
+mod rebase;
+mod reload;
+mod sink;
+mod thread;
 pub mod tidy;
+
+pub use context::Context;
+
+use crate::ir::Function;
+use crate::ir::verify::Form::{self, *};
+use crate::plan::Plan;
+
+/// A pass over one function. `inline` and `prune` work on the whole program.
+pub struct Pass {
+    pub name: &'static str,
+    /// Without these it would be wrong, or would miss its work.
+    pub needs: &'static [Form],
+    pub leaves: &'static [Form],
+    run: fn(&mut Function, &mut Context<'_>),
+}
+
+macro_rules! passes {
+    ($($(#[$doc:meta])* $name:ident: $needs:tt => $leaves:tt, $run:expr;)+) => {
+        $($(#[$doc])*
+        pub const $name: Pass =
+            Pass { name: stringify!($name), needs: &$needs, leaves: &$leaves, run: $run };)+
+
+        #[cfg(test)]
+        pub const ALL: &[Pass] = &[$($name),+];
+    };
+}
+
+passes! {
+    TIDY: [] => [Reached, NoCopies], |f, _| tidy::tidy(f);
+    DEAD: [] => [Used], |f, _| dead::remove_dead(f);
+    FOLD: [Reached, NoCopies] => [], |f, _| fold::fold(f);
+    FORWARD: [] => [], |f, cx| forward::forward(f, cx.effects());
+    NARROW: [] => [], |f, cx| cx.keeping_facts(f, narrow::narrow);
+    CONDITIONS: [] => [], |f, cx| conditions::split_conditions(f, &cx.facts(f));
+    RECURSION: [Reached] => [], |f, cx| inline::unroll_recursion(f, cx.plan);
+    THREAD: [] => [], |f, cx| thread::thread(f, cx.plan);
+    ROTATE: [Reached, NoCopies] => [], |f, cx| thread::rotate(f, cx.plan);
+    GUARD: [] => [], |f, cx| guard::guard(f, cx.effects(), cx.plan);
+    HOIST: [Reached, NoCopies] => [Reached, Preheaders], |f, cx| hoist::hoist(f, cx.effects(), cx.plan);
+    ARITHMETIC: [] => [], |f, cx| arithmetic::specialise(f, &cx.facts(f), cx.plan);
+    SINK: [Reached, NoCopies] => [Reached], |f, _| sink::sink(f);
+    BOOLEANS: [Reached] => [NoBooleans], |f, _| comparisons::branch_for_values(f);
+    /// It leaves alone a branch that the ranges show never to run. `NARROW` removes those.
+    SIGNS: [Reached, Preheaders] => [], |f, cx| comparisons::test_signs(f, &cx.facts(f), cx.plan);
+    REBASE: [Reached, NoCopies] => [Reached], |f, cx| rebase::rebase(f, cx.plan);
+    POSTPONE: [Reached, NoCopies] => [Reached], |f, _| postpone::postpone(f);
+    RELOAD: [Reached] => [Reached], |f, cx| reload::reload(f, cx.effects());
+    /// Folding can make comparisons anew, as `x = -1` from `~x = 0`. This lowers those.
+    LAST_SIGNS: [Reached] => [NoBooleans, SignTests], |f, cx| {
+        if !(NoBooleans.holds(f) && SignTests.holds(f)) {
+            comparisons::branch_for_values(f);
+            comparisons::test_signs(f, &cx.facts(f), Plan::SMALLEST);
+        }
+    };
+}

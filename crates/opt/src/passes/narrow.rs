@@ -1,5 +1,5 @@
 //! Uses ranges: fixes the values and branches that they decide, drops needless masks, and
-//! finds the accesses that are to plain memory. Needs `Facts`.
+//! finds the accesses that are to plain memory.
 
 use hack_platform::{HEAP, KEYBOARD};
 

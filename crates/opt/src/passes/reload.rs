@@ -1,6 +1,6 @@
 //! Reads a value from a static that holds it, so that it needs no cell of its own. This undoes
 //! `forward` where that gained nothing: a static costs the same as any other operand, and so does a
-//! word that is updated in place. Needs `Effects`.
+//! word that is updated in place.
 
 use crate::analysis::effects::Effects;
 use crate::analysis::held::{self, Held, Storage};

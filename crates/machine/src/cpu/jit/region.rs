@@ -15,7 +15,7 @@ use crate::cpu::word::condition::{ALWAYS, NEVER};
 const MOST_WORDS: usize = 36_000;
 const MOST_TREES: usize = 2000;
 /// Cells end here at the latest. Compilers keep their variables under it.
-const HIGHEST_FLOOR: u16 = 2048;
+const HIGHEST_FLOOR: u16 = hack_platform::HEAP;
 
 pub(super) struct Region {
     pub trees: Vec<Tree>,

@@ -1,5 +1,7 @@
 //! Generated ROMs end as they do on the independent Hack computer in `../shared/referee`.
 
+#![expect(clippy::disallowed_methods, clippy::disallowed_types, reason = "it is a program")]
+
 use std::path::Path;
 use std::process::Command;
 

@@ -1,0 +1,4 @@
+//! From files to a program.
+
+mod linking;
+mod mutations;
