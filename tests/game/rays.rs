@@ -113,9 +113,10 @@ fn check_pose(game: &mut Game, maze: &Maze, fine: bool, standing: Square, back: 
     }
 
     let row = if fine { 1 } else { 2 };
+    let downwards = view.white_runs(&Vec::from_iter(128..256));
+    let upwards = view.white_runs(&Vec::from_iter((12..128).rev()));
     for x in (0..512).step_by(row) {
-        let below = (128..256).take_while(|&y| !view.is_black(x, y)).count();
-        let above = (12..128).rev().take_while(|&y| !view.is_black(x, y)).count();
+        let (below, above) = (downwards[x], upwards[x]);
         assert_eq!(above, below.min(116), "x = {x} at {pose}");
         let agrees = |hit: Hit| {
             let height = (96.0 / hit.depth).min(128.0);

@@ -36,6 +36,25 @@ impl Screen {
         self.0[y * 32 + x / 16] >> (x % 16) & 1 == 1
     }
 
+    /// For each x, how many of `rows` are white before the first black one. It goes by words, since
+    /// the tests' own code is not optimised.
+    pub fn white_runs(&self, rows: &[usize]) -> [usize; 512] {
+        let mut runs = [rows.len(); 512];
+        for word in 0..32 {
+            let (mut white, mut passed) = (u16::MAX, 0);
+            while white != 0 && passed < rows.len() {
+                let mut ended = white & self.0[rows[passed] * 32 + word];
+                white &= !ended;
+                while ended != 0 {
+                    runs[word * 16 + ended.trailing_zeros() as usize] = passed;
+                    ended &= ended - 1;
+                }
+                passed += 1;
+            }
+        }
+        runs
+    }
+
     /// Which of a picture's tiles stands at (x, y).
     fn tile(
         &self,
