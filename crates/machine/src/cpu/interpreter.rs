@@ -13,9 +13,6 @@ use crate::cpu::program::Program;
 use crate::cpu::state::{CpuState, Registers};
 use crate::cpu::word::{Word, condition};
 
-/// So many fit the host's first cache.
-const MOST_LOGGED_JUMPS: usize = 512;
-
 /// Whether waits may be passed over, rather than run turn by turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Waits {
@@ -137,21 +134,6 @@ impl Interpreter {
 
     pub fn run_unheard(&self, program: &Program, state: &mut CpuState, until: u64) {
         self.run(program, state, until, Waits::Skip, |_, _, _| true);
-    }
-
-    /// Skips no wait, and ends early when `jumps` is full. Each copy of [`Interpreter::run`] takes
-    /// long to compile, so all listeners share this one.
-    pub fn run_logged(
-        &self,
-        program: &Program,
-        state: &mut CpuState,
-        until: u64,
-        jumps: &mut Vec<(u16, u16, u64)>,
-    ) {
-        self.run(program, state, until, Waits::Run, |from, to, cycle| {
-            jumps.push((from, to, cycle));
-            jumps.len() < MOST_LOGGED_JUMPS
-        });
     }
 
     /// Runs until cycle `until` or less than a phrase before it, a word that needs care or goes

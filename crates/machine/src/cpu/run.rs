@@ -26,12 +26,14 @@ impl Cpu {
         self.drive(cycles, &mut (), Waits::Skip, |cpu, _, until| cpu.sprint(until))
     }
 
-    /// As [`Machine::run`], on the interpreter and with no loop skipped.
-    pub fn run_traced(&mut self, cycles: u64, listener: &mut impl Listener) -> Stop {
-        let mut jumps = Vec::new();
+    /// As [`Machine::run`], on the interpreter and with no loop skipped. The listener is `dyn`
+    /// because each copy of the interpreter takes long to compile.
+    pub fn run_traced(&mut self, cycles: u64, listener: &mut dyn Listener) -> Stop {
         self.drive(cycles, listener, Waits::Run, |cpu, listener, until| {
-            cpu.interpreter.run_logged(&cpu.program, &mut cpu.state, until, &mut jumps);
-            jumps.drain(..).for_each(|(from, to, cycle)| listener.jump(from, to, cycle));
+            cpu.interpreter.run(&cpu.program, &mut cpu.state, until, Waits::Run, |from, to, at| {
+                listener.jump(from, to, at);
+                true
+            });
         })
     }
 
@@ -44,12 +46,12 @@ impl Cpu {
         self.interpreter.run_unheard(&self.program, &mut self.state, until);
     }
 
-    fn drive<L: Listener>(
+    fn drive(
         &mut self,
         max_cycles: u64,
-        listener: &mut L,
+        listener: &mut dyn Listener,
         waits: Waits,
-        mut engine: impl FnMut(&mut Cpu, &mut L, u64),
+        mut engine: impl FnMut(&mut Cpu, &mut dyn Listener, u64),
     ) -> Stop {
         let end = self.state.cycles.saturating_add(max_cycles);
         self.progress.is_past_cause = false;
@@ -135,7 +137,7 @@ impl Cpu {
     }
 
     /// Runs one word with every check.
-    fn step(&mut self, listener: &mut impl Listener) -> Option<Stop> {
+    fn step(&mut self, listener: &mut dyn Listener) -> Option<Stop> {
         let registers @ Registers { a, pc, .. } = self.state.registers;
         let (word, marks) = (self.program.word(pc), self.program.marks(pc));
         if self.stop_at.past_end && self.program.is_past_end(pc) {

@@ -56,7 +56,7 @@ impl Vm {
         }
         let (pc, mut unspent) = (self.state.pc, 1);
         let watched = if self.watches.is_empty() { None } else { self.watched_target() };
-        let exit = self.state.sprint(&self.code.steps, &mut unspent);
+        let exit = self.state.advance(&self.code.steps, &mut unspent);
         let stop = self.after_sprint(exit, unspent == 0, &mut unspent);
         if unspent == 0 {
             *left -= 1;
@@ -73,7 +73,7 @@ impl Vm {
     }
 
     /// Runs at most one more step.
-    #[inline]
+    #[inline(always)]
     fn after_sprint(&mut self, exit: Exit, has_moved: bool, left: &mut u64) -> Option<Stop> {
         if has_moved {
             self.progress.reported = Reported::Nothing;

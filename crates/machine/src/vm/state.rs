@@ -61,9 +61,16 @@ pub(super) struct VmState {
 }
 
 impl VmState {
+    /// [`VmState::advance`] with the host's registers to itself, for a long run.
+    #[inline(never)]
+    pub fn sprint(&mut self, steps: &[Step], budget: &mut u64) -> Exit {
+        self.advance(steps, budget)
+    }
+
     /// Runs plain steps while `budget` lasts, and takes them off it. A step that cannot be run
     /// changes nothing.
-    pub fn sprint(&mut self, steps: &[Step], budget: &mut u64) -> Exit {
+    #[inline(always)]
+    pub fn advance(&mut self, steps: &[Step], budget: &mut u64) -> Exit {
         let VmState { ram, returns, calls, .. } = self;
         let ram = &mut *ram.0;
         let (mut pc, mut sp, mut left) = (self.pc as usize, ram[usize::from(SP)], *budget);

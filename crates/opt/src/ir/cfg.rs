@@ -18,32 +18,48 @@ pub struct Cfg {
 
 const UNREACHED: u32 = u32::MAX;
 
+/// [`Cfg::order`] alone, which is much quicker to find. `on_edge` hears where each edge leads.
+pub fn order_of(function: &Function, mut on_edge: impl FnMut(BlockId)) -> Vec<BlockId> {
+    reverse_postorder(function.blocks.len(), successors(function), |_, to| on_edge(to))
+}
+
+fn successors(function: &Function) -> impl Fn(BlockId, usize) -> Option<BlockId> {
+    |id, nth| function.block(id).exit.edges().get(nth).map(|edge| edge.to)
+}
+
+fn reverse_postorder(
+    count: usize,
+    successor: impl Fn(BlockId, usize) -> Option<BlockId>,
+    mut on_edge: impl FnMut(BlockId, BlockId),
+) -> Vec<BlockId> {
+    let (mut seen, mut order) = (vec![false; count], Vec::with_capacity(count));
+    let mut path = vec![(ENTRY, 0)];
+    seen[ENTRY.index()] = true;
+    while let Some((block, nth)) = path.pop() {
+        let Some(next) = successor(block, nth) else {
+            order.push(block);
+            continue;
+        };
+        path.push((block, nth + 1));
+        on_edge(block, next);
+        if !std::mem::replace(&mut seen[next.index()], true) {
+            path.push((next, 0));
+        }
+    }
+    order.reverse();
+    order
+}
+
 impl Cfg {
     pub fn of(function: &Function) -> Cfg {
-        Cfg::new(function.blocks.len(), |id, nth| {
-            function.block(id).exit.edges().get(nth).map(|edge| edge.to)
-        })
+        Cfg::new(function.blocks.len(), successors(function))
     }
 
     /// `successor(block, n)` gives a block's successors in turn.
     pub fn new(count: usize, successor: impl Fn(BlockId, usize) -> Option<BlockId>) -> Cfg {
         let mut preds = vec![Vec::new(); count];
+        let order = reverse_postorder(count, successor, |from, to| preds[to.index()].push(from));
         let mut rank = vec![UNREACHED; count];
-        let mut order = Vec::with_capacity(count);
-        let mut path = vec![(ENTRY, 0)];
-        rank[0] = 0;
-        while let Some((block, nth)) = path.pop() {
-            let Some(next) = successor(block, nth) else {
-                order.push(block);
-                continue;
-            };
-            path.push((block, nth + 1));
-            preds[next.index()].push(block);
-            if std::mem::replace(&mut rank[next.index()], 0) == UNREACHED {
-                path.push((next, 0));
-            }
-        }
-        order.reverse();
         for (position, block) in order.iter().enumerate() {
             rank[block.index()] = position as u32;
         }

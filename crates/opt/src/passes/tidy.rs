@@ -1,12 +1,11 @@
 //! Simplifies the control-flow graph: needless parameters, empty blocks, chains, unreached code.
 
-use crate::ir::cfg::Cfg;
+use crate::ir::cfg::order_of;
 use crate::ir::{BlockId, ENTRY, Edge, Exit, Function, Inst, Op, Reg, Val, retain_marked};
 
 pub fn tidy(function: &mut Function) {
     skip_empty_blocks(function);
-    let cfg = Cfg::of(function);
-    merge_chains(function, &cfg);
+    merge_chains(function);
     renumber(function);
     remove_trivial_params(function);
 }
@@ -30,7 +29,7 @@ fn through(function: &Function, edge: &Edge, uses: &[u32]) -> Option<Edge> {
 fn skip_empty_blocks(function: &mut Function) {
     let mut uses = function.use_counts();
     // Later blocks first, so that each edge has one step to take.
-    for id in Cfg::of(function).order.into_iter().rev() {
+    for id in order_of(function, |_| {}).into_iter().rev() {
         for nth in 0..function.block(id).exit.edges().len() {
             if let Some(edge) = through(function, &function.block(id).exit.edges()[nth], &uses) {
                 edge.args.iter().filter_map(|arg| arg.reg()).for_each(|reg| uses[reg.index()] += 1);
@@ -48,10 +47,11 @@ fn skip_empty_blocks(function: &mut Function) {
     }
 }
 
-fn merge_chains(function: &mut Function, cfg: &Cfg) {
-    for &id in &cfg.order {
+fn merge_chains(function: &mut Function) {
+    let mut ways_in = vec![0; function.blocks.len()];
+    for id in order_of(function, |to| ways_in[to.index()] += 1) {
         while let Exit::Jump(edge) = &function.block(id).exit
-            && cfg.preds(edge.to).len() == 1
+            && ways_in[edge.to.index()] == 1
         {
             let edge = edge.clone();
             let next = std::mem::take(function.block_mut(edge.to));
@@ -67,11 +67,13 @@ fn merge_chains(function: &mut Function, cfg: &Cfg) {
 
 /// Keeps the blocks that can be reached, in reverse postorder.
 pub fn renumber(function: &mut Function) {
-    let cfg = Cfg::of(function);
+    let order = order_of(function, |_| {});
     let mut old = std::mem::take(&mut function.blocks);
-    for id in &cfg.order {
+    let mut renamed = vec![ENTRY; old.len()];
+    (0..).zip(&order).for_each(|(rank, id)| renamed[id.index()] = BlockId(rank));
+    for id in order {
         let mut block = std::mem::take(&mut old[id.index()]);
-        block.exit.edges_mut().iter_mut().for_each(|edge| edge.to = BlockId(cfg.rank(edge.to)));
+        block.exit.edges_mut().iter_mut().for_each(|edge| edge.to = renamed[edge.to.index()]);
         function.blocks.push(block);
     }
 }
