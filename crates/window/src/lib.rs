@@ -2,7 +2,7 @@
 //!
 //! It knows nothing of ROMs or files: it drives a [`Computer`] in step with the wall clock.
 
-#![expect(clippy::disallowed_types, reason = "a shell, which paces by the clock")]
+#![allow(clippy::disallowed_methods, clippy::disallowed_types, reason = "this is a shell")]
 
 mod app;
 mod canvas;
