@@ -104,14 +104,15 @@ impl Yardstick {
         self.row("profiler", rate(CYCLES, || run(CYCLES)));
     }
 
-    /// Neither the breakpoint nor the word is ever met.
+    /// Neither the breakpoint, which is at the start, nor the word is ever met.
     fn debugged(&self, name: &str, machine: &mut dyn Machine) {
         let row = |what: &str, machine: &mut dyn Machine| {
             let run = || assert_eq!(machine.run(CYCLES), Stop::Limit);
             self.row(&format!("{name}, {what}"), rate(CYCLES, run));
         };
+        let start = machine.position();
         machine.run(CYCLES);
-        machine.set_breakpoints(&[0]);
+        machine.set_breakpoints(&[start]);
         row("a breakpoint", machine);
         machine.set_watches(&[hack_platform::SCREEN - 1]);
         row("a watch", machine);

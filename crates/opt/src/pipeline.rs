@@ -55,7 +55,7 @@ fn simplify(function: &mut Function, cx: &mut Context<'_>) {
 /// Runs the clean-up passes until they remove nothing, since each makes work for the other.
 fn clean(function: &mut Function, cx: &mut Context<'_>) {
     /// Real programs take up to three. The limit keeps the time linear for any input.
-    const MOST_ROUNDS: usize = 8;
+    const MOST_ROUNDS: usize = 4;
     let size = |function: &Function| -> usize {
         function.blocks.iter().map(|block| 1 + block.params.len() + block.insts.len()).sum()
     };
