@@ -1,6 +1,6 @@
 //! The IR's rules, checked by machine between passes in debug builds.
 
-use super::cfg::{Cfg, Loops};
+use super::cfg::{Cfg, Loops, order_of};
 use super::{Binary, Block, BlockId, ENTRY, Exit, Function, Inst, Op, Val, ZERO};
 
 /// What holds of a function only at some points. Each pass says which it needs and leaves.
@@ -23,7 +23,7 @@ impl Form {
     pub fn holds(self, function: &Function) -> bool {
         let mut insts = function.insts();
         match self {
-            Form::Reached => Cfg::of(function).order.len() == function.blocks.len(),
+            Form::Reached => order_of(function, |_| {}).len() == function.blocks.len(),
             Form::NoCopies => !insts.any(|inst| matches!(inst.op, Op::Copy(_))),
             Form::Used => {
                 let uses = function.use_counts();
