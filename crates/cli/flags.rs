@@ -98,7 +98,7 @@ pub struct RunFlags {
     /// Save the last screen
     #[arg(long, value_name = "FILE.png", value_hint = ValueHint::FilePath)]
     pub screenshot: Option<PathBuf>,
-    /// Save the run's keys
+    /// Save the run's keys, and the devices' replies
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub record: Option<PathBuf>,
     /// Repeat a recorded run
@@ -113,11 +113,40 @@ pub struct RunFlags {
     /// Run the ROM on the interpreter alone
     #[arg(long)]
     pub no_jit: bool,
+    #[command(flatten)]
+    pub devices: DeviceFlags,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Devices")]
+pub struct DeviceFlags {
+    /// Let the program read and write the files in this folder
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub disk: Option<PathBuf>,
+    /// Print to this file: a .pdf is drawn as by an Epson, and any other gets the bytes
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub printer: Option<PathBuf>,
+    /// Start Random from this seed, and not from a fresh one
+    #[arg(long, value_name = "N", value_parser = values::word, allow_negative_numbers = true)]
+    pub seed: Option<u16>,
+    /// Save the speaker's sound
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub wav: Option<PathBuf>,
+    /// Keep the sound card silent
+    #[arg(long)]
+    pub mute: bool,
+    /// Answer no request, as the hardware does
+    #[arg(long)]
+    pub no_devices: bool,
 }
 
 impl RunFlags {
     /// The files that the run is to write.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        [&self.screenshot, &self.record, &self.gif].into_iter().flatten().map(PathBuf::as_path)
+        let DeviceFlags { printer, wav, .. } = &self.devices;
+        [&self.screenshot, &self.record, &self.gif, printer, wav]
+            .into_iter()
+            .flatten()
+            .map(PathBuf::as_path)
     }
 }

@@ -28,7 +28,7 @@ pub enum Target {
 /// A program with the texts that it was built from.
 pub struct Loaded {
     pub name: String,
-    pub is_built_in: bool,
+    pub built_in: Option<BuiltIn>,
     /// The user's files: those that were read or passed over, and the assets.
     pub inputs: Vec<PathBuf>,
     pub build: Build<'static>,
@@ -113,8 +113,9 @@ impl Target {
         let code = reported(&mut build, code)?;
         let Selection { read, passed_over, .. } = self.selection()?;
         let inputs = [&read[..], assets, &passed_over].concat();
-        let is_built_in = matches!(self, Target::BuiltIn { .. });
-        Ok(Loaded { name: self.name(), is_built_in, inputs, build, code, loops })
+        let built_in =
+            if let Target::BuiltIn { program, .. } = self { Some(*program) } else { None };
+        Ok(Loaded { name: self.name(), built_in, inputs, build, code, loops })
     }
 
     /// If PATH is one file, the program of its folder, and that folder.
@@ -138,7 +139,9 @@ impl Loaded {
             Err(RomError::Failed) => Err(Failed),
         };
         // How a program of ours was made to fit is nothing that its user can act on.
-        self.build.diagnostics.retain(|it| !self.is_built_in || it.severity != Severity::Note);
+        self.build
+            .diagnostics
+            .retain(|it| self.built_in.is_none() || it.severity != Severity::Note);
         reported(&mut self.build, outcome)
     }
 

@@ -53,6 +53,10 @@ pub fn error(message: impl Into<String>) {
     report(&[Diagnostic::error(message)], &Sources::default());
 }
 
+pub fn warning(message: impl Into<String>) {
+    report(&[Diagnostic::warning(message)], &Sources::default());
+}
+
 pub fn note(message: impl Into<String>) {
     report(&[Diagnostic::note(message)], &Sources::default());
 }

@@ -34,6 +34,12 @@ pub fn count(text: &str) -> Result<u64, String> {
     text.replace(['_', ','], "").parse().map_err(|_| "give a whole number, such as 1000000".into())
 }
 
+/// A word, signed or not.
+pub fn word(text: &str) -> Result<u16, String> {
+    let number = text.trim().parse().ok().filter(|number| (-32768..=65535).contains(number));
+    number.map(|number: i32| number as u16).ok_or("give a number from -32768 to 65535".into())
+}
+
 /// `FROM:TO`, or one address.
 pub fn addresses(text: &str) -> Result<RangeInclusive<u16>, String> {
     let (from, to) = text.split_once(':').unwrap_or((text, text));

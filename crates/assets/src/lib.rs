@@ -78,7 +78,9 @@ pub fn generate(
 pub fn named_files(sources: &Sources, manifest: FileId) -> Vec<String> {
     let Ok(declared) = Manifest::parse(sources, manifest) else { return Vec::new() };
     let levels = declared.levels.into_iter().flat_map(|levels| levels.files).map(|it| it.file);
-    declared.pictures.into_iter().map(|it| it.file).chain(levels).map(Spanned::into_inner).collect()
+    let texts = declared.tables.into_iter().filter_map(|it| it.file);
+    let pictures = declared.pictures.into_iter().map(|it| it.file);
+    texts.chain(pictures).chain(levels).map(Spanned::into_inner).collect()
 }
 
 /// What every kind of asset is built with.

@@ -35,6 +35,7 @@ pub struct Table {
     pub values: Option<Vec<Spanned<f64>>>,
     pub formula: Option<Spanned<String>>,
     pub length: Option<Spanned<i64>>,
+    pub file: Option<Spanned<String>>,
     pub scale: Option<f64>,
 }
 

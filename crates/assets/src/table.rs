@@ -1,6 +1,7 @@
-//! Tables of numbers, from a list or a formula.
+//! Tables of numbers, from a list, a formula or a text file.
 
-use hack_source::Diagnostic;
+use hack_source::{Diagnostic, Span};
+use toml::Spanned;
 
 use crate::Build;
 use crate::class::MAX_WORDS;
@@ -15,21 +16,26 @@ pub fn add(build: &mut Build, table: &Table) -> Result<(), Diagnostic> {
     asset.array(&Packed::numbers(&words, words.len()))
 }
 
-fn words(build: &Build, table: &Table) -> Result<Vec<i16>, Diagnostic> {
+fn words(build: &mut Build, table: &Table) -> Result<Vec<i16>, Diagnostic> {
     let scaled = |value: f64| value * table.scale.unwrap_or(1.0);
     let wrong_length = format!("a table has from 1 to {MAX_WORDS} entries");
-    match (&table.values, &table.formula, &table.length) {
-        (Some(values), None, None) => {
+    match (&table.values, &table.formula, &table.length, &table.file) {
+        (None, None, None, Some(path)) if table.scale.is_none() => {
+            let codes = characters(build, path)?;
+            let fits = (1..=MAX_WORDS).contains(&codes.len());
+            if fits { Ok(codes) } else { Err(build.error(path, wrong_length)) }
+        }
+        (Some(values), None, None, None) => {
             if !(1..=MAX_WORDS).contains(&values.len()) {
                 return Err(build.error(&table.name, wrong_length));
             }
-            let word = |value: &toml::Spanned<f64>| {
+            let word = |value: &Spanned<f64>| {
                 to_word(scaled(*value.get_ref()))
                     .map_err(|fault| build.error(value, format!("this entry {fault}")))
             };
             values.iter().map(word).collect()
         }
-        (None, Some(text), Some(length)) => {
+        (None, Some(text), Some(length), None) => {
             let count = *length.get_ref();
             if !(1..=MAX_WORDS as i64).contains(&count) {
                 return Err(build.error(length, wrong_length));
@@ -41,9 +47,24 @@ fn words(build: &Build, table: &Table) -> Result<Vec<i16>, Diagnostic> {
             };
             (0..count).map(word).collect()
         }
-        _ => Err(build
-            .error(&table.name, "a table needs either `values`, or a `formula` and a `length`")),
+        _ => Err(build.error(
+            &table.name,
+            "a table needs either `values`, or a `formula` and a `length`, or a `file` alone",
+        )),
     }
+}
+
+/// The codes of a text file's characters, with a line feed at the end of every line.
+fn characters(build: &mut Build, path: &Spanned<String>) -> Result<Vec<i16>, Diagnostic> {
+    let file = build.read(path)?;
+    let file = build.sources.add_bytes(file.name, &file.bytes)?;
+    let text = build.sources.text(file);
+    if let Some((at, other)) = text.char_indices().find(|(_, it)| !it.is_ascii()) {
+        return Err(Diagnostic::error("the Hack computer has only the characters of ASCII")
+            .at(Span::new(file, at..at + other.len_utf8()), "this is not one of them"));
+    }
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    Ok(text.lines().flat_map(|line| line.bytes().chain([b'\n'])).map(i16::from).collect())
 }
 
 /// The nearest 16-bit word, signed or not.

@@ -13,7 +13,7 @@ use crate::failure::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Play Hackenstein 3D
+    /// Play Hackenstein 3D, or another built-in program
     Play(play::Args),
     /// Build a program in memory and run it
     Run(run::Args),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::ValueHint;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use hack_driver::BuiltIn;
 
 use super::profile::{self, ProfileFlags};
@@ -14,7 +15,10 @@ use crate::target::Target;
 #[derive(clap::Args)]
 #[command(after_help = running::window_keys())]
 pub struct Args {
-    /// Play this level in place of the built-in ones
+    /// The program to play
+    #[arg(default_value = BuiltIn::ALL[0].name, value_parser = programs())]
+    program: BuiltIn,
+    /// Play this level of Hackenstein in place of the built-in ones
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     level: Option<PathBuf>,
     /// Report where the cycles went, as `hack profile` does
@@ -28,8 +32,18 @@ pub struct Args {
     run: RunFlags,
 }
 
-pub fn run(args: Args) -> Result {
-    let target = Target::BuiltIn { program: BuiltIn::ALL[0], level: args.level };
+fn programs() -> impl TypedValueParser<Value = BuiltIn> {
+    let names = BuiltIn::ALL.iter().map(|it| PossibleValue::new(it.name).help(it.title));
+    let named = |name: String| BuiltIn::ALL.iter().copied().find(|it| it.name == name);
+    PossibleValuesParser::new(names).try_map(move |name| named(name).ok_or("no such program"))
+}
+
+pub fn run(mut args: Args) -> Result {
+    if args.level.is_some() && args.program != BuiltIn::ALL[0] {
+        return Err(Failure::Usage(format!("{} has no levels", args.program.title)));
+    }
+    args.run.as_typed |= args.program.keys_as_typed;
+    let target = Target::BuiltIn { program: args.program, level: args.level };
     if args.profile {
         return profile::profile(&target, &args.profiling, &args.build, &args.run);
     }

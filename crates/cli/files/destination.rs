@@ -51,6 +51,11 @@ impl Destination {
     }
 }
 
+/// Whether writing to `path` replaces what is there, and does not add to it.
+pub fn is_plain_file(path: &Path) -> bool {
+    matches!(Destination::of(path), Ok(Destination::File(_)))
+}
+
 pub fn open_stream(path: &Path) -> io::Result<fs::File> {
     fs::OpenOptions::new().append(true).open(path)
 }

@@ -1,6 +1,7 @@
 //! Reading files of bounded size, and writing files whole or not at all.
 
 mod destination;
+mod disk;
 mod identity;
 mod output;
 mod staged;
@@ -14,7 +15,8 @@ use hack_source::{Diagnostic, FileId, Sources};
 use crate::failure::{Failure, Result};
 use crate::terminal;
 
-pub use destination::{MOST_LINKS, names_a_folder};
+pub use destination::{MOST_LINKS, is_plain_file, names_a_folder};
+pub use disk::DiskFolder;
 pub use identity::Identity;
 pub use output::{check_outputs, check_writable, write, write_all};
 

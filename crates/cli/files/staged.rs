@@ -60,7 +60,7 @@ fn open(path: &Path) -> io::Result<File> {
     fs::OpenOptions::new().write(true).open(path)
 }
 
-fn temporary(beside: &Path) -> io::Result<NamedTempFile> {
+pub fn temporary(beside: &Path) -> io::Result<NamedTempFile> {
     // `File::create_new` gives the permissions of any new file, not those of a private one.
     let create = |name: &Path| File::create_new(name);
     tempfile::Builder::new().prefix(".hack-").make_in(folder_of(beside), create)

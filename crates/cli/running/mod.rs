@@ -1,5 +1,6 @@
 //! A run as the user sees it: its input, its text and messages, and the files that it leaves.
 
+mod devices;
 mod headless;
 mod transcript;
 mod watcher;
@@ -19,6 +20,7 @@ use crate::flags::{BuildFlags, RunFlags};
 use crate::target::Loaded;
 use crate::{files, interrupt, terminal};
 
+use devices::Tray;
 pub use transcript::Stream;
 use transcript::Transcript;
 pub use watcher::Watcher;
@@ -60,7 +62,7 @@ impl<'a> Plan<'a> {
     fn input(&self) -> Result<Input> {
         Ok(match (&self.flags.keys, &self.flags.replay) {
             (Some(keys), _) => Input::Keys(keys.clone()),
-            (_, Some(path)) => Input::Replay(files::parse(path, Recording::parse)?),
+            (_, Some(path)) => Input::Replay(files::parse(path, Recording::parse)?.into()),
             _ if self.flags.headless => Input::Text {
                 as_typed: self.flags.as_typed,
                 echoed: io::stdin().is_terminal() && self.stream.is_terminal(),
@@ -89,6 +91,7 @@ pub struct Run<'a> {
     pub session: Session,
     plan: Plan<'a>,
     transcript: Transcript,
+    tray: Tray,
 }
 
 impl<'a> Run<'a> {
@@ -97,6 +100,7 @@ impl<'a> Run<'a> {
         plan.check_outputs(&loaded, None, None)?;
         let options = hack_run::Options {
             input: plan.input()?,
+            devices: devices::setup(&plan, loaded.built_in)?,
             engine: if flags.no_jit { Engine::Interpreter } else { Engine::Jit },
             cycle_limit: flags.cycles,
             settings: flags.set.clone(),
@@ -115,7 +119,8 @@ impl<'a> Run<'a> {
                 "the recording is of another build, so the replay ends when its keys are used up",
             );
         }
-        Ok(Self { loaded, session, plan, transcript: Transcript::new(plan.stream, flags.quiet) })
+        let transcript = Transcript::new(plan.stream, flags.quiet);
+        Ok(Self { loaded, session, plan, transcript, tray: Tray::new() })
     }
 
     /// Runs the program to its end, or until it is interrupted or its window or stdout is closed.
@@ -153,14 +158,12 @@ impl<'a> Run<'a> {
     fn outputs(&mut self) -> Vec<Output<'a>> {
         let flags = self.plan.flags;
         let contents = [
-            flags
-                .screenshot
-                .as_deref()
-                .map(|path| (path, hack_run::png(self.session.machine().screen()))),
+            flags.screenshot.as_deref().map(|path| (path, self.session.screenshot())),
             flags.record.as_deref().map(|path| (path, self.session.recording().to_string().into())),
             flags.gif.as_deref().zip(self.session.take_gif()),
         ];
-        contents.into_iter().flatten().collect()
+        let of_devices = self.session.devices().map(|it| devices::outputs(&flags.devices, it));
+        contents.into_iter().flatten().chain(of_devices.unwrap_or_default()).collect()
     }
 
     /// Prints what is left to print, and gives the run's outcome.
@@ -196,14 +199,17 @@ impl<'a> Run<'a> {
 
     /// Passes on what the last slice of the run has printed and found.
     fn relay(&mut self) -> Result {
+        let has_ended = self.session.end().is_some();
+        let printer = self.session.devices().and_then(|devices| devices.printer.as_ref());
+        if let Some((path, printer)) = self.plan.flags.devices.printer.as_ref().zip(printer) {
+            self.tray.update(path, printer, has_ended);
+        }
         let mut printed = self.transcript.update(self.session.console());
         if let Some(warning) = self.session.take_warning() {
             printed = printed.and_then(|()| self.transcript.hide_open_line());
             self.tell(&warning);
         }
-        if self.session.end().is_none()
-            && let Some(note) = self.session.take_note()
-        {
+        if !has_ended && let Some(note) = self.session.take_note() {
             printed = printed.and_then(|()| self.transcript.hide_open_line());
             terminal::report(&[note], &self.loaded.build.sources);
         }
@@ -220,6 +226,14 @@ impl<'a> Run<'a> {
                 self.tell(&note);
             }
             Some(End::Fault(fault) | End::NoKey(fault)) => self.tell(fault),
+            Some(End::NoReply(operation)) => terminal::note(format!(
+                "the replay ends after {} cycles: the recording has no reply to this `{}` request",
+                self.session.machine().cycles(),
+                operation.name()
+            )),
+            Some(End::RecordingFull) => {
+                terminal::note("the run ends here: a recording can hold no more replies");
+            }
             Some(End::Halted | End::PastEnd | End::CycleLimit | End::KeysUsedUp) | None => {}
         }
         terminal::report(self.session.take_note().as_slice(), &self.loaded.build.sources);

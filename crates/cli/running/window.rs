@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use hack_devices::{MouseEvent, Palette, Tone};
 use hack_machine::Tracer;
 use hack_run::{End, Status};
 use hack_window::{Computer, Speed};
@@ -60,15 +61,17 @@ impl<T: Tracer> Computer for Shown<'_, '_, '_, T> {
             Status::Ended => drop(run.announce_end()),
         }
         // A program of ours halts only when its user quits.
-        let closes_on_halt = run.loaded.is_built_in || run.plan.flags.cycles.is_some();
+        let closes_on_halt = run.loaded.built_in.is_some() || run.plan.flags.cycles.is_some();
         match run.session.end() {
             Some(End::Fault(fault) | End::NoKey(fault)) => {
                 hack_window::Status::Ended(fault.diagnostic.headline.clone())
             }
-            Some(End::CycleLimit | End::KeysUsedUp) if self.watcher.is_none() => {
-                hack_window::Status::Close
+            Some(End::CycleLimit | End::KeysUsedUp | End::NoReply(_) | End::RecordingFull) => {
+                match self.watcher {
+                    None => hack_window::Status::Close,
+                    Some(_) => hack_window::Status::Ended("stopped".into()),
+                }
             }
-            Some(End::CycleLimit | End::KeysUsedUp) => hack_window::Status::Ended("stopped".into()),
             _ if closes_on_halt && self.watcher.is_none() => hack_window::Status::Close,
             _ => hack_window::Status::Ended("halted".into()),
         }
@@ -90,6 +93,21 @@ impl<T: Tracer> Computer for Shown<'_, '_, '_, T> {
         self.run.session.set_key(code);
     }
 
+    fn mouse(&mut self, event: MouseEvent) {
+        if let Some(devices) = self.run.session.devices() {
+            devices.mouse.handle(event);
+        }
+    }
+
+    fn palette(&self) -> Palette {
+        self.run.session.palette()
+    }
+
+    fn take_tones(&mut self) -> Vec<Tone> {
+        let devices = self.run.session.devices().filter(|_| !self.run.plan.flags.devices.mute);
+        devices.map(|devices| devices.speaker.take_tones()).unwrap_or_default()
+    }
+
     fn reset(&mut self) {
         self.run.session.reset();
         self.tracer.reset();
@@ -98,7 +116,7 @@ impl<T: Tracer> Computer for Shown<'_, '_, '_, T> {
     fn screenshot(&mut self) -> String {
         let names = (1..u32::MAX).map(|number| PathBuf::from(format!("screenshot-{number}.png")));
         let path = names.into_iter().find(|path| !path.exists()).unwrap_or_default();
-        match files::write(&path, &hack_run::png(self.screen())) {
+        match files::write(&path, &self.run.session.screenshot()) {
             Ok(()) => {
                 terminal::say(format!("Wrote {}", path.display()));
                 format!("saved {}", path.display())

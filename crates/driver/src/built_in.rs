@@ -12,11 +12,16 @@ pub struct BuiltIn {
     /// Its folder in `jack-src/`.
     pub name: &'static str,
     pub title: &'static str,
+    /// Whether it takes letters in both cases.
+    pub keys_as_typed: bool,
 }
 
 impl BuiltIn {
     /// The first is played when none is named.
-    pub const ALL: &[BuiltIn] = &[BuiltIn { name: "hackenstein", title: "Hackenstein 3D" }];
+    pub const ALL: &[BuiltIn] = &[
+        BuiltIn { name: "hackenstein", title: "Hackenstein 3D", keys_as_typed: false },
+        BuiltIn { name: "logic-lab", title: "Logic Lab", keys_as_typed: true },
+    ];
 
     /// Its classes and manifest.
     pub fn project(self, level: Option<File>) -> Project {

@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use hack_asm::Assembly;
 use hack_assets::{Read, Wanted};
 use hack_jack::{Input, Origin};
+use hack_platform::os;
 use hack_source::{Diagnostic, FileId, Sources, Warnings};
-use hack_vm::Program;
+use hack_vm::{Module, Program};
 
 use crate::project::class_name;
 use crate::{Build, Executable, Failed, File, Kind, Project, Rom, link};
@@ -57,8 +58,10 @@ impl Build<'_> {
             }
         }
         classes.extend(generated_classes);
-        let replaces_os =
-            self.os.files.iter().any(|&file| classes.contains(class_name(self.sources.name(file))));
+        // One `.vm` file may hold many classes, among them a `Random` of the user's own.
+        let in_vm_code = modules.iter().flat_map(Module::functions).map(|it| os::class_of(it.0));
+        classes.extend(in_vm_code.filter(|class| os::DRIVERS.contains(class)).map(str::to_owned));
+        let replaces_os = os::CLASSES.into_iter().any(|class| classes.contains(class));
         let needs_link_check = replaces_os || !modules.is_empty();
 
         let os = self.os;

@@ -5,15 +5,12 @@ use hack_source::{Diagnostic, Span};
 use hack_vm::{Module, Op, Program, Segment};
 
 use crate::Build;
-use crate::project::class_name;
 
 impl Build<'_> {
     /// Warns if nothing starts `program`, as [`Build::rom`] does, unless it is only a part of one:
     /// some OS classes, or one class that is named `alone` and shows no sign of being the start.
     pub fn check_start(&mut self, program: &Program, alone: bool) {
-        let is_os = |module: &Module| {
-            self.os.files.iter().any(|&file| class_name(self.sources.name(file)) == module.name)
-        };
+        let is_os = |module: &Module| os::CLASSES.contains(&module.name.as_str());
         let has_main_class =
             users(program).any(|module| module.name.eq_ignore_ascii_case(os::class_of(os::MAIN)));
         let is_part = alone && !has_main_class && like_start(program).is_none();

@@ -1,55 +1,93 @@
 //! All that comes into a machine from outside. A recording is this log, and going backwards is a
 //! snapshot and a replay of it.
 
-use crate::keys::{Keys, Press};
+use hack_platform::device::Operation;
 
-/// What the keyboard has given and will give, read after read.
+use crate::keys::{Keys, Press};
+use crate::track::Track;
+
+/// By [`Operation::index`], the replies to each operation, kept as keys are. Apart from one another
+/// they stay the same for long, in whatever order a loop asks for them.
+pub type Replies = [Keys; Operation::COUNT];
+
+/// What the keyboard and the devices have given and will give.
 #[derive(Clone, Debug)]
 pub struct InputLog {
-    /// Empty unless `keeps_past`, so that endless typing takes no memory.
-    past: Keys,
+    keys: Track,
+    replies: Box<[Track; Operation::COUNT]>,
+    /// Otherwise the tracks have no past, so that endless input takes no memory.
     keeps_past: bool,
-    future: Keys,
-    /// What the reads after `future` give. With nothing, they stop the machine.
+    /// What the reads after the keys' future give. With nothing, they stop the machine.
     held: Option<u16>,
-    reads: u64,
-    /// The most reads that there have been. Those from `reads` up to it are replayed.
+    /// Reads and replies together, which tell how far the log has come.
+    taken: u64,
+    /// The most that has been taken. From `taken` up to it, input is replayed.
     furthest: u64,
-    /// The reads at which input that had been read was replaced, in order of time.
+    /// The values of `taken` at which input that had been taken was replaced, in order of time.
     rewrites: Vec<u64>,
+}
+
+/// How much has been taken from each source.
+#[derive(Clone, Copy)]
+pub struct Counts {
+    pub reads: u64,
+    replies: [u64; Operation::COUNT],
+}
+
+impl Counts {
+    pub fn of(&self, operation: Operation) -> u64 {
+        self.replies[operation.index()]
+    }
 }
 
 /// A point in a log.
 #[derive(Clone, Copy)]
 pub(crate) struct Mark {
-    reads: u64,
+    counts: Counts,
+    taken: u64,
     rewrites: usize,
 }
 
 impl Default for InputLog {
     fn default() -> Self {
-        let (past, future, rewrites) = Default::default();
-        Self { past, keeps_past: false, future, held: Some(0), reads: 0, furthest: 0, rewrites }
+        let (keys, replies, rewrites) = Default::default();
+        Self { keys, replies, keeps_past: false, held: Some(0), taken: 0, furthest: 0, rewrites }
     }
 }
 
 impl InputLog {
-    /// Holds a key down (0 for none), in place of all that was to come.
+    /// Holds a key down (0 for none), in place of all the keys that were to come.
     pub fn hold(&mut self, code: u16) {
-        self.replace_future(Keys::default(), Some(code));
+        self.leave_replay();
+        (self.keys.future, self.held) = (Keys::default(), Some(code));
     }
 
     /// Gives `keys` to the next reads. The read after them gives
     /// [`Stop::KeysUsedUp`](crate::Stop::KeysUsedUp).
     pub fn play(&mut self, keys: Keys) {
-        self.replace_future(keys, None);
+        self.leave_replay();
+        (self.keys.future, self.held) = (keys, None);
     }
 
-    fn replace_future(&mut self, future: Keys, held: Option<u16>) {
+    /// Gives `replies` to the next requests, in place of any that were to come.
+    pub fn play_replies(&mut self, replies: Replies) {
+        self.leave_replay();
+        self.replies.iter_mut().zip(replies).for_each(|(track, future)| track.future = future);
+    }
+
+    /// Answers a [`Stop::Request`](crate::Stop::Request) that has no [`InputLog::next_reply`].
+    pub fn reply(&mut self, operation: Operation, word: u16) {
+        self.leave_replay();
+        self.replies[operation.index()].future.extend([Press { code: word, reads: 1 }]);
+    }
+
+    /// New input in a replay makes another run, to which the old replies do not belong.
+    fn leave_replay(&mut self) {
         if self.is_replaying() {
-            self.rewrites.push(self.reads);
+            self.rewrites.push(self.taken);
+            self.replies.iter_mut().for_each(|track| track.future = Keys::default());
         }
-        (self.future, self.held, self.furthest) = (future, held, self.reads);
+        self.furthest = self.taken;
     }
 
     /// What the next read would give.
@@ -57,25 +95,71 @@ impl InputLog {
         self.upcoming().code
     }
 
-    /// Reads of the keyboard so far, those of addresses past it included.
-    pub fn reads(&self) -> u64 {
-        self.reads
+    /// What the next request of this kind will get, if the log has it.
+    pub fn next_reply(&self, operation: Operation) -> Option<u16> {
+        self.replies[operation.index()].future.first().map(|reply| reply.code)
     }
 
-    /// Keeps what is read from now on. Taking a snapshot does so too.
+    /// Reads of the keyboard so far, those of addresses past it included.
+    pub fn reads(&self) -> u64 {
+        self.keys.count
+    }
+
+    /// Reads and answered requests so far.
+    pub fn taken(&self) -> u64 {
+        self.taken
+    }
+
+    pub fn counts(&self) -> Counts {
+        Counts { reads: self.keys.count, replies: self.replies.each_ref().map(|it| it.count) }
+    }
+
+    /// Keeps what is taken from now on. Taking a snapshot does so too.
     pub fn keep_past(&mut self) {
         self.keeps_past = true;
     }
 
     /// What has been read since [`InputLog::keep_past`].
     pub fn past(&self) -> &Keys {
-        &self.past
+        &self.keys.past
+    }
+
+    /// What has been replied since [`InputLog::keep_past`].
+    pub fn past_replies(&self) -> [&Keys; Operation::COUNT] {
+        self.replies.each_ref().map(|track| &track.past)
+    }
+
+    /// The changes in [`InputLog::past_replies`], which are what takes memory.
+    pub fn kept_replies(&self) -> usize {
+        self.replies.iter().map(|track| track.past.presses().len()).sum()
+    }
+
+    /// Takes the input since `since` again, up to `most` times, as long as each source is sure to
+    /// give the one word that it gave. Past the log's end, `steady` says what an operation gives
+    /// however often it is asked. Returns the number of times.
+    pub fn repeat(
+        &mut self,
+        since: &Counts,
+        most: u64,
+        steady: impl Fn(Operation) -> Option<u16>,
+    ) -> u64 {
+        let mut times = most.min(self.keys.repeats_since(since.reads, || self.held));
+        for (&operation, &count) in Operation::ALL.iter().zip(&since.replies) {
+            let track = &self.replies[operation.index()];
+            times = times.min(track.repeats_since(count, || steady(operation)));
+        }
+        self.consume(times * (self.keys.count - since.reads));
+        for (&operation, &count) in Operation::ALL.iter().zip(&since.replies) {
+            let track = &self.replies[operation.index()];
+            self.take_replies(operation, times * (track.count - count));
+        }
+        times
     }
 
     /// The next reads that are sure to give one code; none once the keys are used up.
     #[inline]
     pub(crate) fn upcoming(&self) -> Press {
-        self.future.first().unwrap_or(match self.held {
+        self.keys.future.first().unwrap_or(match self.held {
             Some(code) => Press { code, reads: u64::MAX },
             None => Press { code: 0, reads: 0 },
         })
@@ -83,24 +167,20 @@ impl InputLog {
 
     /// Whether only [`InputLog::hold`] or [`InputLog::play`] can change the key.
     pub(crate) fn is_held(&self) -> bool {
-        self.held.is_some() && self.future.first().is_none()
+        self.held.is_some() && self.keys.future.first().is_none()
     }
 
     pub(crate) fn is_replaying(&self) -> bool {
-        self.reads < self.furthest
+        self.taken < self.furthest
     }
 
     /// Counts `reads` of the [upcoming](InputLog::upcoming) reads as done.
     #[inline]
     pub(crate) fn consume(&mut self, reads: u64) {
-        if reads == 0 {
-            return;
+        if reads > 0 {
+            self.keys.take(reads, self.held.unwrap_or(0), self.keeps_past);
+            self.advance(reads);
         }
-        let held = Press { code: self.held.unwrap_or(0), reads };
-        let press = self.future.take_first(reads).unwrap_or(held);
-        self.past.extend(self.keeps_past.then_some(press));
-        self.reads = self.reads.saturating_add(reads);
-        self.furthest = self.furthest.max(self.reads);
     }
 
     /// One read; nothing once the keys are used up.
@@ -110,28 +190,55 @@ impl InputLog {
         Some(code)
     }
 
+    /// Takes the next reply. Where the log has none, the last one comes again.
+    pub(crate) fn take_reply(&mut self, operation: Operation) -> u16 {
+        self.take_replies(operation, 1);
+        self.replies[operation.index()].last.code
+    }
+
+    fn take_replies(&mut self, operation: Operation, count: u64) {
+        if count > 0 {
+            let track = &mut self.replies[operation.index()];
+            track.take(count, track.last.code, self.keeps_past);
+            self.advance(count);
+        }
+    }
+
+    #[inline]
+    fn advance(&mut self, count: u64) {
+        self.taken = self.taken.saturating_add(count);
+        self.furthest = self.furthest.max(self.taken);
+    }
+
+    /// A light copy for guessing at what a program will do: the keys to come, and the last replies.
+    #[cfg(feature = "jit")]
+    pub(crate) fn for_guessing(&self) -> InputLog {
+        let keys = Track { future: self.keys.future.clone(), ..Track::default() };
+        let replies = self.replies.each_ref().map(|it| Track { last: it.last, ..Track::default() });
+        InputLog { keys, replies: Box::new(replies), held: self.held, ..InputLog::default() }
+    }
+
     /// Counts from 0 again. What is to come stays.
     pub(crate) fn restart(&mut self) {
-        (self.past, self.reads, self.furthest) = (Keys::default(), 0, 0);
+        self.replies.iter_mut().chain([&mut self.keys]).for_each(Track::restart);
+        (self.taken, self.furthest) = (0, 0);
         self.rewrites.push(0);
     }
 
     pub(crate) fn mark(&mut self) -> Mark {
         self.keep_past();
-        Mark { reads: self.reads, rewrites: self.rewrites.len() }
+        Mark { counts: self.counts(), taken: self.taken, rewrites: self.rewrites.len() }
     }
 
     /// Goes back or on to `mark`, unless the input that led there has been replaced.
     pub(crate) fn seek(&mut self, mark: Mark) -> Option<()> {
-        let is_intact = self.rewrites.get(mark.rewrites..)?.iter().all(|&at| at >= mark.reads);
-        if !is_intact || mark.reads > self.furthest {
+        let is_intact = self.rewrites.get(mark.rewrites..)?.iter().all(|&at| at >= mark.taken);
+        if !is_intact || mark.taken > self.furthest {
             return None;
         }
-        while self.reads < mark.reads {
-            self.consume(self.upcoming().reads.min(mark.reads - self.reads));
-        }
-        self.past.give_back(&mut self.future, self.reads - mark.reads);
-        self.reads = mark.reads;
+        self.keys.seek(mark.counts.reads);
+        self.replies.iter_mut().zip(mark.counts.replies).for_each(|(it, count)| it.seek(count));
+        self.taken = mark.taken;
         Some(())
     }
 }

@@ -38,7 +38,7 @@ impl FromStr for Press {
 pub struct Keys(VecDeque<Press>);
 
 impl Keys {
-    pub fn presses(&self) -> impl Iterator<Item = Press> {
+    pub fn presses(&self) -> impl ExactSizeIterator<Item = Press> {
         self.0.iter().copied()
     }
 

@@ -18,12 +18,13 @@ mod keys;
 mod machine;
 mod snapshot;
 mod stop;
+mod track;
 mod vm;
 
 pub use call::{Call, backtrace};
 pub use cpu::{Cpu, Engine, Listener, Word};
 pub use fault::Fault;
-pub use input::InputLog;
+pub use input::{Counts, InputLog, Replies};
 pub use keys::{Keys, Press};
 pub use machine::{Machine, Tracer};
 pub use snapshot::{Snapshot, Stale};

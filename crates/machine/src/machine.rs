@@ -28,11 +28,14 @@ pub trait Machine {
 
     fn snapshot(&mut self) -> Snapshot;
 
-    /// Goes back or on to a snapshot of this machine. From there it reads the keys that it read
-    /// before, until the input is changed.
+    /// Goes back or on to a snapshot of this machine. From there it gets the keys and replies that
+    /// it got before, until the input is changed.
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Stale>;
 
     fn cycles(&self) -> u64;
+
+    /// Counts cycles as run, for turns of a loop that are known to change nothing.
+    fn skip_cycles(&mut self, cycles: u64);
 
     /// All the words below the keyboard's.
     fn ram(&self) -> &[u16];
@@ -109,11 +112,20 @@ pub trait Tracer {
 
     /// The machine has been reset.
     fn reset(&mut self) {}
+
+    /// Whether it must hear every turn of a loop, so that none may be skipped.
+    fn hears_every_turn(&self) -> bool {
+        true
+    }
 }
 
 /// Hears nothing.
 impl Tracer for () {
     fn run(&mut self, machine: &mut dyn Machine, cycles: u64) -> Stop {
         machine.run(cycles)
+    }
+
+    fn hears_every_turn(&self) -> bool {
+        false
     }
 }

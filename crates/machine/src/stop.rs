@@ -1,8 +1,9 @@
 //! Why a machine stops.
 
+use hack_platform::device::Request;
 use hack_platform::os::Hook;
 
-use crate::Fault;
+use crate::{Fault, InputLog};
 
 /// Why a run ended. The next run goes on from there. A *step* is an instruction or a VM command.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +20,8 @@ pub enum Stop {
     /// The next step uses this address, all 16 bits, past the keyboard. The next run does so as
     /// the hardware would.
     WildAddress(u16),
+    /// The next step makes this request. It is taken once the input log has a reply for it.
+    Request(Request),
     /// The last step read the keyboard.
     KeyRead,
     /// The next step reads the keyboard, and the keys are used up.
@@ -38,6 +41,8 @@ pub enum Stop {
 pub struct StopAt {
     /// [`Stop::Called`].
     pub hooks: bool,
+    /// [`Stop::Request`]. While this is off, a request is dropped, as on the hardware.
+    pub request: bool,
     /// [`Stop::KeyRead`].
     pub key_read: bool,
     /// [`Stop::WildAddress`].
@@ -57,11 +62,17 @@ pub(crate) enum Reported {
     Breakpoint,
     Probe,
     WildAddress,
+    Request,
 }
 
 impl Reported {
     /// Whether `stop` is still to be reported, as it is taken to be from now on.
     pub fn is_news(&mut self, stop: Reported) -> bool {
         std::mem::replace(self, stop.max(*self)) < stop
+    }
+
+    /// Whether the step that makes `request` must wait: it is still to be reported, or answered.
+    pub fn holds_back(&mut self, request: Request, input: &InputLog) -> bool {
+        self.is_news(Reported::Request) || input.next_reply(request.operation).is_none()
     }
 }

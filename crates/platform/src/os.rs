@@ -4,6 +4,10 @@
 pub const CLASSES: [&str; 8] =
     ["Array", "Keyboard", "Math", "Memory", "Output", "Screen", "String", "Sys"];
 
+/// The classes that we add: the devices' drivers, and what they stand on.
+pub const DRIVERS: [&str; 9] =
+    ["Clock", "File", "HackPort", "Mouse", "Palette", "Printer", "Random", "Speaker", "Sprite"];
+
 /// Where a program starts, and what that calls.
 pub const INIT: &str = "Sys.init";
 pub const MAIN: &str = "Main.main";
@@ -27,6 +31,9 @@ pub const POKE: &str = "Memory.poke";
 pub const NEW_ARRAY: &str = "Array.new";
 pub const NEW_STRING: &str = "String.new";
 pub const APPEND_CHAR: &str = "String.appendChar";
+
+/// The one function that makes requests of the devices, and so may read and write any RAM.
+pub const REQUEST: &str = "HackPort.send";
 
 pub const OUTPUT_INIT: &str = "Output.init";
 /// How the names of `readChar`, `readLine` and `readInt` start.

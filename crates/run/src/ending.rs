@@ -20,7 +20,7 @@ pub(crate) struct Ending {
     loops: Vec<Loop>,
     /// Whether nothing but the program would end the run.
     is_unbounded: bool,
-    /// Seeks a round that reads no key and is too long for the CPU's own search.
+    /// Seeks a round that takes no input and is too long for the CPU's own search.
     sampler: Option<Sampler>,
     has_noted_loop: bool,
     pub note: Option<Diagnostic>,
@@ -29,7 +29,7 @@ pub(crate) struct Ending {
 #[derive(Default)]
 struct Sampler {
     finder: RepeatFinder,
-    key_reads: u64,
+    input_taken: u64,
     next_cycle: u64,
 }
 
@@ -40,7 +40,7 @@ impl Sampler {
             return false;
         }
         self.next_cycle = machine.cycles().saturating_add(GAP);
-        if std::mem::replace(&mut self.key_reads, machine.input().reads()) != self.key_reads {
+        if std::mem::replace(&mut self.input_taken, machine.input().taken()) != self.input_taken {
             self.finder.forget();
             return false;
         }

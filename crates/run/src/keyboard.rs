@@ -8,7 +8,7 @@ use hack_platform::os::{self, Hook};
 
 use crate::observer::{End, Leg, Observer, Verdict};
 use crate::repeat::RepeatFinder;
-use crate::{FaultReport, Input, Recording};
+use crate::{FaultReport, Input};
 
 /// The reads of a keystroke. Some versions of `readChar` first wait for no key, and some read a key
 /// several times before they wait for its release.
@@ -98,8 +98,10 @@ fn no_key(machine: &dyn Machine) -> Option<Verdict> {
 impl Observer for Keyboard {
     fn start(&mut self, machine: &mut dyn Machine) {
         self.keys_change(false);
-        if let Input::Keys(keys) | Input::Replay(Recording { keys, .. }) = &self.input {
-            machine.input_mut().play(keys.clone());
+        match &self.input {
+            Input::Keys(keys) => machine.input_mut().play(keys.clone()),
+            Input::Replay(recording) => machine.input_mut().play(recording.keys.clone()),
+            Input::Live | Input::Text { .. } => {}
         }
     }
 
@@ -116,6 +118,11 @@ impl Observer for Keyboard {
             Stop::KeyRead if self.may_starve() => {
                 let repeats = self.repeats.repeats(machine.hidden_state(), machine.ram());
                 if repeats { self.starve(machine) } else { None }
+            }
+            // Time alone may end the wait. A run that takes text has no mouse to do so.
+            Stop::Request(request) if !request.operation.is_of_mouse() => {
+                self.repeats.forget();
+                None
             }
             Stop::WaitingForKey if self.may_starve() => self.starve(machine),
             Stop::KeysUsedUp if self.is_typing => {

@@ -1,7 +1,7 @@
 //! One run of a program, as the window, headless runs and the profiler see it.
 //!
 //! A [`Session`] runs a machine a slice of cycles at a time. Its observers hear of every stop:
-//! `keyboard`, `console`, `faults`, `ending` and the `picture` camera.
+//! `keyboard`, `console`, `faults`, `ending`, the devices' `port` and the `picture` camera.
 
 mod console;
 mod ending;
@@ -11,8 +11,11 @@ mod keyboard;
 mod observer;
 mod options;
 mod picture;
+mod polling;
+mod port;
 mod recording;
 mod repeat;
+mod replies;
 mod report;
 mod round;
 mod session;
@@ -22,7 +25,6 @@ pub use console::Console;
 pub use heap::live_blocks_table;
 pub use observer::End;
 pub use options::{Input, Options};
-pub use picture::png;
 pub use recording::{Recording, Setting};
 pub use report::FaultReport;
 pub use session::{Session, Status};

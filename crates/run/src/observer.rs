@@ -1,6 +1,7 @@
 //! What the parts of a session have in common.
 
 use hack_machine::{Machine, Stop, StopAt};
+use hack_platform::device::Operation;
 
 use crate::FaultReport;
 
@@ -10,6 +11,10 @@ pub enum End {
     Halted,
     CycleLimit,
     KeysUsedUp,
+    /// A replay has come to a request that its recording does not hold.
+    NoReply(Operation),
+    /// The recording has all the replies that one may have.
+    RecordingFull,
     /// The program ran past its last instruction.
     PastEnd,
     /// The program waits for a key, and none is left.
@@ -18,6 +23,7 @@ pub enum End {
 }
 
 /// The machine's next stretch. Some stops cost time, so each is asked for only when it is needed.
+#[derive(Clone, Copy)]
 pub(crate) struct Leg {
     /// The cycle at which it ends, at the latest.
     pub until: u64,

@@ -1,5 +1,6 @@
 //! What goes into a run besides the program.
 
+use hack_devices::Setup;
 use hack_machine::{Engine, Keys};
 use hack_vm::Loop;
 
@@ -13,8 +14,8 @@ pub enum Input {
     Live,
     /// From a list. The run ends when it is used up.
     Keys(Keys),
-    /// From a recording, which also gives the settings and the last cycle.
-    Replay(Recording),
+    /// From a recording, which also gives the settings, the replies and the last cycle.
+    Replay(Box<Recording>),
     /// From `Session::type_line`, when the program asks for a character.
     Text {
         /// Whether letters keep their case.
@@ -24,16 +25,18 @@ pub enum Input {
     },
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Options {
     pub input: Input,
+    /// With none, no request is answered.
+    pub devices: Option<Setup>,
     pub engine: Engine,
     /// The cycle at which the run ends.
     pub cycle_limit: Option<u64>,
     pub settings: Vec<Setting>,
     /// Whether any wild address is a fault and, on the VM interpreter, the heap is checked too.
     pub strict: bool,
-    /// Whether the keys are kept for `Session::recording`. Cycles then pass while a person takes
+    /// Whether the input is kept for `Session::recording`. Cycles then pass while a person takes
     /// time over a key, so that a replay has the pause.
     pub is_recorded: bool,
     /// Whether to make an animation.

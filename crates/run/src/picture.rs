@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use hack_devices::Palette;
 use hack_machine::{Machine, Stop};
 use hack_platform::{ROW_WORDS, SCREEN_HEIGHT as HEIGHT, SCREEN_WIDTH as WIDTH, WORD_PIXELS};
 
@@ -17,13 +18,18 @@ const FINAL_PAUSE: u64 = 100;
 const SHORTEST_INTERVAL: u64 = 10_000;
 const IN_MEMORY: &str = "a picture of the screen's size can always be encoded in memory";
 
-/// The screen's 8,192 words as a black-and-white PNG file.
-pub fn png(screen: &[u16]) -> Vec<u8> {
+/// The screen's 8,192 words as a PNG file, in which a 0 is ink.
+pub(crate) fn png(screen: &[u16], palette: Palette) -> Vec<u8> {
     let rows: Vec<u8> =
         screen.iter().flat_map(|word| (!word.reverse_bits()).to_be_bytes()).collect();
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, WIDTH as u32, HEIGHT as u32);
-    encoder.set_color(png::ColorType::Grayscale);
+    if palette == Palette::default() {
+        encoder.set_color(png::ColorType::Grayscale);
+    } else {
+        encoder.set_color(png::ColorType::Indexed);
+        encoder.set_palette([palette.ink, palette.paper].concat());
+    }
     encoder.set_depth(png::BitDepth::One);
     let mut writer = encoder.write_header().expect(IN_MEMORY);
     writer.write_image_data(&rows).and_then(|()| writer.finish()).expect(IN_MEMORY);
@@ -34,6 +40,7 @@ pub fn png(screen: &[u16]) -> Vec<u8> {
 /// keyboard read, where a game has a whole picture on the screen, but not past the next frame's
 /// turn.
 pub(crate) struct Camera {
+    pub palette: Palette,
     animation: Animation,
     clock_hz: u64,
     interval: u64,
@@ -43,7 +50,13 @@ pub(crate) struct Camera {
 impl Camera {
     pub fn new(screen: &[u16], clock_hz: u64) -> Self {
         let interval = (clock_hz / FRAMES_A_SECOND).max(SHORTEST_INTERVAL);
-        Self { animation: Animation::new(screen), clock_hz, interval, due: interval }
+        Self {
+            palette: Palette::default(),
+            animation: Animation::new(screen),
+            clock_hz,
+            interval,
+            due: interval,
+        }
     }
 
     fn is_due(&self, cycle: u64) -> bool {
@@ -57,7 +70,7 @@ impl Camera {
 
     pub fn finish(self, screen: &[u16], cycle: u64) -> Vec<u8> {
         let time = self.time(cycle);
-        self.animation.finish(screen, time)
+        self.animation.finish(screen, self.palette, time)
     }
 
     fn time(&self, cycle: u64) -> u64 {
@@ -78,7 +91,7 @@ impl Observer for Camera {
     fn observe(&mut self, machine: &mut dyn Machine, stop: &Stop) -> Option<Verdict> {
         let cycle = machine.cycles();
         if self.is_due(cycle) && (*stop == Stop::KeyRead || cycle >= self.deadline(cycle)) {
-            self.animation.show(machine.screen(), self.time(self.due));
+            self.animation.show(machine.screen(), self.palette, self.time(self.due));
             self.due = self.due.saturating_add(self.interval).max(cycle - cycle % self.interval);
         }
         None
@@ -89,23 +102,25 @@ impl Observer for Camera {
 struct Animation {
     encoder: gif::Encoder<Vec<u8>>,
     /// What the frames written so far leave on the canvas.
-    written: Option<Vec<u16>>,
+    written: Option<(Vec<u16>, Palette)>,
     /// The newest picture, whose length is not known yet.
     pending: Vec<u16>,
+    pending_palette: Palette,
     pending_since: u64,
 }
 
 impl Animation {
     fn new(screen: &[u16]) -> Self {
-        let palette = [255, 255, 255, 0, 0, 0];
+        let pending_palette = Palette::default();
         let mut encoder =
-            gif::Encoder::new(Vec::new(), WIDTH as u16, HEIGHT as u16, &palette).expect(IN_MEMORY);
+            gif::Encoder::new(Vec::new(), WIDTH as u16, HEIGHT as u16, &pending_palette.table())
+                .expect(IN_MEMORY);
         encoder.set_repeat(gif::Repeat::Infinite).expect(IN_MEMORY);
-        Self { encoder, written: None, pending: screen.to_vec(), pending_since: 0 }
+        Self { encoder, written: None, pending: screen.to_vec(), pending_palette, pending_since: 0 }
     }
 
-    fn show(&mut self, screen: &[u16], time: u64) {
-        if screen == self.pending {
+    fn show(&mut self, screen: &[u16], palette: Palette, time: u64) {
+        if screen == self.pending && palette == self.pending_palette {
             return;
         }
         let length = time.saturating_sub(self.pending_since);
@@ -117,18 +132,20 @@ impl Animation {
             self.pending_since = time;
         }
         self.pending.copy_from_slice(screen);
+        self.pending_palette = palette;
     }
 
-    fn finish(mut self, screen: &[u16], time: u64) -> Vec<u8> {
-        self.show(screen, time);
+    fn finish(mut self, screen: &[u16], palette: Palette, time: u64) -> Vec<u8> {
+        self.show(screen, palette, time);
         self.write_pending(time.saturating_sub(self.pending_since).max(FINAL_PAUSE));
         self.encoder.into_inner().expect(IN_MEMORY)
     }
 
     fn write_pending(&mut self, length: u64) {
+        let palette = self.pending_palette;
         let (rows, columns) = match &self.written {
-            Some(written) => changed_area(written, &self.pending),
-            None => (0..HEIGHT, 0..ROW_WORDS),
+            Some((written, colours)) if *colours == palette => changed_area(written, &self.pending),
+            _ => (0..HEIGHT, 0..ROW_WORDS),
         };
         let words = rows.clone().flat_map(|row| &self.pending[row * ROW_WORDS..][columns.clone()]);
         let pixels =
@@ -140,11 +157,12 @@ impl Animation {
             left: (columns.start * WORD_PIXELS) as u16,
             height: rows.len() as u16,
             width: (columns.len() * WORD_PIXELS) as u16,
+            palette: (palette != Palette::default()).then(|| palette.table()),
             buffer: Cow::Owned(pixels.collect()),
             ..gif::Frame::default()
         };
         self.encoder.write_frame(&frame).expect(IN_MEMORY);
-        self.written = Some(self.pending.clone());
+        self.written = Some((self.pending.clone(), palette));
     }
 }
 

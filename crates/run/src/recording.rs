@@ -1,16 +1,17 @@
-//! A run's keys as a text file. `docs/commands.md` has the format.
+//! A run's input as a text file. `docs/commands.md` has the format.
 
 use std::fmt;
 use std::str::FromStr;
 
-use hack_machine::{Keys, Machine, Press};
+use hack_machine::{Keys, Machine, Press, Replies};
 use hack_platform::KEYBOARD;
 use hack_source::{Diagnostic, FileId, Sources, Span};
 
-use crate::End;
+use crate::{End, replies};
 
 const HEADER: &str = "hack-recording";
-const VERSION: &str = "1";
+/// The first version has no replies, and is still written where there are none.
+const VERSIONS: [&str; 2] = ["1", "2"];
 
 /// A RAM word, or the keyboard, as it is before a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,46 +45,59 @@ pub struct Recording {
     pub(crate) cycles: Option<u64>,
     pub(crate) settings: Vec<Setting>,
     pub(crate) keys: Keys,
+    /// With none, the machine has no devices.
+    pub(crate) replies: Option<Replies>,
 }
 
 impl Recording {
     /// The run so far of a machine that keeps its input.
     pub(crate) fn of(machine: &dyn Machine, settings: &[Setting], end: Option<&End>) -> Self {
         // A run that ended by itself does so again, and its last cycle must not cut that short.
-        let is_cut_short =
-            matches!(end, None | Some(End::CycleLimit | End::KeysUsedUp | End::NoKey(_)));
+        let is_cut_short = !matches!(end, Some(End::Halted | End::PastEnd | End::Fault(_)));
+        let input = machine.input();
         Recording {
             build: Some(machine.fingerprint()),
             cycles: is_cut_short.then(|| machine.cycles()),
             settings: settings.to_vec(),
-            keys: machine.input().past().clone(),
+            keys: input.past().clone(),
+            replies: (input.kept_replies() > 0).then(|| input.past_replies().map(Keys::clone)),
         }
     }
 
     pub fn parse(sources: &Sources, file: FileId) -> Result<Self, Diagnostic> {
         let mut lines = lines(sources, file);
-        match lines.next() {
-            Some((_, HEADER, VERSION)) => {}
+        let [first, newest] = VERSIONS;
+        let mut replies = match lines.next() {
+            Some((_, HEADER, version)) if VERSIONS.contains(&version) => {
+                (version != first).then(replies::Reader::default)
+            }
             Some((span, HEADER, _)) => {
                 return Err(Diagnostic::error(
                     "this recording is in a format that this release cannot read",
                 )
-                .at(span, format!("only version {VERSION} is known")));
+                .at(span, format!("only versions {first} and {newest} are known")));
             }
             other => {
                 return Err(Diagnostic::error("this is not a recording")
                     .at(
                         other.map_or(Span::new(file, 0..0), |line| line.0),
-                        format!("expected `{HEADER} {VERSION}`"),
+                        format!("expected `{HEADER} {first}`"),
                     )
                     .with_help("`--record FILE` makes one"));
             }
-        }
+        };
         let mut recording = Self::default();
         for (span, name, value) in lines {
-            recording.add(name, value).map_err(|cause| Diagnostic::error(cause).at(span, ""))?;
+            let added = match (name, &mut replies) {
+                (replies::PLAIN | replies::PACKED, Some(reader)) => reader.add(name, value),
+                (replies::PLAIN | replies::PACKED, None) => {
+                    Err(format!("only a recording that starts `{HEADER} {newest}` has replies"))
+                }
+                _ => recording.add(name, value),
+            };
+            added.map_err(|cause| Diagnostic::error(cause).at(span, ""))?;
         }
-        Ok(recording)
+        Ok(Self { replies: replies.map(|reader| reader.replies), ..recording })
     }
 
     fn add(&mut self, name: &str, value: &str) -> Result<(), String> {
@@ -93,7 +107,7 @@ impl Recording {
             "cycles" => self.cycles = Some(value.parse().map_err(not_a_number)?),
             "set" => self.settings.push(value.parse()?),
             "keys" => self.keys.extend(value.parse::<Keys>()?.presses()),
-            _ => return Err("expected `build`, `cycles`, `set` or `keys`".into()),
+            _ => return Err("expected `build`, `cycles`, `set`, `keys` or `replies`".into()),
         }
         Ok(())
     }
@@ -113,7 +127,7 @@ fn lines(sources: &Sources, file: FileId) -> impl Iterator<Item = (Span, &str, &
 
 impl fmt::Display for Recording {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(out, "{HEADER} {VERSION}")?;
+        writeln!(out, "{HEADER} {}", VERSIONS[usize::from(self.replies.is_some())])?;
         if let Some(build) = self.build {
             writeln!(out, "build {build:016x}")?;
         }
@@ -125,7 +139,8 @@ impl fmt::Display for Recording {
         }
         let presses: Vec<String> =
             self.keys.presses().map(|Press { code, reads }| format!("{code}:{reads}")).collect();
-        presses.chunks(8).try_for_each(|line| writeln!(out, "keys {}", line.join(",")))
+        presses.chunks(8).try_for_each(|line| writeln!(out, "keys {}", line.join(",")))?;
+        self.replies.iter().try_for_each(|all| replies::write(out, all))
     }
 }
 
@@ -148,6 +163,18 @@ mod tests {
     }
 
     #[test]
+    fn replies_are_differences_and_many_are_packed() {
+        let text = "hack-recording 2\nkeys 0:3\nreplies millis 5,16:2,-22\nreplies seed 0\n";
+        let mut recording = parse(text).unwrap();
+        assert_eq!(recording.to_string(), text);
+        let replies = recording.replies.as_mut().unwrap();
+        assert_eq!(replies[0], Keys::from_iter([(5, 1), (21, 2), (65535, 1)]));
+        replies[0] = (0..200_000u64).map(|it| ((it * 31) as u16, 1 + it % 7)).collect();
+        let packed = recording.to_string();
+        assert!(packed.len() < 5000 && parse(&packed) == Ok(recording));
+    }
+
+    #[test]
     fn comments_and_line_endings_change_nothing() {
         let edited = format!("# mine\n\n{}", VERSION_1.replace('\n', " # note\r\n\t"));
         assert_eq!(parse(edited.trim_end()), parse(VERSION_1));
@@ -156,7 +183,16 @@ mod tests {
     #[test]
     fn a_fault_has_its_place() {
         assert!(parse("hack-recording 1\n  keys 3:x").unwrap_err().contains("run.keys:2:3"));
-        assert!(parse("hack-recording 2").unwrap_err().contains("only version 1"));
+        assert!(parse("hack-recording 3").unwrap_err().contains("only versions 1 and 2"));
+        for (line, cause) in [
+            ("1\nreplies millis 1", "only a recording that starts"),
+            ("2\nreplies hours 1", "no device has an operation `hours`"),
+            ("2\nreplies millis 1,70000:2", "`70000:2` is not a difference"),
+            ("2\npacked millis AAAA", "damaged"),
+        ] {
+            let message = parse(&format!("hack-recording {line}")).unwrap_err();
+            assert!(message.contains(cause) && message.contains("run.keys:2:1"), "{message}");
+        }
         assert!(parse("").unwrap_err().contains("not a recording"));
     }
 }

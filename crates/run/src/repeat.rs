@@ -1,12 +1,38 @@
 //! Proves that a program goes round the same states, however long the round is. This is Brent's
 //! method, over the states at keyboard reads or at even gaps.
 
+/// A state, kept to be known again.
 #[derive(Default)]
-pub(crate) struct RepeatFinder {
+pub(crate) struct KeptState {
     registers: u64,
     ram: Vec<u16>,
     /// The word that differed last time. It most likely still does, which saves the comparison.
     witness: usize,
+}
+
+impl KeptState {
+    pub fn keep(&mut self, registers: u64, ram: &[u16]) {
+        self.registers = registers;
+        ram.clone_into(&mut self.ram);
+    }
+
+    /// One must have been kept.
+    pub fn is(&mut self, registers: u64, ram: &[u16]) -> bool {
+        if registers != self.registers || ram[self.witness] != self.ram[self.witness] {
+            return false;
+        }
+        // Comparing whole slices is far quicker than the search.
+        if ram == self.ram {
+            return true;
+        }
+        self.witness = ram.iter().zip(&self.ram).take_while(|(now, before)| now == before).count();
+        false
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct RepeatFinder {
+    kept: KeptState,
     states: u64,
     /// How many states the round has, once it is found.
     round: Option<u64>,
@@ -17,27 +43,17 @@ impl RepeatFinder {
     /// and lead-in. Only states whose number is a multiple of that length count, so that every
     /// build of a program stops at the same one of the reads in its loop.
     pub fn repeats(&mut self, registers: u64, ram: &[u16]) -> bool {
-        if self.round.is_none() && self.states > 0 && self.is_kept(registers, ram) {
+        if self.round.is_none() && self.states > 0 && self.kept.is(registers, ram) {
             self.round = Some(self.states + 1 - (1 << self.states.ilog2()));
         }
         self.states += 1;
         if self.states.is_power_of_two() {
-            self.registers = registers;
-            ram.clone_into(&mut self.ram);
+            self.kept.keep(registers, ram);
         }
         self.round.is_some_and(|round| self.states.is_multiple_of(round))
     }
 
-    fn is_kept(&mut self, registers: u64, ram: &[u16]) -> bool {
-        if registers != self.registers || ram[self.witness] != self.ram[self.witness] {
-            return false;
-        }
-        let difference = ram.iter().zip(&self.ram).position(|(now, before)| now != before);
-        self.witness = difference.unwrap_or(self.witness);
-        difference.is_none()
-    }
-
-    /// The keys have changed, so that earlier states prove nothing.
+    /// The input has changed, so that earlier states prove nothing.
     pub fn forget(&mut self) {
         (self.states, self.round) = (0, None);
     }

@@ -1,14 +1,17 @@
 //! One run of a program, from reset to its end.
 
+use hack_devices::{Devices, Palette};
 use hack_driver::Executable;
 use hack_machine::{Cpu, Machine, Mode, Stop, StopAt, Tracer, Vm};
+use hack_platform::os;
 use hack_source::Diagnostic;
 
 use crate::ending::Ending;
 use crate::faults::Faults;
 use crate::keyboard::Keyboard;
 use crate::observer::{End, Leg, Observer, Verdict};
-use crate::picture::Camera;
+use crate::picture::{Camera, png};
+use crate::port::Port;
 use crate::{Console, FaultReport, Input, Options, Recording, Setting};
 
 /// How a session stands after a slice of cycles.
@@ -29,13 +32,16 @@ struct Observers {
     faults: Faults,
     ending: Ending,
     camera: Option<Camera>,
+    /// Last, since it may move the machine on.
+    port: Option<Port>,
 }
 
 impl Observers {
     fn each(&mut self) -> impl Iterator<Item = &mut dyn Observer> {
-        let Self { keyboard, console, faults, ending, camera } = self;
+        let Self { keyboard, console, faults, ending, camera, port } = self;
         let always: [&mut dyn Observer; 4] = [keyboard, console, faults, ending];
-        always.into_iter().chain(camera.as_mut().map(|camera| camera as _))
+        let optional = [camera.as_mut().map(|it| it as _), port.as_mut().map(|it| it as _)];
+        always.into_iter().chain(optional.into_iter().flatten())
     }
 }
 
@@ -73,14 +79,21 @@ impl Session {
                 recording.cycles.filter(|_| recording.build == Some(machine.fingerprint()));
         }
         let is_unbounded = !matches!(input, Input::Live) && cycle_limit.is_none();
+        let port = options.devices.map(Devices::new).and_then(|devices| match &input {
+            Input::Replay(recording) => Some(Port::new(devices, Some(recording.replies.clone()?))),
+            _ => Some(Port::new(devices, None)),
+        });
+        let may_read_clock = port.is_some() && makes_requests(program);
         let observers = Observers {
+            port,
             console: Console::new(matches!(input, Input::Text { echoed: true, .. })),
             keyboard: Keyboard::new(input, cycle_limit.is_some()),
             faults: Faults::new(strict),
             ending: Ending::new(options.loops, is_unbounded),
             camera: options.is_filmed.then(|| Camera::new(machine.screen(), clock_hz)),
         };
-        let keeps_time = options.is_recorded || options.is_filmed || cycle_limit.is_some();
+        let keeps_time =
+            options.is_recorded || options.is_filmed || cycle_limit.is_some() || may_read_clock;
         let (status, end) = (Status::Running, None);
         let mut session =
             Self { machine, observers, settings, cycle_limit, last_cycle, keeps_time, status, end };
@@ -103,7 +116,8 @@ impl Session {
         self.observers.each().for_each(|observer| observer.start(&mut *self.machine));
     }
 
-    /// Runs up to `cycles` more cycles; with `until_key_read`, only until the keyboard is read.
+    /// Runs up to `cycles` more cycles; with `until_key_read`, only until the keyboard is read. It
+    /// also returns after work on the disk, of which a slice could hold hours.
     pub fn run(&mut self, cycles: u64, until_key_read: bool, tracer: &mut dyn Tracer) -> Status {
         let slice_end = self.machine.cycles().saturating_add(cycles);
         let reads = self.machine.input().reads();
@@ -119,6 +133,9 @@ impl Session {
                 let until = slice_end.min(limit.unwrap_or(u64::MAX));
                 let stop_at = StopAt { key_read: until_key_read, ..StopAt::default() };
                 self.run_leg(Leg { until, stop_at }, tracer);
+                if self.observers.port.as_mut().is_some_and(|it| std::mem::take(&mut it.was_slow)) {
+                    break;
+                }
             }
         }
         self.status
@@ -128,6 +145,11 @@ impl Session {
         let machine = &mut *self.machine;
         self.observers.each().for_each(|observer| observer.prepare(machine, &mut leg));
         machine.set_stop_at(leg.stop_at);
+        if let Some(port) = &mut self.observers.port {
+            port.leg = Some(leg).filter(|_| !tracer.hears_every_turn());
+            self.keeps_time |= port.is_used;
+            self.observers.camera.iter_mut().for_each(|it| it.palette = port.devices.palette);
+        }
         let cycles = leg.until - machine.cycles();
         let stop = tracer.run(machine, cycles);
         // All hear of a stop, and at most one has a verdict on it.
@@ -193,6 +215,20 @@ impl Session {
         &*self.machine
     }
 
+    /// None if requests go unanswered.
+    pub fn devices(&mut self) -> Option<&mut Devices> {
+        self.observers.port.as_mut().map(|port| &mut port.devices)
+    }
+
+    pub fn palette(&self) -> Palette {
+        self.observers.port.as_ref().map_or_else(Palette::default, |port| port.devices.palette)
+    }
+
+    /// The screen as a PNG file.
+    pub fn screenshot(&self) -> Vec<u8> {
+        png(self.machine.screen(), self.palette())
+    }
+
     pub fn end(&self) -> Option<&End> {
         self.end.as_ref()
     }
@@ -230,6 +266,13 @@ impl Session {
 
     /// Ends the animation, if one was asked for, and gives it as a GIF file.
     pub fn take_gif(&mut self) -> Option<Vec<u8>> {
-        Some(self.observers.camera.take()?.finish(self.machine.screen(), self.machine.cycles()))
+        let mut camera = self.observers.camera.take()?;
+        camera.palette = self.palette();
+        Some(camera.finish(self.machine.screen(), self.machine.cycles()))
     }
+}
+
+/// Whether a ROM is known to use the devices, before it has done so.
+fn makes_requests(program: &Executable) -> bool {
+    matches!(program, Executable::Rom(rom) if rom.map.functions.iter().any(|it| it == os::REQUEST))
 }

@@ -3,16 +3,18 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use hack_devices::MouseEvent;
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize};
-use winit::event::{KeyEvent, WindowEvent};
+use winit::event::{KeyEvent, MouseButton, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::keyboard::ModifiersState;
 use winit::window::{Window, WindowId};
 
-use crate::canvas::{Canvas, Frame};
+use crate::canvas::{Canvas, Frame, Placement};
 use crate::keys::Control;
 use crate::layout::{Stroke, Typist};
+use crate::mouse::Mouse;
 use crate::picture::{HEIGHT, WIDTH};
 use crate::player::Player;
 use crate::{Computer, Error, Options};
@@ -23,6 +25,7 @@ const DRAW_GAP: Duration = Duration::from_millis(12);
 pub(crate) struct App<'a> {
     player: Player<'a>,
     typist: Typist,
+    mouse: Mouse,
     view: Option<(Canvas, Arc<Window>)>,
     /// As last reported. Asking X11 panics if another program has destroyed the window.
     size: PhysicalSize<u32>,
@@ -38,6 +41,7 @@ impl<'a> App<'a> {
         App {
             player: Player::new(computer, options),
             typist: Typist::new(options.keys_as_typed),
+            mouse: Mouse::default(),
             view: None,
             size: PhysicalSize::default(),
             title: options.name.clone(),
@@ -81,6 +85,13 @@ impl<'a> App<'a> {
         }
     }
 
+    fn button(&mut self, button: MouseButton, is_down: bool) {
+        self.player.mouse(self.mouse.set_button(button, is_down));
+        if is_down && let Some(click) = self.mouse.click(button, Instant::now()) {
+            self.player.mouse(MouseEvent::Clicked(click));
+        }
+    }
+
     fn key(&mut self, event: &KeyEvent) {
         let now = Instant::now();
         // Ctrl with Alt is how some layouts type brackets.
@@ -119,6 +130,12 @@ impl ApplicationHandler for App<'_> {
             WindowEvent::Focused(false) => self.player.keyboard.release_all(Instant::now()),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if !event.repeat => {
                 self.key(&event);
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                self.player.mouse(self.mouse.move_to(position, Placement::within(self.size)));
+            }
+            WindowEvent::MouseInput { button, state, .. } => {
+                self.button(button, state.is_pressed())
             }
             WindowEvent::Resized(size) => (self.size, self.player.picture.is_new) = (size, true),
             WindowEvent::Occluded(false) => self.player.picture.is_new = true,

@@ -90,11 +90,13 @@ impl Canvas {
 fn scale_into(buffer: &mut [u32], size: PhysicalSize<u32>, picture: &Picture) {
     let Placement { left, top, scale } = Placement::within(size);
     let [width, left, top, scale] = [size.width, left, top, scale].map(|number| number as usize);
+    let colours = [picture.palette().ink, picture.palette().paper];
+    let [ink, paper] = colours.map(|[red, green, blue]| u32::from_be_bytes([0, red, green, blue]));
     buffer.fill(0);
     for (y, band) in (0..HEIGHT).zip(buffer[top * width..].chunks_mut(width * scale)) {
         let (first, copies) = band.split_at_mut(width);
         for (x, pixel) in (0..WIDTH).zip(first[left..].chunks_mut(scale)) {
-            pixel.fill(if picture.is_black(x, y) { 0 } else { 0xFF_FFFF });
+            pixel.fill(if picture.is_ink(x, y) { ink } else { paper });
         }
         copies.chunks_exact_mut(width).for_each(|row| row.copy_from_slice(first));
     }

@@ -27,7 +27,8 @@ pub(crate) struct Gpu {
     has_failed: Arc<AtomicBool>,
     pipeline: wgpu::RenderPipeline,
     screen: wgpu::Texture,
-    placement: wgpu::Buffer,
+    /// The shader's `Look`.
+    look: wgpu::Buffer,
     bindings: wgpu::BindGroup,
 }
 
@@ -61,9 +62,9 @@ impl Gpu {
             usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
             view_formats: &[],
         });
-        let placement = device.create_buffer(&wgpu::BufferDescriptor {
+        let look = device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
-            size: size_of::<[u32; 4]>() as u64,
+            size: size_of::<[[u32; 4]; 3]>() as u64,
             usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
             mapped_at_creation: false,
         });
@@ -76,7 +77,7 @@ impl Gpu {
                     binding: 0,
                     resource: wgpu::BindingResource::TextureView(&view),
                 },
-                wgpu::BindGroupEntry { binding: 1, resource: placement.as_entire_binding() },
+                wgpu::BindGroupEntry { binding: 1, resource: look.as_entire_binding() },
             ],
         });
         Some(Gpu {
@@ -88,7 +89,7 @@ impl Gpu {
             has_failed,
             pipeline,
             screen,
-            placement,
+            look,
             bindings,
         })
     }
@@ -128,12 +129,26 @@ impl Gpu {
     }
 
     fn upload(&self, Placement { left, top, scale }: Placement, picture: &Picture) {
+        let colour = |[red, green, blue]: [u8; 3]| {
+            [red, green, blue, u8::MAX].map(|level| self.light(level).to_ne_bytes())
+        };
         let placement = [left, top, scale, 0].map(u32::to_ne_bytes);
-        self.queue.write_buffer(&self.placement, 0, placement.as_flattened());
+        let look = [placement, colour(picture.palette().ink), colour(picture.palette().paper)];
+        self.queue.write_buffer(&self.look, 0, look.as_flattened().as_flattened());
         let bytes: Vec<u8> = picture.words().iter().flat_map(|word| word.to_ne_bytes()).collect();
         let layout =
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(WIDTH / 8), ..Default::default() };
         self.queue.write_texture(self.screen.as_image_copy(), &bytes, layout, WORDS);
+    }
+
+    /// What the shader must give for a level to be shown. An sRGB surface applies that curve itself.
+    fn light(&self, level: u8) -> f32 {
+        let level = f32::from(level) / f32::from(u8::MAX);
+        match level {
+            _ if !self.configuration.format.is_srgb() => level,
+            ..=0.04045 => level / 12.92,
+            _ => ((level + 0.055) / 1.055).powf(2.4),
+        }
     }
 
     fn render(&self, target: &wgpu::Texture) {

@@ -1,4 +1,4 @@
-//! The window that shows the screen and takes the keys.
+//! The window that shows the screen, takes the keys and the mouse, and sounds the speaker.
 //!
 //! It knows nothing of ROMs or files: it drives a [`Computer`] in step with the wall clock.
 
@@ -9,13 +9,16 @@ mod canvas;
 mod gpu;
 mod keys;
 mod layout;
+mod mouse;
 mod pace;
 mod picture;
 mod player;
 mod quiet;
+mod sound;
 
 use std::fmt;
 
+use hack_devices::{MouseEvent, Palette, Tone};
 use winit::event_loop::EventLoop;
 
 /// What the window runs.
@@ -35,6 +38,13 @@ pub trait Computer {
 
     /// Holds a key down, or none for 0.
     fn set_key(&mut self, code: u16);
+
+    fn mouse(&mut self, event: MouseEvent);
+
+    fn palette(&self) -> Palette;
+
+    /// The tones to be heard that have been queued since the last call.
+    fn take_tones(&mut self) -> Vec<Tone>;
 
     /// Starts the program again.
     fn reset(&mut self);

@@ -6,6 +6,7 @@
 
 use std::time::{Duration, Instant};
 
+use hack_devices::Palette;
 use hack_platform::{ROW_WORDS, SCREEN_HEIGHT, SCREEN_WIDTH, SCREEN_WORDS as WORDS, WORD_PIXELS};
 
 pub(crate) const WIDTH: u32 = SCREEN_WIDTH as u32;
@@ -17,6 +18,7 @@ const LONGEST_HOLD: Duration = Duration::from_millis(100);
 #[derive(Debug)]
 pub(crate) struct Picture {
     shown: Vec<u16>,
+    palette: Palette,
     latest: Vec<u16>,
     /// The screen at this tick's first keyboard read.
     at_key_read: Option<Vec<u16>>,
@@ -32,6 +34,7 @@ impl Picture {
     pub fn new(now: Instant) -> Picture {
         Picture {
             shown: vec![0; WORDS],
+            palette: Palette::default(),
             latest: vec![0; WORDS],
             at_key_read: None,
             still_for: 0,
@@ -83,11 +86,19 @@ impl Picture {
         self.shown.clone_from(&self.latest);
     }
 
+    pub fn set_palette(&mut self, palette: Palette) {
+        self.is_new |= std::mem::replace(&mut self.palette, palette) != palette;
+    }
+
+    pub fn palette(&self) -> Palette {
+        self.palette
+    }
+
     pub fn words(&self) -> &[u16] {
         &self.shown
     }
 
-    pub fn is_black(&self, x: u32, y: u32) -> bool {
+    pub fn is_ink(&self, x: u32, y: u32) -> bool {
         let word = self.shown.get(y as usize * ROW_WORDS + x as usize / WORD_PIXELS);
         word.is_some_and(|word| word >> (x as usize % WORD_PIXELS) & 1 == 1)
     }

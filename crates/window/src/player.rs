@@ -2,9 +2,12 @@
 
 use std::time::{Duration, Instant};
 
+use hack_devices::MouseEvent;
+
 use crate::keys::{Control, Keyboard};
 use crate::pace::Pace;
 use crate::picture::Picture;
+use crate::sound::Sound;
 use crate::{Computer, Options, Speed, Status};
 
 const TICK: Duration = Duration::from_micros(8333);
@@ -18,6 +21,7 @@ pub(crate) struct Player<'a> {
     options: &'a Options,
     pub keyboard: Keyboard,
     pub picture: Picture,
+    sound: Sound,
     pace: Pace,
     status: Status,
     paused: bool,
@@ -34,6 +38,7 @@ impl<'a> Player<'a> {
             options,
             keyboard: Keyboard::default(),
             picture: Picture::new(now),
+            sound: Sound::default(),
             pace: Pace::new(options.clock_hz, options.speed, now),
             status: Status::Running,
             paused: false,
@@ -58,6 +63,8 @@ impl<'a> Player<'a> {
         if self.is_running() {
             self.run(now);
         }
+        self.picture.set_palette(self.computer.palette());
+        self.computer.take_tones().into_iter().for_each(|tone| self.sound.play(tone));
         if !self.is_running() {
             self.keyboard.forget_changes();
             self.picture.observe(self.computer.screen(), 0, false);
@@ -88,6 +95,13 @@ impl<'a> Player<'a> {
         self.pace.resume(now);
     }
 
+    /// Like a key, a click on a program that is not running is lost.
+    pub fn mouse(&mut self, event: MouseEvent) {
+        if self.is_running() || !matches!(event, MouseEvent::Clicked(_)) {
+            self.computer.mouse(event);
+        }
+    }
+
     pub fn title(&self) -> String {
         let state = match &self.status {
             Status::Ended(words) => Some(words.clone()),
@@ -115,6 +129,7 @@ impl<'a> Player<'a> {
     fn restart(&mut self) {
         (self.status, self.paused) = (Status::Running, false);
         self.keyboard.forget_changes();
+        self.sound.hush();
         self.start_clock();
     }
 

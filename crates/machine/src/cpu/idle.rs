@@ -53,7 +53,7 @@ pub(crate) fn find_period(
     ram: &mut Ram,
     key: u16,
     reach: u64,
-    interrupts: impl Fn(Registers, Word) -> bool,
+    interrupts: impl Fn(Registers, Word, &Ram) -> bool,
 ) -> Option<Period> {
     // The first value of each cell that has been written.
     let mut before = FxHashMap::default();
@@ -61,7 +61,7 @@ pub(crate) fn find_period(
     let mut period = None;
     for cycles in 1..=reach {
         let word = program.word(registers.pc);
-        if interrupts(registers, word) {
+        if interrupts(registers, word, ram) {
             break;
         }
         key_reads += u64::from(registers.would_read_key(word));

@@ -226,6 +226,10 @@ impl Machine for Cpu {
         self.state.cycles
     }
 
+    fn skip_cycles(&mut self, cycles: u64) {
+        self.state.cycles += cycles;
+    }
+
     fn ram(&self) -> &[u16] {
         &self.state.ram[..]
     }

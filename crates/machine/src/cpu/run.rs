@@ -5,7 +5,7 @@ use hack_asm::debug::{Event, Location};
 use super::Cpu;
 use super::idle::{Period, Search, find_period};
 use super::interpreter::Waits;
-use super::state::Registers;
+use super::state::{Ram, Registers};
 use super::word::Word;
 use crate::stop::Reported;
 use crate::{Fault, Machine, Stop};
@@ -107,13 +107,14 @@ impl Cpu {
 
     fn find_period(&mut self) -> Option<Period> {
         let (stop_at, keys) = (self.stop_at, self.state.input.upcoming());
-        let interrupts = |registers: Registers, word: Word| {
+        let interrupts = |registers: Registers, word: Word, ram: &Ram| {
             let marks = self.program.marks(registers.pc);
             marks.breakpoint
                 || marks.probe
                 || registers.would_write(word).is_some_and(|it| self.program.is_watched(it))
                 || stop_at.past_end && self.program.is_past_end(registers.pc)
                 || stop_at.wild_address && registers.would_go_wild(word)
+                || stop_at.request && registers.would_request(word, ram, keys.code).is_some()
                 || keys.reads == 0 && registers.would_read_key(word)
         };
         let reach = self.progress.search.reach;
@@ -158,6 +159,13 @@ impl Cpu {
         {
             return Some(Stop::WildAddress(a));
         }
+        let request = registers.would_request(word, &self.state.ram, self.state.input.key());
+        let request = request.filter(|_| self.stop_at.request);
+        if let Some(request) = request
+            && self.progress.reported.holds_back(request, &self.state.input)
+        {
+            return Some(Stop::Request(request));
+        }
         let mut key = None;
         if registers.would_read_key(word) {
             let Some(code) = self.state.input.read() else { return Some(Stop::KeysUsedUp) };
@@ -170,7 +178,11 @@ impl Cpu {
         if jumped {
             listener.jump(pc, self.pc(), self.state.cycles);
         }
-        let written = registers.would_write(word).filter(|&it| self.program.is_watched(it));
+        let mut written = registers.would_write(word).filter(|&it| self.program.is_watched(it));
+        if let Some(request) = request {
+            request.answer(&mut self.state.ram[..], self.state.input.take_reply(request.operation));
+            written = request.written().into_iter().find(|&it| self.program.is_watched(it));
+        }
         let read = key.filter(|_| self.stop_at.key_read).map(|_| Stop::KeyRead);
         // In hand-written code, a wait for a key is shown at the word that tests the key.
         self.progress.is_past_cause =

@@ -1,5 +1,6 @@
 //! The computer's state, and the meaning of one instruction.
 
+use hack_platform::device::Request;
 use hack_platform::{ADDRESS_MASK, KEYBOARD};
 
 use crate::InputLog;
@@ -8,7 +9,6 @@ use crate::cpu::word::{Word, alu, holds};
 pub(crate) type Ram = [u16; KEYBOARD as usize];
 
 /// All that running changes.
-#[derive(Clone)]
 pub(crate) struct CpuState {
     pub registers: Registers,
     pub ram: Box<Ram>,
@@ -29,6 +29,14 @@ impl Default for CpuState {
             #[cfg(feature = "jit")]
             stops_at_key_read: false,
         }
+    }
+}
+
+#[cfg(feature = "jit")]
+impl CpuState {
+    /// A copy to run ahead on, for a guess at what the program will do.
+    pub fn for_guessing(&self) -> CpuState {
+        CpuState { ram: self.ram.clone(), input: self.input.for_guessing(), ..*self }
     }
 }
 
@@ -76,6 +84,13 @@ impl Registers {
     /// The address that `word` would write, if it writes M.
     pub fn would_write(self, word: Word) -> Option<u16> {
         (!word.is_constant() && word.writes_m()).then_some(self.a & ADDRESS_MASK)
+    }
+
+    /// The request that `word` would make, with `key` on the keyboard.
+    #[inline]
+    pub fn would_request(self, word: Word, ram: &Ram, key: u16) -> Option<Request> {
+        self.would_write(word).filter(|&address| address == KEYBOARD)?;
+        Request::at(ram, alu(word.control(), self.d, if word.reads_m() { key } else { self.a }))
     }
 
     pub fn would_go_wild(self, word: Word) -> bool {

@@ -98,7 +98,9 @@ impl Checker {
                     Err(fault) if address < KEYBOARD => self.suspects.add(state, fault),
                     outcome => outcome?,
                 }
-                self.origins[sp] = self.origins[address];
+                // What is written to the keyboard's word, such as a request's block, is not kept.
+                self.origins[sp] =
+                    if address == KEYBOARD { Origin::Number } else { self.origins[address] };
             }
             Step::PopBased { base, index } => {
                 self.access(code, state, Access::Write, base, index)?;

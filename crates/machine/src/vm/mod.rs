@@ -194,6 +194,10 @@ impl Machine for Vm {
         self.progress.cycles
     }
 
+    fn skip_cycles(&mut self, cycles: u64) {
+        self.progress.cycles += cycles;
+    }
+
     fn ram(&self) -> &[u16] {
         &self.state.ram.0[..usize::from(KEYBOARD)]
     }

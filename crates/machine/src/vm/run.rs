@@ -1,12 +1,13 @@
 //! Runs plain steps in a sprint, and takes the others one by one.
 
+use hack_platform::device::Request;
 use hack_platform::{ADDRESS_MASK, ARG, HEAP, KEYBOARD, SP, STACK};
 
 use super::bytecode::Step;
 use super::state::Exit;
 use super::{Mode, Vm, strict};
 use crate::stop::Reported;
-use crate::{Fault, Stop};
+use crate::{Fault, Machine, Stop};
 
 impl Vm {
     pub(super) fn drive(&mut self, cycles: u64) -> Stop {
@@ -68,8 +69,23 @@ impl Vm {
     /// The lowest watched word that the next step writes.
     fn watched_target(&self) -> Option<u16> {
         let writes = self.state.writes(self.code.steps[self.state.pc as usize]);
-        let is_written = |&it: &u16| writes.iter().any(|words| words.contains(&it.into()));
+        let answered = self.next_request().map(Request::written);
+        let is_written = |&it: &u16| {
+            writes.iter().any(|words| words.contains(&it.into()))
+                || answered.is_some_and(|words| words.contains(&it))
+        };
         self.watches.iter().copied().find(is_written)
+    }
+
+    /// The request that the next step makes, if requests are answered.
+    fn next_request(&self) -> Option<Request> {
+        let Step::PopBased { base, index } = self.code.steps[self.state.pc as usize] else {
+            return None;
+        };
+        let ram = &self.state.ram;
+        let is_to_keyboard = ram[base].wrapping_add(index) & ADDRESS_MASK == KEYBOARD;
+        (self.stop_at.request && is_to_keyboard && ram[SP] > STACK).then_some(())?;
+        Request::at(self.ram(), ram[ram[SP] - 1])
     }
 
     /// Runs at most one more step.
@@ -114,6 +130,15 @@ impl Vm {
                     _ => self.input.read().ok_or(Stop::KeysUsedUp)?,
                 };
                 self.state.ram[SP] = sp + 1;
+            }
+            Step::PopBased { base, index } if let Some(request) = self.next_request() => {
+                self.address(base, index)?;
+                if self.progress.reported.holds_back(request, &self.input) {
+                    return Err(Stop::Request(request));
+                }
+                self.pop()?;
+                let answer = self.input.take_reply(request.operation);
+                request.answer(self.ram_mut(), answer);
             }
             Step::PopBased { base, index } => match (self.address(base, index)?, self.pop()?) {
                 (address @ ..KEYBOARD, value) => self.state.ram[address] = value,

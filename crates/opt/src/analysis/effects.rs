@@ -47,6 +47,7 @@ impl Effects {
         for group in &calls.groups {
             let mut writes = Writes::default();
             for function in group.iter().map(|&id| unit.function(id)).filter(|f| f.returns()) {
+                writes.heap |= function.makes_requests();
                 function.insts().for_each(|inst| writes.add(&inst.op, &effects));
             }
             group.iter().for_each(|id| effects.0[id.0 as usize] = writes.clone());

@@ -10,7 +10,7 @@ pub mod verify;
 pub use hack_asm::Jump as Test;
 pub use hack_asm::debug::{FunctionId, Site, SiteId};
 
-use hack_platform::os::Hook;
+use hack_platform::os::{self, Hook};
 
 macro_rules! index {
     ($(#[$doc:meta])* $name:ident) => {
@@ -466,6 +466,17 @@ impl Function {
 
     pub fn hook(&self) -> Option<Hook> {
         Hook::of(&self.name)
+    }
+
+    /// Whether it makes requests of the devices. A call of it may read and write any word of the
+    /// heap or the screen, whatever its body shows, and so is never inlined.
+    pub fn makes_requests(&self) -> bool {
+        self.name == os::REQUEST
+    }
+
+    /// Whether its calls must stay calls.
+    pub fn is_opaque(&self) -> bool {
+        self.hook().is_some() || self.makes_requests()
     }
 
     /// Whether a call of it is the program's last act, so that no caller's frame matters after it.

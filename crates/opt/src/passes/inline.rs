@@ -83,7 +83,7 @@ impl<'a> Inliner<'a> {
     /// Offers a function to its callers.
     pub fn finish(&mut self, id: FunctionId, function: &Function) {
         let may_nest = nesting(function) < MOST_NESTED;
-        if function.hook().is_none() && !self.calls.is_recursive(id) && may_nest {
+        if !function.is_opaque() && !self.calls.is_recursive(id) && may_nest {
             self.weights[id.0 as usize] = Some(weight(function));
         }
     }
@@ -137,7 +137,7 @@ pub fn unroll_recursion(function: &mut Function, plan: Plan) {
     if calls > 0
         && calls * weight(function) <= RECURSION_GROWTH
         && plan.wants_speed(function.heat)
-        && function.hook().is_none()
+        && !function.is_opaque()
         && Loops::of(&Cfg::of(function)).headers.is_empty()
     {
         let body = function.clone();

@@ -159,7 +159,7 @@ impl Jit {
                 self.worker = Worker::start(program.clone(), self.host, self.eager);
             }
             let misses = std::mem::replace(&mut self.misses, Misses::new());
-            let request = Request { state: state.clone(), misses };
+            let request = Request { state: state.for_guessing(), misses };
             self.awaiting_reply = self.worker.as_mut().is_some_and(|worker| worker.ask(request));
             self.refused = !self.awaiting_reply;
         }

@@ -110,6 +110,10 @@ impl Profile {
                     site.reads_key |= registers.a == KEYBOARD;
                     key = keys.code;
                 }
+                // No device is asked. Its last reply leads down the likeliest path.
+                if let Some(request) = registers.would_request(word, &ram, key) {
+                    request.answer(&mut ram[..], input.take_reply(request.operation));
+                }
             }
             let jumped = registers.step(word, &mut ram, key);
             if word.is_constant() || word.condition() == NEVER {

@@ -5,8 +5,14 @@ use hack_machine::{Cpu, Engine, Keys, Machine, Stop, StopAt};
 use super::model::Model;
 use super::{ENGINES, assemble};
 
-const ALL: StopAt =
-    StopAt { hooks: false, key_read: false, wild_address: true, past_end: true, idle: true };
+const ALL: StopAt = StopAt {
+    hooks: false,
+    request: false,
+    key_read: false,
+    wild_address: true,
+    past_end: true,
+    idle: true,
+};
 /// `while (true) {}` as the book's translator writes it.
 const STACK_LOOP: &str = "@256 D=A @SP M=D (L) @SP M=M+1 A=M-1 M=0 M=!M M=!M \
                           @SP AM=M-1 D=M @END D;JNE @L 0;JMP (END)";

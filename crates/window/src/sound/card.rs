@@ -1,0 +1,5 @@
+//! Any other system is silent.
+
+pub fn open(_: super::SharedVoice) -> Option<()> {
+    None
+}
