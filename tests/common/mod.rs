@@ -168,15 +168,16 @@ impl Outcome {
     }
 }
 
-/// The screen words of a file that `--screenshot` wrote.
+/// The screen words of a file that `--screenshot` wrote, with dark ink.
 pub fn screen_of_png(path: &Path) -> Vec<u16> {
     let file = std::io::Cursor::new(fs::read(path).unwrap());
     let mut decoder = png::Decoder::new(file);
     decoder.set_transformations(png::Transformations::EXPAND);
-    let mut grey = vec![0; 512 * 256];
-    let frame = decoder.read_info().unwrap().next_frame(&mut grey).unwrap();
+    let mut reader = decoder.read_info().unwrap();
+    let mut samples = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut samples).unwrap();
     assert_eq!((frame.width, frame.height), (512, 256));
-    screen_of_pixels(grey.iter().map(|&shade| shade < 128))
+    screen_of_pixels(samples.chunks(frame.color_type.samples()).map(|pixel| pixel[0] < 128))
 }
 
 /// Packs 512 by 256 pixels, true for black, into screen words.

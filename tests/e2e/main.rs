@@ -8,7 +8,11 @@ mod assets;
 mod commands;
 mod console;
 mod course;
+mod devices;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod display;
 mod faults;
+mod lab;
 mod language;
 mod memory;
 mod messy;

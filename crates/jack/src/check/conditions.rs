@@ -253,8 +253,8 @@ impl<'a> Walker<'a, '_> {
             (os::PEEK | os::MIN | os::MAX, _) => Source::Unknown,
             _ => match users {
                 Some(callee) => Source::Cell(self.result(callee)),
-                // Nothing else in the OS or in a generated class answers yes or no.
-                None if callee.is_some() => Source::Number,
+                // The OS and generated classes say so when they answer yes or no.
+                None if callee.is_some_and(|it| it.result.text != "boolean") => Source::Number,
                 None => Source::Unknown,
             },
         }

@@ -1,0 +1,11 @@
+//! Logic Lab: its rules against a search of our own, and its real ROM as a user works it.
+
+mod app;
+mod cost;
+mod files;
+mod grid;
+mod puzzles;
+mod rules;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod window;
+mod working;
