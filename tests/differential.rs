@@ -164,8 +164,8 @@ fn generated_programs_keep_out_of_the_compilers_ram() {
         let code = vm_code(&program, &mut Build::new(&OS)).unwrap();
         let mut vm = Vm::new(&code, Mode::Script, Options::default().clock_hz).unwrap();
         vm.input_mut().play(program.keys().collect());
-        vm.stop_at.idle = true;
-        match vm.run(u64::MAX) {
+        (vm.stop_at.idle, vm.stop_at.request) = (true, true);
+        match outcome::run_with_replies(&mut vm, u64::MAX) {
             Stop::Halted | Stop::Fault(Fault::Missing(_)) => {}
             // The course's emulator is stricter than the hardware about what is past the heap.
             Stop::Fault(Fault::OutsideSegment { address: 16384.., .. }) => {}
@@ -188,6 +188,7 @@ fn generated_programs_end_in_every_way_but_mostly_run_through() {
     assert!(count(|outcome| matches!(outcome.end, End::Missing(_))) > 0);
     assert!(count(|outcome| matches!(outcome.end, End::Wild(_))) > 0);
     assert!(count(|outcome| outcome.key_reads > 0) > 100);
+    assert!(count(|outcome| !outcome.requests.is_empty()) > 60);
 }
 
 #[test]

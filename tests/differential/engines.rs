@@ -10,6 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use crate::common::{OS, Scratch};
+use crate::outcome::run_with_replies;
 use crate::{LEVELS, keys_flag, setting, vm_code};
 
 fn roms(program: &Program) -> [Vec<u16>; 3] {
@@ -32,16 +33,19 @@ fn state(cpu: &Cpu) -> String {
     format!("end cycles={cycles} pc={pc} a={a} d={d} ram={hash:08x}\n")
 }
 
-/// Runs twice, so that the second run meets the code compiled in the first. Gives the cycles that
-/// ran as native code.
+/// Runs twice, so that the second run meets the code compiled in the first. Only the first has its
+/// requests answered. Gives the cycles that ran as native code.
 fn run_on_both(program: &Program, rom: &[u16], seed: u64, cycles: u64) -> (Cpu, u64) {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut cpus = [Engine::Interpreter, Engine::EagerJit].map(|it| Cpu::with_engine(rom, it));
-    for _ in 0..2 {
-        cpus.iter_mut().for_each(|cpu| start(cpu, program));
+    for has_devices in [true, false] {
+        for cpu in &mut cpus {
+            start(cpu, program);
+            cpu.stop_at.request = has_devices;
+        }
         while cpus[0].cycles() < cycles {
-            let length = random.random_range(1..cycles / 4).min(cycles - cpus[0].cycles());
-            let [plain, jit] = cpus.each_mut().map(|cpu| (cpu.run(length), state(cpu)));
+            let until = cycles.min(cpus[0].cycles() + random.random_range(1..cycles / 4));
+            let [plain, jit] = cpus.each_mut().map(|it| (run_with_replies(it, until), state(it)));
             assert_eq!(plain, jit, "seed {seed}");
         }
     }

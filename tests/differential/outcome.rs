@@ -1,11 +1,13 @@
 //! Runs a program to its end, on the VM interpreter or as a ROM, and says how two runs differ.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use hack_asm::debug::{DebugMap, When, is_made_up};
 use hack_driver::{Options, Rom};
 use hack_machine::{Cpu, Engine, Fault, Listener, Machine, Mode, Stop, StopAt, Vm};
 use hack_platform::HEAP;
+use hack_platform::device::Request;
 use hack_platform::os::Hook;
 use hack_source::Span;
 use hack_vm::Program;
@@ -35,11 +37,29 @@ pub struct Outcome {
     /// The heap and the screen.
     memory: Vec<u16>,
     pub key_reads: u64,
+    /// Each request, with the keyboard reads before it and a hash of the heap and screen then.
+    pub requests: Vec<(Request, u64, u64)>,
     /// Each watched function's call, with the arguments that a runner reads.
     hooks: Vec<(Hook, Vec<u16>)>,
     /// The calls under way at each of those calls and at a fault, innermost first.
     backtraces: Vec<String>,
     calls: BTreeMap<String, u64>,
+}
+
+/// Gives a reply that is the same at every level, as the time would not be.
+fn reply(machine: &mut dyn Machine, request: Request) {
+    let word = (machine.input().taken() as u16).wrapping_mul(40_503) ^ request.arguments[0];
+    machine.input_mut().reply(request.operation, word);
+}
+
+/// Runs up to a cycle, and stops for anything but a request.
+pub fn run_with_replies(machine: &mut dyn Machine, until: u64) -> Stop {
+    loop {
+        match machine.run(until - machine.cycles()) {
+            Stop::Request(request) => reply(machine, request),
+            stop => return stop,
+        }
+    }
 }
 
 fn backtrace(machine: &dyn Machine) -> String {
@@ -61,12 +81,25 @@ impl Outcome {
         mut run: impl FnMut(&mut M) -> Stop,
     ) -> Self {
         machine.input_mut().play(keys.collect());
-        let stop_at =
-            StopAt { hooks: true, wild_address: true, past_end: true, ..Default::default() };
+        let stop_at = StopAt {
+            hooks: true,
+            request: true,
+            wild_address: true,
+            past_end: true,
+            ..Default::default()
+        };
         machine.set_stop_at(stop_at);
         let (mut hooks, mut backtraces) = (Vec::new(), Vec::new());
+        let mut requests = Vec::new();
         let end = loop {
             let stop = run(machine);
+            if let Stop::Request(request) = stop {
+                let hasher = BuildHasherDefault::<DefaultHasher>::default();
+                let memory = hasher.hash_one(&machine.ram()[HEAP.into()..]);
+                requests.push((request, machine.input().reads(), memory));
+                reply(machine, request);
+                continue;
+            }
             backtraces.push(backtrace(machine));
             match stop {
                 Stop::Called(Hook::Halt, _) => break halted(&hooks),
@@ -79,7 +112,7 @@ impl Outcome {
             }
         };
         let (memory, key_reads) = (machine.ram()[HEAP.into()..].to_vec(), machine.input().reads());
-        Self { end, memory, key_reads, hooks, backtraces, calls: BTreeMap::new() }
+        Self { end, memory, key_reads, requests, hooks, backtraces, calls: BTreeMap::new() }
     }
 
     pub fn on_vm(program: &Program, keys: impl Iterator<Item = (u16, u64)>) -> Self {
@@ -114,6 +147,9 @@ impl Outcome {
         }
         if self.key_reads != vm.key_reads {
             return Some(("key reads", format!("{}, not {}", self.key_reads, vm.key_reads)));
+        }
+        if self.requests != vm.requests {
+            return Some(("requests", format!("{:?}, not {:?}", self.requests, vm.requests)));
         }
         if self.hooks != vm.hooks {
             return Some(("watched calls", format!("{:?}, not {:?}", self.hooks, vm.hooks)));

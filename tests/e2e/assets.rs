@@ -55,6 +55,42 @@ fn a_table_that_no_jack_names_is_still_checked_and_serves_vm_code() {
 }
 
 #[test]
+fn a_text_is_its_characters_however_its_lines_end() {
+    let scratch = with_manifest("[[table]]\nname = 'T.words'\nfile = 'words.txt'");
+    for text in ["Hi\n\n~\n", "\u{feff}Hi\r\n\r\n~", "Hi\r\r~\r"] {
+        scratch.write("words.txt", text);
+        assert_eq!(stored(&scratch, "do T.wordsInto(16384);", 7), [72, 105, 10, 10, 126, 10, 0]);
+    }
+    scratch.write("words.txt", "Hi\nZoë").hack("check .").exits(1).says("words.txt:2:3");
+    scratch.write("words.txt", "").hack("check .").exits(1).says("from 1 to");
+}
+
+#[test]
+fn a_sprite_is_drawn_at_any_place_and_clipped() {
+    let mut random = StdRng::seed_from_u64(7);
+    let row = |_| String::from_iter((0..37).map(|_| ['#', '.', ' '][random.random_range(0..3)]));
+    let rows: Vec<String> = (0..9).map(row).collect();
+    let scratch = with_manifest("[[picture]]\nname = 'A.it'\nfile = 'it.png'\nform = 'sprite'");
+    scratch.write("it.png", picture(&rows));
+    let edges = [(-36, -8), (-37, 9), (511, 255), (512, 9), (9, 256), (-32768, 0), (32767, -32768)];
+    let anywhere = (0..150).map(|_| (random.random_range(-50..520), random.random_range(-12..260)));
+    let mut pixels = vec![false; 512 * 256];
+    let mut statements = String::from("var Array it; let it = A.it();");
+    for (left, top) in anywhere.chain(edges) {
+        statements += &format!("do Sprite.draw(it, A.itWidth(), A.itHeight(), {left}, {top});");
+        for (y, row) in (top..).zip(&rows).filter(|(y, _)| (0..256).contains(y)) {
+            for (x, pixel) in (left..).zip(row.chars()).filter(|(x, _)| (0..512).contains(x)) {
+                let old = &mut pixels[(y * 512 + x) as usize];
+                *old = pixel == '#' || pixel == ' ' && *old;
+            }
+        }
+    }
+    let expected = crate::common::screen_of_pixels(pixels).into_iter().map(|word| word as i16);
+    assert!(stored(&scratch, &statements, 8192).into_iter().eq(expected));
+    scratch.hack("run . --headless --check").succeeds();
+}
+
+#[test]
 fn a_formula_is_scaled_and_rounded() {
     let scratch = with_manifest(
         "\u{feff}[[table]]\r\nname = 'Trig.sine'\r\nlength = 360\r\nformula = 'sin(2 * pi * i / n)'\r\nscale = 64",

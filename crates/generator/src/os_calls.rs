@@ -6,10 +6,12 @@ use crate::subroutine::Writer;
 
 /// The time that making and reading one character of a string takes.
 const CHARACTER_TIME: i32 = 150;
+/// The time of a driver's request, the first of which allocates.
+const REQUEST_TIME: i32 = 300;
 
 impl Writer<'_> {
     pub fn os_value(&mut self, depth: usize) -> Option<String> {
-        Some(match self.dice.below(12) {
+        Some(match self.dice.below(13) {
             0..=2 if self.afford(KEY_READ_TIME) => self
                 .dice
                 .one_of(&["Keyboard.keyPressed()", "Keyboard.keyPressed()", "Memory.peek(24576)"])
@@ -35,19 +37,41 @@ impl Writer<'_> {
             11 if self.world.os == Os::Whole && self.afford(4000) => {
                 "Keyboard.readChar()".to_owned()
             }
+            12 if self.afford(REQUEST_TIME) => match self.dice.below(4) {
+                0 => format!("Palette.set({}, {})", self.term(0), self.term(0)),
+                _ => self.dice.one_of(&["Mouse.x()", "Mouse.nextClick()"]).to_owned(),
+            },
             _ => return None,
         })
     }
 
     pub fn os_statement(&mut self) -> Option<()> {
-        let call = match (self.dice.below(10), self.world.os) {
+        let call = match (self.dice.below(11), self.world.os) {
             (0..=2, _) => return self.string_statements(),
             (3, _) if self.afford(KEY_READ_TIME) => "Keyboard.keyPressed()".to_owned(),
+            (10, _) => return self.request_statements(),
             (4..=6, Os::Whole) => self.output_call()?,
             (_, Os::Screen | Os::Whole) => self.screen_call()?,
             _ => return None,
         };
         self.emit(format!("do {call};"))
+    }
+
+    /// A request from a block that the program also uses, and whose words the optimiser may know.
+    fn request_statements(&mut self) -> Option<()> {
+        self.afford(REQUEST_TIME).then_some(())?;
+        let (operation, argument, stale) = (self.dice.between(1, 22), self.term(0), self.term(0));
+        let words = [(3, argument), (5, stale), (2, operation.to_string())];
+        let signature = [(0, "18497".to_owned()), (1, "17227".to_owned())];
+        let is_on_heap = self.dice.percent(60);
+        let block = if is_on_heap { "pool".to_owned() } else { "20000".to_owned() };
+        let store = |(at, value)| match is_on_heap {
+            true => format!("let pool[{at}] = {value}; "),
+            false => format!("do Memory.poke({block} + {at}, {value}); "),
+        };
+        let stores: String = words.into_iter().chain(signature).map(store).collect();
+        let result = format!("Memory.peek({block}) + Memory.peek({block} + 5)");
+        self.emit(format!("{stores}do HackPort.send({block}); do Main.note({result});"))
     }
 
     /// A value from 0 to `mask`, or now and then any value.

@@ -2,6 +2,7 @@
 
 mod cpu;
 mod debugging;
+mod requests;
 mod vm;
 
 use hack_source::Sources;
