@@ -47,6 +47,10 @@ impl Voice {
         }
     }
 
+    pub fn is_silent(&self) -> bool {
+        self.tones.is_empty()
+    }
+
     /// At `rate` samples a second. It is silence when no tone is left.
     pub fn next_sample(&mut self, rate: u32) -> i16 {
         while let Some(&tone) = self.tones.front() {

@@ -4,10 +4,14 @@
 #[cfg_attr(any(windows, target_os = "macos"), path = "native.rs")]
 mod card;
 
+use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
+use std::time::Duration;
 
 use hack_devices::{Tone, Voice};
+
+const LINGER: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Default)]
 struct SharedVoice(Arc<Mutex<Voice>>);
@@ -19,28 +23,39 @@ impl SharedVoice {
 }
 
 #[derive(Default)]
-pub(crate) struct Sound(Option<SharedVoice>);
+pub(crate) struct Sound {
+    voice: SharedVoice,
+    /// Wakes the thread that holds the card, once there is one.
+    waker: Option<SyncSender<()>>,
+}
 
 impl Sound {
     pub fn play(&mut self, tone: Tone) {
-        self.0.get_or_insert_with(start).lock().add(tone);
+        self.voice.lock().add(tone);
+        let _ = self.waker.get_or_insert_with(|| start(self.voice.clone())).try_send(());
     }
 
     /// Drops what is queued.
     pub fn hush(&mut self) {
-        self.0.iter().for_each(|voice| *voice.lock() = Voice::default());
+        *self.voice.lock() = Voice::default();
     }
 }
 
 /// On a thread of its own, since a sound server may be slow to answer, or never do so.
-fn start() -> SharedVoice {
-    let voice = SharedVoice::default();
-    let shared = voice.clone();
+fn start(voice: SharedVoice) -> SyncSender<()> {
+    let (waker, tones) = mpsc::sync_channel(1);
     let _ = thread::Builder::new().name("sound".into()).spawn(move || {
-        let stream = card::open(shared);
-        while stream.is_some() {
-            thread::park();
+        while tones.recv().is_ok() {
+            let Some(_stream) = card::open(voice.clone()) else { return };
+            // The card is let go after a whole period of silence, which leaves the host idle.
+            loop {
+                let was_silent = voice.lock().is_silent();
+                thread::sleep(LINGER);
+                if was_silent && tones.try_recv().is_err() {
+                    break;
+                }
+            }
         }
     });
-    voice
+    waker
 }
