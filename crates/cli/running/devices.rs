@@ -68,7 +68,7 @@ impl Tray {
         Self { saved_bytes: 0, not_before: Instant::now() }
     }
 
-    /// A stream gets its bytes once, at the end of the run. So does a failure get its message.
+    /// A stream is written only at the end of the run, when a failure to write is reported too.
     pub fn update(&mut self, path: &Path, printer: &Printer, is_last_chance: bool) {
         let start = Instant::now();
         if printer.finished_bytes() == self.saved_bytes

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 
 use hack_machine::{Engine, Tracer};
 use hack_run::{End, FaultReport, Input, Recording, Session};
-use hack_source::Severity;
+use hack_source::{MAX_FILE_BYTES, Severity};
 
 use crate::failure::{Failure, Result};
 use crate::flags::{BuildFlags, RunFlags};
@@ -159,11 +159,20 @@ impl<'a> Run<'a> {
         let flags = self.plan.flags;
         let contents = [
             flags.screenshot.as_deref().map(|path| (path, self.session.screenshot())),
-            flags.record.as_deref().map(|path| (path, self.session.recording().to_string().into())),
+            flags.record.as_deref().map(|path| (path, self.recording().into())),
             flags.gif.as_deref().zip(self.session.take_gif()),
         ];
         let of_devices = self.session.devices().map(|it| devices::outputs(&flags.devices, it));
         contents.into_iter().flatten().chain(of_devices.unwrap_or_default()).collect()
+    }
+
+    fn recording(&self) -> String {
+        let text = self.session.recording().to_string();
+        if text.len() > MAX_FILE_BYTES {
+            let most = MAX_FILE_BYTES >> 20;
+            terminal::warning(format!("the recording is over {most} MiB, too long to be replayed"));
+        }
+        text
     }
 
     /// Prints what is left to print, and gives the run's outcome.

@@ -20,8 +20,8 @@ pub enum MouseEvent {
     Moved([u16; 2]),
     /// Which buttons are down now.
     Buttons { left: bool, right: bool },
-    /// Where the pointer is.
-    Clicked(Click),
+    /// At this x and y, which the pointer may since have left.
+    Clicked(Click, [u16; 2]),
 }
 
 #[derive(Default)]
@@ -40,11 +40,11 @@ impl Mouse {
             MouseEvent::Buttons { left, right } => {
                 self.buttons = u16::from(left) + 2 * u16::from(right);
             }
-            MouseEvent::Clicked(click) => {
+            MouseEvent::Clicked(click, place) => {
                 if self.clicks.len() == MOST_CLICKS {
                     self.clicks.pop_front();
                 }
-                self.clicks.push_back((click, self.place));
+                self.clicks.push_back((click, place));
             }
         }
     }

@@ -88,7 +88,7 @@ impl<'a> App<'a> {
     fn button(&mut self, button: MouseButton, is_down: bool) {
         self.player.mouse(self.mouse.set_button(button, is_down));
         if is_down && let Some(click) = self.mouse.click(button, Instant::now()) {
-            self.player.mouse(MouseEvent::Clicked(click));
+            self.player.mouse(MouseEvent::Clicked(click, self.mouse.place));
         }
     }
 

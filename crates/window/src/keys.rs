@@ -48,6 +48,8 @@ pub(crate) struct Keyboard {
     shown: u16,
     /// The count of reads when `shown` was put up.
     shown_at: Option<u64>,
+    /// When the change to `shown` happened.
+    shown_since: Option<Instant>,
 }
 
 impl Keyboard {
@@ -78,10 +80,16 @@ impl Keyboard {
         while let Some(&(code, when)) = self.changes.front()
             && (self.shown_at != Some(reads) || now.duration_since(when) > PATIENCE)
         {
-            (self.shown, self.shown_at) = (code, Some(reads));
+            (self.shown, self.shown_at, self.shown_since) = (code, Some(reads), Some(when));
             self.changes.pop_front();
         }
         self.shown
+    }
+
+    /// Whether a change from before `when` is still to be read by a program that has made `reads`.
+    pub fn is_behind(&self, when: Instant, reads: u64) -> bool {
+        self.shown_at == Some(reads) && self.shown_since.is_some_and(|since| since <= when)
+            || self.changes.front().is_some_and(|&(_, change)| change <= when)
     }
 
     fn newest(&self) -> u16 {
@@ -125,6 +133,18 @@ mod tests {
         }
         let seen = [0, 0, 0, 1, 1, 2, 3].map(|reads| keyboard.code(reads, now));
         assert_eq!(seen, [65, 65, 65, 0, 0, 65, 0]);
+    }
+
+    #[test]
+    fn it_is_behind_until_the_earlier_changes_are_read() {
+        let (mut keyboard, now) = (Keyboard::default(), Instant::now());
+        keyboard.press(A, 65, now);
+        keyboard.release(A, now + PATIENCE / 2);
+        let mut is_behind = |reads| {
+            keyboard.code(reads, now);
+            keyboard.is_behind(now + PATIENCE / 4, reads)
+        };
+        assert_eq!([0, 0, 1].map(&mut is_behind), [true, true, false]);
     }
 
     #[test]

@@ -16,7 +16,7 @@ const DOUBLE_DISTANCE: u16 = 3;
 #[derive(Debug, Default)]
 pub(crate) struct Mouse {
     /// The screen's nearest pixel.
-    place: [u16; 2],
+    pub place: [u16; 2],
     is_on_screen: bool,
     left: bool,
     right: bool,

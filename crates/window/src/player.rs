@@ -1,5 +1,6 @@
 //! Runs the computer a tick at a time, and obeys the window keys.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use hack_devices::MouseEvent;
@@ -13,6 +14,8 @@ use crate::{Computer, Options, Speed, Status};
 const TICK: Duration = Duration::from_micros(8333);
 const POLL: Duration = Duration::from_millis(100);
 const NOTE_TIME: Duration = Duration::from_secs(3);
+/// A program that has not read the keyboard for so long gets its clicks ahead of earlier keys.
+const CLICK_PATIENCE: Duration = Duration::from_millis(300);
 /// The most cycles between two looks at the wall clock.
 const LONGEST_SLICE: u64 = 1 << 20;
 
@@ -21,6 +24,10 @@ pub(crate) struct Player<'a> {
     options: &'a Options,
     pub keyboard: Keyboard,
     pub picture: Picture,
+    /// Those that wait for earlier keys to be read, with when they happened.
+    clicks: VecDeque<(MouseEvent, Instant)>,
+    /// The count of keyboard reads, and when it last rose.
+    last_read: (u64, Option<Instant>),
     sound: Sound,
     pace: Pace,
     status: Status,
@@ -38,6 +45,8 @@ impl<'a> Player<'a> {
             options,
             keyboard: Keyboard::default(),
             picture: Picture::new(now),
+            clicks: VecDeque::new(),
+            last_read: (0, None),
             sound: Sound::default(),
             pace: Pace::new(options.clock_hz, options.speed, now),
             status: Status::Running,
@@ -97,8 +106,25 @@ impl<'a> Player<'a> {
 
     /// Like a key, a click on a program that is not running is lost.
     pub fn mouse(&mut self, event: MouseEvent) {
-        if self.is_running() || !matches!(event, MouseEvent::Clicked(_)) {
-            self.computer.mouse(event);
+        match event {
+            MouseEvent::Clicked(..) if !self.is_running() => {}
+            MouseEvent::Clicked(..) => self.clicks.push_back((event, Instant::now())),
+            _ => self.computer.mouse(event),
+        }
+    }
+
+    /// A click on OK must not overtake what was typed before it.
+    fn pass_on_clicks(&mut self, now: Instant) {
+        let reads = self.computer.key_reads();
+        if reads != self.last_read.0 {
+            self.last_read = (reads, Some(now));
+        }
+        let is_reading = self.last_read.1.is_some_and(|when| now - when < CLICK_PATIENCE);
+        while let Some((click, _)) = self
+            .clicks
+            .pop_front_if(|(_, when)| !is_reading || !self.keyboard.is_behind(*when, reads))
+        {
+            self.computer.mouse(click);
         }
     }
 
@@ -129,6 +155,7 @@ impl<'a> Player<'a> {
     fn restart(&mut self) {
         (self.status, self.paused) = (Status::Running, false);
         self.keyboard.forget_changes();
+        self.clicks.clear();
         self.sound.hush();
         self.start_clock();
     }
@@ -138,6 +165,7 @@ impl<'a> Player<'a> {
         let due = self.pace.due(start);
         let slice = due.div_ceil(4).clamp(1, LONGEST_SLICE);
         self.computer.set_key(self.keyboard.code(self.computer.key_reads(), start));
+        self.pass_on_clicks(start);
         let (mut done, mut now) = (0, start);
         while done < due && now < start + TICK && self.is_running() {
             let (cycles, reads) = (self.computer.cycles(), self.computer.key_reads());

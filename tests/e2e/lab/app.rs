@@ -146,7 +146,7 @@ impl App {
     pub fn mouse(&mut self, place: [u16; 2], click: Click) -> u64 {
         let mouse = &mut self.session.devices().unwrap().mouse;
         mouse.handle(MouseEvent::Moved(place));
-        mouse.handle(MouseEvent::Clicked(click));
+        mouse.handle(MouseEvent::Clicked(click, place));
         self.next_read()
     }
 

@@ -33,8 +33,10 @@ fn a_puzzle_is_solved_by_clicks_saved_and_found_again() {
     comes_to_have(&window, "Well done");
     click_on(&window, "File");
     click_on(&window, "Save...");
-    comes_to_have(&window, "Type a name");
-    window.press("shift+m i n e Return");
+    let button = comes_to_have(&window, "Cancel");
+    // These keys come faster than they are read, and the click must wait for them.
+    display.xdotool(&["type", "--delay", "1", "Mine"]);
+    window.click([button[0] - 66, button[1]], 1, 1);
     comes_to_have(&window, "Mine.txt is saved");
     click_on(&window, "File");
     click_on(&window, "Quit");

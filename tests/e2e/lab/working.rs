@@ -153,6 +153,13 @@ fn nothing_is_lost_without_a_question() {
 }
 
 #[test]
+fn a_title_suggests_a_name_that_a_file_can_have() {
+    let mut app = App::new();
+    app.press(format!("tWho's 1/2 a fish? Dr. No.{ENTER}s{ENTER}"));
+    assert!(app.disk.read("Whos 12 a fish Dr No.txt").contains("Title: Who's 1/2 a fish? Dr. No."));
+}
+
+#[test]
 fn the_clues_scroll_by_keys_and_by_the_bar() {
     let clues = String::from_iter((7..=30).map(|number| format!("Clue: Number {number}!\n")));
     let mut app = App::new();
