@@ -28,7 +28,8 @@ impl Port {
         Self { devices, recorded, polling, answers, leg: None, is_used: false, was_slow: false }
     }
 
-    fn serve(&mut self, machine: &mut dyn Machine, request: Request) -> Result<(), End> {
+    /// Gives the end of the run, if there can be no reply.
+    fn serve(&mut self, machine: &mut dyn Machine, request: Request) -> Option<End> {
         use Operation::{Close, CountFiles, Create, Open};
         let operation = request.operation;
         let is_poll = self.devices.steady_answer(operation, machine.cycles()).is_some();
@@ -41,9 +42,9 @@ impl Port {
                 self.devices.replay(request, machine.cycles());
                 answer
             }
-            None if self.recorded.is_some() => return Err(End::NoReply(operation)),
+            None if self.recorded.is_some() => return Some(End::NoReply(operation)),
             None if machine.input().kept_replies() >= MOST_CHANGES => {
-                return Err(End::RecordingFull);
+                return Some(End::RecordingFull);
             }
             None => {
                 let answer = self.devices.answer(request, machine.ram(), machine.cycles());
@@ -55,7 +56,7 @@ impl Port {
         if std::mem::replace(&mut self.answers[operation.index()], answer) != answer || !is_poll {
             self.polling.forget();
         }
-        Ok(())
+        None
     }
 }
 
@@ -74,7 +75,7 @@ impl Observer for Port {
         match *stop {
             Stop::Request(request) => {
                 self.is_used = true;
-                return self.serve(machine, request).err().map(Verdict::End);
+                return self.serve(machine, request).map(Verdict::End);
             }
             Stop::Limit | Stop::KeyRead => {}
             _ => self.polling.forget(),

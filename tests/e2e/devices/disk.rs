@@ -137,7 +137,7 @@ mod unix {
         let run = Background(folder.command("run . --headless --disk disk").spawn().unwrap());
         eventually("some versions", || {
             let versions = (0..200).filter_map(|_| fs::read(folder.path("disk/save")).ok());
-            versions.inspect(|bytes| assert!(is_whole(bytes))).last().filter(|it| it[0] > 20)
+            versions.inspect(|bytes| assert!(is_whole(bytes))).find(|it| it[0] > 20)
         });
         drop(run);
         assert!(is_whole(&fs::read(folder.path("disk/save")).unwrap()));
