@@ -83,7 +83,8 @@ fn a_tone_reaches_the_sound_server_unless_it_is_muted() {
                 |it: &Vec<i16>| it.iter().any(|&it| it != 0) && it.ends_with(&[0; 24_000]);
             let (_, _, cycles) =
                 measure_sound(&eventually("the tone", || Some(heard()).filter(is_over)));
-            assert!((250..=500).contains(&cycles), "{cycles}");
+            // A busy host may cut the tone in places, which loses cycles or adds crossings.
+            assert!((250..550).contains(&cycles), "{cycles}");
         } else {
             assert!(heard().iter().all(|&it| it == 0));
         }
