@@ -81,10 +81,12 @@ fn a_tone_reaches_the_sound_server_unless_it_is_muted() {
         if flags.is_empty() {
             let is_over =
                 |it: &Vec<i16>| it.iter().any(|&it| it != 0) && it.ends_with(&[0; 24_000]);
-            let (_, _, cycles) =
-                measure_sound(&eventually("the tone", || Some(heard()).filter(is_over)));
-            // A busy host may cut the tone in places, which loses cycles or adds crossings.
-            assert!((250..550).contains(&cycles), "{cycles}");
+            let mut tone = eventually("the tone", || Some(heard()).filter(is_over));
+            // A busy host leaves gaps in the tone, and the end of one would count as a cycle.
+            tone.retain(|&it| it != 0);
+            tone.insert(0, 0);
+            let (_, _, cycles) = measure_sound(&tone);
+            assert!((250..=500).contains(&cycles), "{cycles}");
         } else {
             assert!(heard().iter().all(|&it| it == 0));
         }
