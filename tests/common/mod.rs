@@ -211,6 +211,12 @@ impl Background {
     pub fn status(&mut self) -> Option<i32> {
         eventually("the process to end", || self.0.try_wait().unwrap()).code()
     }
+
+    #[cfg(unix)]
+    pub fn send(&self, signal: &str) {
+        let kill = format!("kill -{signal} {}", self.0.id());
+        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
 }
 
 impl Drop for Background {

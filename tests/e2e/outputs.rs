@@ -141,11 +141,6 @@ mod unix {
         shell
     }
 
-    fn send(signal: &str, run: &Background) {
-        let kill = format!("kill -{signal} {}", run.0.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-    }
-
     fn ending_signal(run: &mut Background) -> Option<i32> {
         eventually("the process to end", || run.0.try_wait().unwrap()).signal()
     }
@@ -197,7 +192,7 @@ mod unix {
                 let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped());
                 let mut run = Background(piped.spawn().unwrap());
                 run.0.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
-                send(signal, &run);
+                run.send(signal);
                 assert_eq!(ending_signal(&mut run), Some(number));
                 has_all_outputs(&folder);
             }
@@ -211,7 +206,7 @@ mod unix {
         let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut run = Background(piped.spawn().unwrap());
         run.0.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
-        send("HUP", &run);
+        run.send("HUP");
         std::io::Write::write_all(run.0.stdin.as_mut().unwrap(), b"7\n").unwrap();
         assert_eq!(run.status(), Some(0));
     }

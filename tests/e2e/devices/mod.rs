@@ -5,6 +5,8 @@ mod drivers;
 mod printer;
 mod replays;
 #[cfg(all(feature = "window", target_os = "linux"))]
+mod sound;
+#[cfg(all(feature = "window", target_os = "linux"))]
 mod window;
 
 use crate::common::Scratch;

@@ -1,10 +1,7 @@
-//! The mouse, the colours, the clock and the sound of a real window.
+//! The mouse, the colours and the clock of a real window.
 
-use std::fs::{self, File};
-use std::process::{Command, Stdio};
-
-use super::{measure_sound, saying};
-use crate::common::{Background, eventually};
+use super::saying;
+use crate::common::eventually;
 use crate::display::{Display, GPU};
 
 #[test]
@@ -45,50 +42,4 @@ fn the_clock_goes_on_while_a_program_waits_for_a_key_and_no_sound_card_is_no_new
     assert_eq!(window.close(), Some(0));
     assert!(folder.read("stdout").trim().parse::<u16>().unwrap() > 100);
     assert_eq!(folder.read("stderr"), "");
-}
-
-#[test]
-#[ignore = "needs a display and PulseAudio"]
-fn a_tone_reaches_the_sound_server_unless_it_is_muted() {
-    let folder = saying("do Speaker.tone(1000, 500);");
-    let (display, socket) = (Display::new(), folder.path("socket"));
-    let server = format!("unix:{}", socket.display());
-    let with_server = |command: &mut Command| {
-        command.env("PULSE_SERVER", &server).env("HOME", folder.path("")).stderr(Stdio::null());
-        Background(command.env("XDG_RUNTIME_DIR", folder.path("")).spawn().unwrap())
-    };
-    let modules = [
-        format!("--load=module-native-protocol-unix auth-anonymous=1 socket={}", socket.display()),
-        "--load=module-null-sink sink_name=card rate=48000 channels=1 norewinds=1".to_owned(),
-    ];
-    let _server =
-        with_server(Command::new("pulseaudio").args(["-n", "--exit-idle-time=-1"]).args(modules));
-    eventually("the server", || socket.exists().then_some(()));
-    let flags = ["--device=card.monitor", "--rate=48000", "--channels=1", "--latency-msec=20"];
-    let _ear = with_server(
-        Command::new("parec").args(flags).stdout(File::create(folder.path("heard")).unwrap()),
-    );
-    let heard = || {
-        let bytes = fs::read(folder.path("heard")).unwrap();
-        Vec::from_iter(bytes.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair)))
-    };
-    for flags in ["--mute", ""] {
-        let window =
-            display.open(folder.command(&format!("run . {flags}")).env("PULSE_SERVER", &server));
-        window.comes_to_say("halted");
-        let before = heard().len();
-        eventually("a second of sound", || (heard().len() > before + 48_000).then_some(()));
-        if flags.is_empty() {
-            let is_over =
-                |it: &Vec<i16>| it.iter().any(|&it| it != 0) && it.ends_with(&[0; 24_000]);
-            let mut tone = eventually("the tone", || Some(heard()).filter(is_over));
-            // A busy host leaves gaps in the tone, and the end of one would count as a cycle.
-            tone.retain(|&it| it != 0);
-            tone.insert(0, 0);
-            let (_, _, cycles) = measure_sound(&tone);
-            assert!((250..=500).contains(&cycles), "{cycles}");
-        } else {
-            assert!(heard().iter().all(|&it| it == 0));
-        }
-    }
 }

@@ -4,6 +4,7 @@
 #[cfg_attr(any(windows, target_os = "macos"), path = "native.rs")]
 mod card;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
@@ -14,11 +15,20 @@ use hack_devices::{Tone, Voice};
 const LINGER: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Default)]
-struct SharedVoice(Arc<Mutex<Voice>>);
+struct SharedVoice {
+    voice: Arc<Mutex<Voice>>,
+    was_heard: Arc<AtomicBool>,
+}
 
 impl SharedVoice {
     fn lock(&self) -> MutexGuard<'_, Voice> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.voice.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// For the card, which so shows that it is still playing.
+    fn listen(&self) -> MutexGuard<'_, Voice> {
+        self.was_heard.store(true, Ordering::Relaxed);
+        self.lock()
     }
 }
 
@@ -51,6 +61,11 @@ fn start(voice: SharedVoice) -> SyncSender<()> {
             loop {
                 let was_silent = voice.lock().is_silent();
                 thread::sleep(LINGER);
+                // A stream can die unannounced, as after Ctrl+Z. The next tone opens a new one.
+                if !voice.was_heard.swap(false, Ordering::Relaxed) {
+                    *voice.lock() = Voice::default();
+                    break;
+                }
                 if was_silent && tones.try_recv().is_err() {
                     break;
                 }

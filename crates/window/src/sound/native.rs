@@ -11,7 +11,7 @@ pub fn open(voice: SharedVoice) -> Option<impl Sized> {
     let config = device.default_output_config().ok()?.config();
     let (channels, rate) = (usize::from(config.channels.max(1)), config.sample_rate);
     let fill = move |buffer: &mut [f32], _: &OutputCallbackInfo| {
-        let mut voice = voice.lock();
+        let mut voice = voice.listen();
         for frame in buffer.chunks_mut(channels) {
             frame.fill(voice.next_sample(rate).to_sample());
         }

@@ -28,7 +28,7 @@ pub fn open(voice: SharedVoice) -> Option<impl Sized> {
         ..PlaybackStreamParams::default()
     };
     let fill = move |buffer: &mut [u8]| {
-        let mut voice = voice.lock();
+        let mut voice = voice.listen();
         for sample in buffer.as_chunks_mut().0 {
             *sample = voice.next_sample(RATE).to_le_bytes();
         }
