@@ -8,6 +8,7 @@ use hack_driver::{Level, Prefer};
 use hack_machine::Keys;
 use hack_run::Setting;
 
+use crate::link::Address;
 use crate::values;
 
 #[derive(Clone, Copy, clap::Args)]
@@ -135,6 +136,12 @@ pub struct DeviceFlags {
     /// Keep the sound card silent
     #[arg(long)]
     pub mute: bool,
+    /// Wait for the link's partner on this port, of 127.0.0.1 unless a host is named
+    #[arg(long, value_name = "[HOST:]PORT", value_parser = Address::to_listen_on)]
+    pub listen: Option<Address>,
+    /// Link to the partner that listens there
+    #[arg(long, value_name = "[HOST:]PORT", value_parser = Address::to_connect_to, conflicts_with = "listen")]
+    pub connect: Option<Address>,
     /// Answer no request, as the hardware does
     #[arg(long)]
     pub no_devices: bool,

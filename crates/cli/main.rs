@@ -5,6 +5,7 @@ mod failure;
 mod files;
 mod flags;
 mod interrupt;
+mod link;
 mod running;
 mod target;
 mod terminal;

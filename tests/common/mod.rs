@@ -32,6 +32,11 @@ pub fn on_threads_of_its_own<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join().unwrap())
 }
 
+/// The seeds of a property test: so many, or as many as `HACK_SEEDS` says.
+pub fn seeds(count: u64) -> std::ops::Range<u64> {
+    0..std::env::var("HACK_SEEDS").map_or(count, |it| it.parse().unwrap())
+}
+
 /// A path in this repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -235,5 +240,14 @@ impl Scratch {
         command.stdout(fs::File::create(self.path("stdout")).unwrap());
         command.stderr(fs::File::create(self.path("stderr")).unwrap());
         command
+    }
+
+    /// The port that such a command with `--listen 0` has been given.
+    #[track_caller]
+    pub fn listening_port(&self) -> u16 {
+        eventually("the port", || {
+            let notes = self.read("stderr");
+            notes.split_once("partner on 127.0.0.1:")?.1.split_once('\n')?.0.parse().ok()
+        })
     }
 }

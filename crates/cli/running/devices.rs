@@ -26,6 +26,9 @@ pub fn setup(plan: &Plan<'_>, built_in: Option<BuiltIn>) -> Result<Option<Setup>
         if flags.disk.is_some() || flags.printer.is_some() {
             terminal::note("a replay uses neither the disk nor the printer");
         }
+        if flags.listen.is_some() || flags.connect.is_some() {
+            terminal::note("a replay needs no partner, and seeks none");
+        }
         return Ok(Some(bare));
     }
     let folder = match (&flags.disk, built_in) {

@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::{Run, Watcher};
 use crate::failure::{Failure, Result};
 use crate::interrupt;
+use crate::link::Pace;
 
 /// The cycles between two looks at the outside world.
 const SLICE: u64 = 1 << 25;
@@ -25,15 +26,25 @@ pub fn drive(
 ) -> Result {
     let mut progress = Progress::new(run.plan.flags.cycles);
     let mut open_line = String::new();
+    let mut printed_at = 0;
+    let mut pace = Pace::new(run.plan.clock_hz);
     loop {
-        let status = run.session.run(SLICE, false, tracer);
+        let slice = if run.link.is_some() { pace.begin() } else { SLICE };
+        let status = run.session.run(slice, false, tracer);
         let now_open = run.session.console().open_line();
         let silent = !run.session.has_news() && now_open == open_line;
         open_line = now_open;
+        let cycles = run.session.machine().cycles();
+        if !silent {
+            printed_at = cycles;
+        }
         if !silent || status != Status::Running {
             progress.hide();
         }
         let relayed = run.relay();
+        if let Some((link, devices)) = run.link.as_ref().zip(run.session.devices()) {
+            pace.end(devices.link.take_traffic(), link);
+        }
         match status {
             Status::Ended | Status::Idle => return Failure::worse(relayed, run.announce_end()),
             _ if relayed.is_err() || interrupt::is_pending() => return relayed,
@@ -46,10 +57,10 @@ pub fn drive(
                 // The bar's line would overwrite the open line, so it carries it.
                 let carried = if run.transcript.on_terminal { open_line.as_str() } else { "" };
                 run.transcript.hide_open_line()?;
-                progress.show(run.session.machine().cycles(), carried);
+                progress.show(cycles, carried);
             }
             // A line that has stood for a whole slice is not lost if the run is killed.
-            Status::Running if silent || run.transcript.on_terminal => {
+            Status::Running if cycles - printed_at >= SLICE || run.transcript.on_terminal => {
                 run.transcript.show_open_line(run.session.console())?;
             }
             Status::Running => {}

@@ -10,13 +10,16 @@ mod window;
 use std::fmt::Write;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use hack_machine::{Engine, Tracer};
+use hack_platform::os;
 use hack_run::{End, FaultReport, Input, Recording, Session};
 use hack_source::{MAX_FILE_BYTES, Severity};
 
 use crate::failure::{Failure, Result};
 use crate::flags::{BuildFlags, RunFlags};
+use crate::link::Connection;
 use crate::target::Loaded;
 use crate::{files, interrupt, terminal};
 
@@ -92,15 +95,32 @@ pub struct Run<'a> {
     plan: Plan<'a>,
     transcript: Transcript,
     tray: Tray,
+    /// A program that `--watch` has built again takes it over.
+    link: Option<Rc<Connection>>,
 }
 
 impl<'a> Run<'a> {
     pub fn start(loaded: Loaded, plan: Plan<'a>) -> Result<Self> {
+        Self::start_with(loaded, plan, None)
+    }
+
+    fn start_with(
+        loaded: Loaded,
+        plan: Plan<'a>,
+        mut link: Option<Rc<Connection>>,
+    ) -> Result<Self> {
         let flags = plan.flags;
         plan.check_outputs(&loaded, None, None)?;
+        let (input, mut devices) = (plan.input()?, devices::setup(&plan, loaded.built_in)?);
+        if let Some(setup) = devices.as_mut().filter(|_| flags.replay.is_none()) {
+            if link.is_none() {
+                link = Connection::open(&flags.devices)?.map(Rc::new);
+            }
+            setup.wire = link.as_ref().map(|link| link.wire.clone());
+        }
         let options = hack_run::Options {
-            input: plan.input()?,
-            devices: devices::setup(&plan, loaded.built_in)?,
+            input,
+            devices,
             engine: if flags.no_jit { Engine::Interpreter } else { Engine::Jit },
             cycle_limit: flags.cycles,
             settings: flags.set.clone(),
@@ -120,7 +140,7 @@ impl<'a> Run<'a> {
             );
         }
         let transcript = Transcript::new(plan.stream, flags.quiet);
-        Ok(Self { loaded, session, plan, transcript, tray: Tray::new() })
+        Ok(Self { loaded, session, plan, transcript, tray: Tray::new(), link })
     }
 
     /// Runs the program to its end, or until it is interrupted or its window or stdout is closed.
@@ -151,8 +171,15 @@ impl<'a> Run<'a> {
         let mut outputs = self.outputs();
         outputs.extend(reports.files);
         let written = files::write_all(outputs.iter().map(|(path, bytes)| (*path, &bytes[..])));
+        self.hang_up();
         let told = interrupt::at_once(|| [self.finish(), self.plan.stream.write(&reports.text)]);
         told.into_iter().fold(written, Failure::worse)
+    }
+
+    fn hang_up(&mut self) {
+        if let Some(link) = self.link.take() {
+            link.hang_up();
+        }
     }
 
     fn outputs(&mut self) -> Vec<Output<'a>> {
@@ -182,9 +209,17 @@ impl<'a> Run<'a> {
         self.list_live_blocks();
         match self.session.end() {
             Some(End::Fault(_)) => Err(Failure::Reported),
+            _ if self.has_read_all_text() => printed,
             Some(End::NoKey(_)) if flags.cycles.is_none() => Err(Failure::Reported),
             _ => printed,
         }
+    }
+
+    /// The end of stdin is a way to quit a program of ours that reads it.
+    fn has_read_all_text(&self) -> bool {
+        let Some(End::NoKey(report)) = self.session.end() else { return false };
+        self.loaded.built_in.is_some()
+            && report.backtrace.iter().any(|call| call.function.starts_with(os::READ_PREFIX))
     }
 
     fn list_live_blocks(&self) {
@@ -218,6 +253,10 @@ impl<'a> Run<'a> {
             printed = printed.and_then(|()| self.transcript.hide_open_line());
             self.tell(&warning);
         }
+        for note in self.link.iter().flat_map(|link| link.tend()) {
+            printed = printed.and_then(|()| self.transcript.hide_open_line());
+            terminal::note(note);
+        }
         if !has_ended && let Some(note) = self.session.take_note() {
             printed = printed.and_then(|()| self.transcript.hide_open_line());
             terminal::report(&[note], &self.loaded.build.sources);
@@ -229,6 +268,7 @@ impl<'a> Run<'a> {
     fn announce_end(&mut self) -> Result {
         let closed = self.transcript.close(self.session.console());
         match self.session.end() {
+            _ if self.has_read_all_text() => {}
             Some(End::NoKey(fault)) if self.plan.flags.cycles.is_some() => {
                 let mut note = fault.clone();
                 (note.diagnostic.severity, note.backtrace) = (Severity::Note, Vec::new());

@@ -60,6 +60,9 @@ impl<T: Tracer> Computer for Shown<'_, '_, '_, T> {
             Status::Idle | Status::NeedsLine => return hack_window::Status::Waiting,
             Status::Ended => drop(run.announce_end()),
         }
+        if self.watcher.is_none() {
+            run.hang_up();
+        }
         // A program of ours halts only when its user quits.
         let closes_on_halt = run.loaded.built_in.is_some() || run.plan.flags.cycles.is_some();
         match run.session.end() {
@@ -136,7 +139,9 @@ impl<T: Tracer> Computer for Shown<'_, '_, '_, T> {
         let Some(loaded) = self.watcher.as_mut().and_then(|watcher| watcher.rebuild()) else {
             return false;
         };
-        let Ok(new) = Run::start(loaded, self.run.plan).map_err(Failure::report) else {
+        let Ok(new) =
+            Run::start_with(loaded, self.run.plan, self.run.link.clone()).map_err(Failure::report)
+        else {
             return false;
         };
         let _ = self.run.transcript.close(self.run.session.console());

@@ -1,16 +1,19 @@
 //! What answers a program's requests. `docs/devices.md` has the operations and the limits.
 //!
 //! A ROM is a stranger's, so all that it can make a device hold is bounded. The shell supplies the
-//! [`Folder`] behind the disk, and takes away what is printed and sounded.
+//! [`Folder`] behind the disk and the socket behind the [`Wire`], and takes away what is printed and
+//! sounded.
 
 mod clock;
 mod disk;
 mod file_name;
+mod link;
 mod mouse;
 mod palette;
 mod printer;
 mod speaker;
 mod voice;
+mod wire;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -20,12 +23,14 @@ use clock::Clock;
 use disk::Disk;
 pub use disk::{Folder, MOST_FILE_BYTES, MOST_FILES};
 pub use file_name::FileName;
+pub use link::{Link, Traffic};
 use mouse::Mouse;
 pub use mouse::{Click, MouseEvent};
 pub use palette::Palette;
 pub use printer::{Format, Printer};
 pub use speaker::Speaker;
 pub use voice::{Tone, Voice};
+pub use wire::{Loss, Partner, SharedWire, Wire};
 
 /// The first seed of `Random`.
 #[derive(Clone, Copy, Debug)]
@@ -55,14 +60,22 @@ pub struct Setup {
     pub seed: Seed,
     pub folder: Option<Box<dyn Folder>>,
     pub printer: Option<Format>,
+    pub wire: Option<SharedWire>,
     /// Whether the tones are kept for [`Speaker::wav`].
     pub keeps_sound: bool,
 }
 
 impl Setup {
-    /// With no disk or printer, and seed 0.
+    /// With no disk, printer or partner, and seed 0.
     pub fn bare(clock_hz: u64) -> Setup {
-        Setup { clock_hz, seed: Seed::Fixed(0), folder: None, printer: None, keeps_sound: false }
+        Setup {
+            clock_hz,
+            seed: Seed::Fixed(0),
+            folder: None,
+            printer: None,
+            wire: None,
+            keeps_sound: false,
+        }
     }
 }
 
@@ -74,6 +87,7 @@ pub struct Devices {
     pub printer: Option<Printer>,
     pub speaker: Speaker,
     pub palette: Palette,
+    pub link: Link,
 }
 
 impl Devices {
@@ -86,6 +100,7 @@ impl Devices {
             printer: setup.printer.map(Printer::new),
             speaker: Speaker::new(setup.keeps_sound),
             palette: Palette::default(),
+            link: Link::new(setup.wire),
         }
     }
 
@@ -95,6 +110,7 @@ impl Devices {
         self.disk.iter_mut().for_each(Disk::reset);
         self.printer.iter_mut().for_each(Printer::finish);
         self.speaker.reset();
+        self.link.reset();
         self.palette = Palette::default();
     }
 
@@ -124,6 +140,10 @@ impl Devices {
                 self.palette = palette::Palette::new(a, b);
                 truth(true)
             }
+            LinkUp => self.link.state(self.clock.millis(cycle)),
+            Send => self.link.send(a),
+            HasWord => self.link.has_word(),
+            Receive => self.link.receive(),
             Millis | Seconds | MouseX | MouseY | Buttons | ClickX | ClickY | DiskReady
             | PrinterReady => self.steady_answer(operation, cycle).unwrap_or(0),
         }
@@ -149,6 +169,8 @@ impl Devices {
             Operation::ClickY => self.mouse.clicked_at[1],
             Operation::DiskReady => truth(self.disk.is_some()),
             Operation::PrinterReady => truth(self.printer.as_ref().is_some_and(Printer::is_ready)),
+            Operation::LinkUp => self.link.steady_state()?,
+            Operation::HasWord => self.link.steady_has_word(),
             _ => return None,
         })
     }

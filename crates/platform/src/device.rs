@@ -49,6 +49,10 @@ operations! {
     20 FinishPrinting "finish-printing",
     21 Tone "tone",
     22 Palette "palette",
+    23 LinkUp "link-up",
+    24 Send "send",
+    25 HasWord "has-word",
+    26 Receive "receive",
 }
 
 impl Operation {

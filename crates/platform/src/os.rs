@@ -5,8 +5,10 @@ pub const CLASSES: [&str; 8] =
     ["Array", "Keyboard", "Math", "Memory", "Output", "Screen", "String", "Sys"];
 
 /// The classes that we add: the devices' drivers, and what they stand on.
-pub const DRIVERS: [&str; 9] =
-    ["Clock", "File", "HackPort", "Mouse", "Palette", "Printer", "Random", "Speaker", "Sprite"];
+pub const DRIVERS: [&str; 10] = [
+    "Clock", "File", "HackPort", "Link", "Mouse", "Palette", "Printer", "Random", "Speaker",
+    "Sprite",
+];
 
 /// Where a program starts, and what that calls.
 pub const INIT: &str = "Sys.init";

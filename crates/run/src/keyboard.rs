@@ -25,6 +25,8 @@ pub(crate) struct Keyboard {
     /// Whether a keystroke of that text is still to be read.
     is_typing: bool,
     repeats: RepeatFinder,
+    /// Whether the request that the machine has stopped at waits on a link that is down.
+    pub is_request_in_vain: bool,
 }
 
 impl Keyboard {
@@ -119,8 +121,10 @@ impl Observer for Keyboard {
                 let repeats = self.repeats.repeats(machine.hidden_state(), machine.ram());
                 if repeats { self.starve(machine) } else { None }
             }
-            // Time alone may end the wait. A run that takes text has no mouse to do so.
-            Stop::Request(request) if !request.operation.is_of_mouse() => {
+            // Time or a partner may end the wait. A run that takes text has no mouse to do so.
+            Stop::Request(request)
+                if !request.operation.is_of_mouse() && !self.is_request_in_vain =>
+            {
                 self.repeats.forget();
                 None
             }

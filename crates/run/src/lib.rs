@@ -4,6 +4,7 @@
 //! `keyboard`, `console`, `faults`, `ending`, the devices' `port` and the `picture` camera.
 
 mod console;
+mod dead_end;
 mod ending;
 mod faults;
 mod heap;

@@ -4,6 +4,8 @@ use hack_devices::Devices;
 use hack_machine::{Machine, Replies, Stop};
 use hack_platform::device::{Operation, Request};
 
+use crate::FaultReport;
+use crate::dead_end::DeadEnd;
 use crate::observer::{End, Leg, Observer, Verdict};
 use crate::polling::Polling;
 use crate::replies::MOST_CHANGES;
@@ -13,6 +15,8 @@ pub(crate) struct Port {
     /// In a replay. The devices then only show and sound.
     recorded: Option<Replies>,
     polling: Polling,
+    /// Unless something else will end the run.
+    pub dead_end: Option<DeadEnd>,
     /// The last answer to each operation.
     answers: [u16; Operation::COUNT],
     /// The stretch under way, if loops may be skipped in it.
@@ -25,13 +29,31 @@ pub(crate) struct Port {
 impl Port {
     pub fn new(devices: Devices, recorded: Option<Replies>) -> Self {
         let (polling, answers) = Default::default();
-        Self { devices, recorded, polling, answers, leg: None, is_used: false, was_slow: false }
+        Self {
+            devices,
+            recorded,
+            polling,
+            dead_end: None,
+            answers,
+            leg: None,
+            is_used: false,
+            was_slow: false,
+        }
+    }
+
+    /// Whether an operation waits on a link that is down.
+    pub fn is_in_vain(&self, operation: Operation) -> bool {
+        self.recorded.is_none() && self.devices.link.is_in_vain(operation)
     }
 
     /// Gives the end of the run, if there can be no reply.
     fn serve(&mut self, machine: &mut dyn Machine, request: Request) -> Option<End> {
         use Operation::{Close, CountFiles, Create, Open};
         let operation = request.operation;
+        let is_in_vain = self.is_in_vain(operation);
+        if self.dead_end.as_mut().is_some_and(|it| it.is_reached(machine, is_in_vain)) {
+            return Some(End::Fault(FaultReport::no_partner(machine)));
+        }
         let is_poll = self.devices.steady_answer(operation, machine.cycles()).is_some();
         if let Some(leg) = self.leg.filter(|_| is_poll) {
             let devices = self.recorded.is_none().then_some(&self.devices);

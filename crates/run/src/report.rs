@@ -56,6 +56,12 @@ impl FaultReport {
             .with_help("pipe text to stdin for `Keyboard.readLine` and its kin, or give `--keys`")
     }
 
+    pub(crate) fn no_partner(machine: &dyn Machine) -> Self {
+        Self::new(machine, "the program is waiting on a link that is down").with_help(
+            "a link needs `--listen` or `--connect`, and `Link.isUp()` tells when its partner has gone",
+        )
+    }
+
     pub(crate) fn sys_error(machine: &dyn Machine, code: i16) -> Self {
         let mut report = Self::new(machine, format!("the program called Sys.error({code})"));
         report.live_blocks = if code == os::HEAP_FULL { machine.live_blocks() } else { None };

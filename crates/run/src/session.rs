@@ -6,6 +6,7 @@ use hack_machine::{Cpu, Machine, Mode, Stop, StopAt, Tracer, Vm};
 use hack_platform::os;
 use hack_source::Diagnostic;
 
+use crate::dead_end::DeadEnd;
 use crate::ending::Ending;
 use crate::faults::Faults;
 use crate::keyboard::Keyboard;
@@ -79,10 +80,11 @@ impl Session {
                 recording.cycles.filter(|_| recording.build == Some(machine.fingerprint()));
         }
         let is_unbounded = !matches!(input, Input::Live) && cycle_limit.is_none();
-        let port = options.devices.map(Devices::new).and_then(|devices| match &input {
+        let mut port = options.devices.map(Devices::new).and_then(|devices| match &input {
             Input::Replay(recording) => Some(Port::new(devices, Some(recording.replies.clone()?))),
             _ => Some(Port::new(devices, None)),
         });
+        port.iter_mut().for_each(|it| it.dead_end = is_unbounded.then(DeadEnd::default));
         let may_read_clock = port.is_some() && makes_requests(program);
         let observers = Observers {
             port,
@@ -152,6 +154,9 @@ impl Session {
         }
         let cycles = leg.until - machine.cycles();
         let stop = tracer.run(machine, cycles);
+        if let (Stop::Request(request), Some(port)) = (&stop, &self.observers.port) {
+            self.observers.keyboard.is_request_in_vain = port.is_in_vain(request.operation);
+        }
         // All hear of a stop, and at most one has a verdict on it.
         let verdicts = self.observers.each().map(|observer| observer.observe(machine, &stop));
         match verdicts.fold(None, Option::or) {

@@ -2,6 +2,7 @@
 
 mod disk;
 mod drivers;
+mod link;
 mod printer;
 mod replays;
 #[cfg(all(feature = "window", target_os = "linux"))]
