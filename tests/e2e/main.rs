@@ -11,6 +11,7 @@ mod course;
 mod devices;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod display;
+mod duel;
 mod faults;
 mod lab;
 mod language;

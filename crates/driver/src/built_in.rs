@@ -21,6 +21,7 @@ impl BuiltIn {
     pub const ALL: &[BuiltIn] = &[
         BuiltIn { name: "hackenstein", title: "Hackenstein 3D", keys_as_typed: false },
         BuiltIn { name: "logic-lab", title: "Logic Lab", keys_as_typed: true },
+        BuiltIn { name: "duel", title: "Register Duel", keys_as_typed: true },
     ];
 
     /// Its classes and manifest.

@@ -50,7 +50,7 @@ fn dearest_on(app: &mut App, marks: &[(Pair, bool)]) -> u64 {
 
 #[test]
 fn the_dearest_move_takes_under_a_tenth_of_a_second() {
-    let seeds: u64 = std::env::var("HACK_SEEDS").map_or(16, |it| it.parse().unwrap());
+    let seeds = crate::common::seeds(16).end;
     let (mut app, mut dearest) = (App::new(), 0);
     for (seed, switch) in (0..seeds).zip(SWITCHES.into_iter().cycle()) {
         let random = &mut Random::seed_from_u64(seed);

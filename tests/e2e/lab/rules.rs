@@ -130,7 +130,7 @@ fn check_move(probe: &mut Probe, seed: u64) -> Option<usize> {
 
 #[test]
 fn no_deduction_is_wrong_and_none_is_missed() {
-    let seeds: u64 = std::env::var("HACK_SEEDS").map_or(3000, |it| it.parse().unwrap());
+    let seeds = crate::common::seeds(3000).end;
     let in_turn = |first: u64| {
         let mut probe = Probe::new();
         Vec::from_iter((first..seeds).step_by(4).map(|seed| check_move(&mut probe, seed)))

@@ -207,7 +207,7 @@ fn the_printer_gets_the_codes_as_they_are_typed() {
 /// A fault, a full heap and a write off the screen would each end the run or leave a warning.
 #[test]
 fn no_keys_or_clicks_bring_a_fault() {
-    let seeds: u64 = std::env::var("HACK_SEEDS").map_or(2, |it| it.parse().unwrap());
+    let seeds = crate::common::seeds(2).end;
     for seed in 0..seeds {
         let (random, mut app) = (&mut Random::seed_from_u64(seed), App::new());
         app.disk.write("big.txt", super::grid::Grid::new(5, 6).file());
