@@ -38,12 +38,12 @@ pub fn level_one(table: &mut impl Table) {
     table.play(BOB, "inc 5", "Error: bad operand");
     table.play(ANN, "<F4>div bx", "Error: divide error");
     table.has(ANN, "Pts 47");
-    table.has(ANN, "Clear: yes");
+    table.has(ANN, "Clear: ready");
 
     table.play(BOB, "mov di,105d", ON_ANN);
     table.has(ANN, "DI 105D");
     table.play(ANN, "<F2>f1push di", "Ran on Bob's processor. Stuck line F at 1.");
-    table.has(BOB, "Stuck: line F at 1");
+    table.has(BOB, "Stuck line F at 1");
     table.screen_with(ANN, "the marks", &|screen| screen.marks() == ["FFFE", "105D"]);
     table.play(BOB, "inc di", ON_ANN);
     table.has(ANN, "DI 905E");

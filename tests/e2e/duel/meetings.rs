@@ -43,7 +43,7 @@ fn a_name_and_points_are_asked_for_until_they_are_right() {
     pair.shows(ANN, "Waiting for the other player");
     pair.press(BOB, "1B\n999\n");
     pair.shows(BOB, "Ann of Green G is here.");
-    pair.both_show("You start with 7 each");
+    pair.both_show("You each start with 7 points");
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn a_partner_may_leave_or_be_reset_and_come_back_but_a_lost_link_stays_lost() {
     pair.press(BOB, "<Esc>");
     pair.shows(ANN, "Bob has left.");
     pair.press(BOB, "1Bob\n8\n");
-    pair.both_show("You start with 8 each");
+    pair.both_show("You each start with 8 points");
     pair.start("p", ["z\n", "z\n"]);
     pair.0[BOB].session.reset();
     pair.press(ANN, "nop\n");
@@ -142,7 +142,7 @@ fn a_partner_may_leave_or_be_reset_and_come_back_but_a_lost_link_stays_lost() {
     pair.press(BOB, "1Cy\n5\n");
     pair.shows(ANN, "Ann wins: Bob has left.");
     pair.press(ANN, "<Esc>");
-    pair.both_show("You start with 5 each");
+    pair.both_show("You each start with 5 points");
 
     pair.0[ANN].wire.lock().lose(Loss::Quit);
     pair.shows(ANN, "The link is lost. Esc leaves.");
@@ -199,7 +199,7 @@ fn no_changed_word_of_a_move_is_believed() {
         pair.shows(ANN, "Bob has left.");
         pair.press(ANN, "<Esc>");
         pair.press(BOB, "<Esc>1Bob\n20\n");
-        pair.both_show("You start with 20 each");
+        pair.both_show("You each start with 20 points");
     }
     assert_eq!(words_changed, 21);
 }

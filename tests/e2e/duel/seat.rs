@@ -151,7 +151,7 @@ pub trait Table {
         self.both_show("A duel over the link");
         self.press(ANN, "1Ann\n999\n");
         self.press(BOB, &format!("1Bob\n{points}\n"));
-        self.both_show(&format!("You start with {points} each"));
+        self.both_show(&format!("You each start with {points} points"));
     }
 
     /// Ann invites with these keys of the lobby, and each makes the choices for the duel.
