@@ -124,6 +124,15 @@ fn a_partner_that_starts_late_is_waited_for() {
     early.ends_with("0\n8\n", "waiting for a partner on 127.0.0.1:");
 }
 
+/// A lower bound on the time, which no load on the host can break.
+#[test]
+fn a_headless_wait_keeps_to_the_clock_even_if_it_sleeps_between_looks() {
+    let start = std::time::Instant::now();
+    let body = "while (~Link.isUp() & (Clock.seconds() < 2)) { do Sys.wait(500); } say(1);";
+    Side::listening(body, "").0.ends_with("1\n", "");
+    assert!(start.elapsed().as_millis() > 1800);
+}
+
 #[test]
 fn strangers_keep_no_partner_out_and_there_is_only_one() {
     let (mut side, port) = Side::listening(WATCHER, "");

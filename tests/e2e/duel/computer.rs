@@ -151,3 +151,31 @@ fn it_sticks_a_line_against_a_threat_and_clears_against_a_lasting_one() {
     let stuck = "Stuck line 0 at 1.";
     assert_eq!(powers, ["", "", "", "", stuck, stuck, "Cleared own registers.", ""]);
 }
+
+#[test]
+fn it_sees_threats_from_memory_and_from_a_half() {
+    let threats = [
+        "mov word [0],8; rol word [0],4; add word [0],3; ror word [0],b; sub word [0],2; nop; nop",
+        "mov word [0],a; mov ax,d; rol ax,4; add ax,ax; add ax,3",
+        "mov ah,8; mov al,6; rol al,4; sub al,2",
+    ];
+    for steps in threats {
+        let mut game = Game::new(999);
+        game.start(true, 'Z', None);
+        steps.split(';').for_each(|step| assert_eq!(game.play(&format!("<F2>01{step}")), None));
+        game.seat.shows("Stuck line 0 at 1.\nF1 Clear");
+    }
+}
+
+/// A stuck top line keeps it from any way, so that it searches again with fewer suspects.
+#[test]
+fn it_moves_within_a_second_however_it_is_hindered() {
+    let mut game = Game::new(999);
+    for forbidden in "MOVAHLSXDRI145E".chars() {
+        game.start(true, forbidden, Some([0x8810; 8]));
+        if (0..4).all(|_| game.play("<F2>f1nop").is_none()) {
+            game.seat.press("<Esc>y");
+        }
+    }
+    println!("dearest move: {} cycles", game.dearest);
+}

@@ -20,6 +20,8 @@ pub fn chat_and_refusal(table: &mut impl Table) {
     table.both_show("Ann: Hello, Bob!\nBob: Ready?\n");
     table.press(BOB, "<Esc>");
     table.shows(ANN, "Bob has ended the chat.");
+    table.press(ANN, "shall we play\n<Esc>");
+    table.shows(ANN, "Invite to play");
 }
 
 /// With 50 points each.
@@ -29,10 +31,10 @@ pub fn level_one(table: &mut impl Table) {
     table.has(BOB, "May not use: E");
     table.press(BOB, "nop\n");
     table.shows(BOB, "Ann is to move.");
-    table.press(BOB, "<Delete>\tgood luck\n\t");
-    table.both_show("Bob: good luck");
-
     table.play(ANN, "jmp 5", "Error: unknown command");
+    table.shows(BOB, "Enter runs your command.");
+    table.press(BOB, "<Delete>\tbad luck\n\t");
+    table.both_show("Bob: bad luck");
     table.play(BOB, "mov ax,105e", "Error: forbidden character");
     table.play(ANN, "<F1>mov ax,bl", "Error: size mismatch");
     table.play(BOB, "inc 5", "Error: bad operand");

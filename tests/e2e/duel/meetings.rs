@@ -108,6 +108,7 @@ fn invitations_that_cross_end_alike_on_both_sides() {
     pair.press(ANN, "<Esc>");
     pair.press(BOB, "yz\n");
     pair.shows(BOB, "Ann has called the duel off.");
+    pair.press(BOB, "<Esc>");
     pair.both_show("Invite to play");
 }
 
@@ -191,7 +192,7 @@ fn no_changed_word_of_a_move_is_believed() {
         pair.press(ANN, "<F2>31add al,5\n");
         let mut words = pair.intercept(ANN);
         let Some(word) = words.get_mut(at) else { break };
-        *word -= 1;
+        *word = word.wrapping_sub(1);
         words_changed += 1;
         pair.deliver(BOB, &words[..words.len() - usize::from(at == 0)]);
         let screen = pair.shows(BOB, "Esc leaves.").text();
