@@ -5,6 +5,7 @@ mod common;
 
 mod arithmetic;
 mod assets;
+mod built_in;
 mod commands;
 mod console;
 mod course;

@@ -5,7 +5,8 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use super::model::Command;
-use super::seat::{CLOCK_HZ, Seat};
+use super::seat::Seat;
+use crate::built_in::CLOCK_HZ;
 use crate::common::seeds;
 
 const SYMBOLS: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ";

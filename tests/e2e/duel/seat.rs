@@ -3,30 +3,23 @@
 use std::sync::LazyLock;
 
 use hack_devices::{Seed, Setup, SharedWire};
-use hack_driver::{Build, BuiltIn, Executable, Options, Rom};
-use hack_run::{Session, Status};
+use hack_driver::{BuiltIn, Rom};
+use hack_run::Session;
 
 use super::screen::Screen;
-use crate::common::{OS, on_threads_of_its_own};
+use crate::built_in::{self, CLOCK_HZ};
+use crate::common::on_threads_of_its_own;
 
-pub const CLOCK_HZ: u64 = 25_000_000;
-
-pub static ROM: LazyLock<Rom> = LazyLock::new(|| {
-    on_threads_of_its_own(|| {
-        let program = BuiltIn::ALL[2];
-        let mut build = Build::new(&OS);
-        let code = build.program(&program.project(None), &mut |path| program.asset(path));
-        assert_eq!(build.diagnostics, []);
-        build.rom(&code.unwrap(), &Options::default()).unwrap()
-    })
+static ROM: LazyLock<Rom> = LazyLock::new(|| {
+    let program = BuiltIn::ALL[2];
+    on_threads_of_its_own(|| built_in::rom(program, &program.project(None)))
 });
 
 /// The keys that scripts write by name, with their Hack codes and their names under X.
-pub const NAMED_KEYS: [(&str, u16, &str); 11] = [
+pub const NAMED_KEYS: [(&str, u16, &str); 10] = [
     ("\n", 128, "Return"),
     ("\t", 9, "Tab"),
     ("<Back>", 129, "BackSpace"),
-    ("<Left>", 130, "Left"),
     ("<PageUp>", 136, "Prior"),
     ("<Delete>", 139, "Delete"),
     ("<Esc>", 140, "Escape"),
@@ -60,26 +53,15 @@ impl Seat {
             wire: Some(wire.clone()),
             ..Setup::bare(CLOCK_HZ)
         });
-        let options = hack_run::Options { devices, clock_hz: CLOCK_HZ, ..Default::default() };
-        let session = Session::new(&Executable::Rom(ROM.clone()), options).unwrap();
-        let mut seat = Seat { session, wire };
+        let mut seat = Seat { session: built_in::session(&ROM, devices), wire };
         seat.next_read();
         seat
     }
 
-    /// Runs to just after the next read of the keyboard, and gives the cycles that took.
-    pub fn next_read(&mut self) -> u64 {
-        let machine = self.session.machine();
-        let (start, reads) = (machine.cycles(), machine.input().reads());
-        while self.session.machine().input().reads() == reads {
-            assert_eq!(
-                self.session.run(1 << 30, true, &mut ()),
-                Status::Running,
-                "{:?}",
-                self.session.end()
-            );
-        }
-        self.session.machine().cycles() - start
+    fn next_read(&mut self) -> u64 {
+        let cycles = built_in::next_read(&mut self.session);
+        assert_eq!(self.session.end(), None);
+        cycles
     }
 
     /// Gives the cycles that the last key took.

@@ -6,10 +6,11 @@ use std::rc::Rc;
 use std::sync::LazyLock;
 
 use hack_devices::{Click, FileName, Folder, Format, MouseEvent, Setup};
-use hack_driver::{Build, BuiltIn, Executable, Options, Rom};
-use hack_run::{Session, Status};
+use hack_driver::{BuiltIn, Rom};
+use hack_run::Session;
 
-use crate::common::{OS, on_threads_of_its_own, repository};
+use crate::built_in::{self, CLOCK_HZ};
+use crate::common::{on_threads_of_its_own, repository};
 
 pub const ENTER: char = '\u{80}';
 pub const BACKSPACE: char = '\u{81}';
@@ -22,8 +23,6 @@ pub const END: char = '\u{87}';
 pub const PAGE_DOWN: char = '\u{89}';
 pub const ESCAPE: char = '\u{8C}';
 
-const CLOCK_HZ: u64 = 25_000_000;
-
 pub static ROM: LazyLock<Rom> = LazyLock::new(|| on_threads_of_its_own(|| build(None)));
 
 /// The program as it is shipped, or with another `Main`.
@@ -32,10 +31,7 @@ pub fn build(main: Option<&str>) -> Rom {
     let mut project = program.project(None);
     let shipped = project.files.iter_mut().find(|it| it.name.ends_with("Main.jack")).unwrap();
     shipped.bytes = main.map_or(shipped.bytes.clone(), Into::into);
-    let mut build = Build::new(&OS);
-    let code = build.program(&project, &mut |path| program.asset(path));
-    assert_eq!(build.diagnostics, []);
-    build.rom(&code.unwrap(), &Options::default()).unwrap()
+    built_in::rom(program, &project)
 }
 
 pub fn shipped_puzzle(name: &str) -> String {
@@ -109,8 +105,7 @@ impl App {
     }
 
     pub fn on(devices: Option<Setup>) -> App {
-        let options = hack_run::Options { devices, clock_hz: CLOCK_HZ, ..Default::default() };
-        let session = Session::new(&Executable::Rom(ROM.clone()), options).unwrap();
+        let session = built_in::session(&ROM, devices);
         let mut app = App { session, disk: Disk::default() };
         app.next_read();
         app
@@ -118,17 +113,13 @@ impl App {
 
     /// Runs to just after the next read of the keyboard, and gives the cycles that took.
     fn next_read(&mut self) -> u64 {
-        let machine = self.session.machine();
-        let (start, reads) = (machine.cycles(), machine.input().reads());
-        while self.session.machine().input().reads() == reads
-            && self.session.run(1 << 30, true, &mut ()) != Status::Ended
-        {}
+        let cycles = built_in::next_read(&mut self.session);
         assert!(
             matches!(self.session.end(), None | Some(hack_run::End::Halted)),
             "{:?}",
             self.session.end()
         );
-        self.session.machine().cycles() - start
+        cycles
     }
 
     /// Gives the cycles that the last key took.
