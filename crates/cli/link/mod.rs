@@ -29,7 +29,6 @@ const FAREWELL: Duration = Duration::from_secs(2);
 const MOST_NOTES: usize = 16;
 
 /// The threads' side of a [`Connection`].
-#[derive(Clone)]
 struct Far {
     wire: SharedWire,
     news: SyncSender<()>,

@@ -16,7 +16,7 @@ pub(crate) struct Port {
     recorded: Option<Replies>,
     polling: Polling,
     /// Unless something else will end the run.
-    pub dead_end: Option<DeadEnd>,
+    dead_end: Option<DeadEnd>,
     /// The last answer to each operation.
     answers: [u16; Operation::COUNT],
     /// The stretch under way, if loops may be skipped in it.
@@ -27,13 +27,13 @@ pub(crate) struct Port {
 }
 
 impl Port {
-    pub fn new(devices: Devices, recorded: Option<Replies>) -> Self {
+    pub fn new(devices: Devices, recorded: Option<Replies>, is_unbounded: bool) -> Self {
         let (polling, answers) = Default::default();
         Self {
             devices,
             recorded,
             polling,
-            dead_end: None,
+            dead_end: is_unbounded.then(DeadEnd::default),
             answers,
             leg: None,
             is_used: false,

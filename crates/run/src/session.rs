@@ -6,7 +6,6 @@ use hack_machine::{Cpu, Machine, Mode, Stop, StopAt, Tracer, Vm};
 use hack_platform::os;
 use hack_source::Diagnostic;
 
-use crate::dead_end::DeadEnd;
 use crate::ending::Ending;
 use crate::faults::Faults;
 use crate::keyboard::Keyboard;
@@ -80,11 +79,13 @@ impl Session {
                 recording.cycles.filter(|_| recording.build == Some(machine.fingerprint()));
         }
         let is_unbounded = !matches!(input, Input::Live) && cycle_limit.is_none();
-        let mut port = options.devices.map(Devices::new).and_then(|devices| match &input {
-            Input::Replay(recording) => Some(Port::new(devices, Some(recording.replies.clone()?))),
-            _ => Some(Port::new(devices, None)),
+        let port = options.devices.map(Devices::new).and_then(|devices| {
+            let recorded = match &input {
+                Input::Replay(recording) => Some(recording.replies.clone()?),
+                _ => None,
+            };
+            Some(Port::new(devices, recorded, is_unbounded))
         });
-        port.iter_mut().for_each(|it| it.dead_end = is_unbounded.then(DeadEnd::default));
         let may_read_clock = port.is_some() && makes_requests(program);
         let observers = Observers {
             port,
