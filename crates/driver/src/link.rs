@@ -1,10 +1,10 @@
 //! Which OS classes a program gets, and whether its calls lead anywhere.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use hack_platform::os;
 use hack_source::{Diagnostic, FileId, Span};
-use hack_vm::{Module, Op, Program};
+use hack_vm::{Command, Module, Op, Program, Segment};
 
 /// The user's modules in order of name, then the OS classes that they lead to.
 ///
@@ -34,7 +34,51 @@ pub(crate) fn link(modules: Vec<Module>, has_jack: bool) -> Program {
         linked.extend(spare.extract_if(.., |module| wanted.contains(&module.name)));
     }
     linked[users..].sort_by(|a, b| a.name.cmp(&b.name));
+    skip_needless_set_up(&mut linked);
     Program { modules: linked }
+}
+
+/// Our own `Screen` and `Output` make tables at start-up. A program that can never draw or print
+/// gets an `init` that does nothing, and so has the same heap at every `-O`.
+fn skip_needless_set_up(modules: &mut [Module]) {
+    const SET_UPS: [&str; 2] = [os::SCREEN_INIT, os::OUTPUT_INIT];
+    let mut bodies: HashMap<&str, &[Command]> = HashMap::new();
+    for body in modules.iter().flat_map(Module::bodies) {
+        if let Op::Function { name, .. } = &body[0].op {
+            bodies.entry(name).or_insert(body);
+        }
+    }
+    // A script may start at any function of the user's.
+    let users = modules.iter().filter(|module| !module.built_in).flat_map(Module::calls);
+    let mut work: Vec<&str> = users.map(|(name, _)| name).chain([os::INIT]).collect();
+    let mut reached = HashSet::new();
+    while let Some(name) = work.pop() {
+        if !SET_UPS.contains(&name) && reached.insert(name) {
+            let commands = bodies.get(name).copied().unwrap_or_default().iter();
+            work.extend(commands.filter_map(Command::call).map(|(callee, _)| callee));
+        }
+    }
+    let is_used = |init: &str| reached.iter().any(|name| os::class_of(name) == os::class_of(init));
+    // Making the table for drawing may fail, and say so.
+    let (draws, prints) = (is_used(os::SCREEN_INIT), is_used(os::OUTPUT_INIT));
+    let needless =
+        SET_UPS.into_iter().zip([draws, draws || prints]).filter(|&(_, is_used)| !is_used);
+    for (init, _) in needless {
+        modules
+            .iter_mut()
+            .filter(|module| module.built_in)
+            .for_each(|module| empty_function(module, init));
+    }
+}
+
+fn empty_function(module: &mut Module, function: &str) {
+    let is_start =
+        |command: &Command| matches!(&command.op, Op::Function { name, .. } if name == function);
+    let Some(start) = module.commands.iter().position(is_start) else { return };
+    let length = module.bodies().find(|body| is_start(&body[0])).map_or(1, <[_]>::len);
+    let span = module.commands[start].span;
+    let nothing = [Op::Push(Segment::Constant, 0), Op::Return].map(|op| Command { op, span });
+    module.commands.splice(start + 1..start + length, nothing);
 }
 
 /// What the Jack compiler cannot see: faults of VM files, and calls to missing functions from the

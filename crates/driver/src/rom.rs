@@ -100,11 +100,13 @@ impl Build<'_> {
     fn optimise(&mut self, program: &Program, options: &Options) -> Option<Optimised> {
         let goal = match options.level {
             Level::Standard => return None,
-            Level::Speed => Goal::Speed,
+            Level::Speed => Goal::Speed(ROM_WORDS),
             Level::Size => Goal::Size,
         };
-        let result =
-            hack_opt::compile(program, &hack_opt::Options { clock_hz: options.clock_hz, goal });
+        let result = hack_opt::compile(
+            program,
+            &hack_opt::Options { clock_hz: options.clock_hz, goal, counts: None },
+        );
         self.diagnostics.extend(match &result {
             Ok(optimised) => optimised.note(),
             Err(declined) => declined.note(),

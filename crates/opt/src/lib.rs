@@ -1,10 +1,12 @@
 //! The whole-program optimiser and code generator: VM code in, assembly and a debug map out.
 //!
 //! `front` builds the IR, `pipeline` runs the `passes` over it, and `back` writes the assembly.
-//! A `plan` says where size matters more than speed.
+//! A `plan` says what a ROM word is worth, and `fit` looks for the best one that fits.
 
 mod analysis;
 mod back;
+mod counts;
+mod fit;
 mod front;
 mod ir;
 mod passes;
@@ -18,20 +20,22 @@ use hack_platform::ROM_WORDS;
 use hack_source::{Diagnostic, Span};
 use hack_vm::Program;
 
+pub use counts::Counts;
 use plan::Plan;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
-    /// The fastest program that fits the ROM.
-    Speed,
+    /// The fastest program that fits this many words.
+    Speed(usize),
     Size,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Options {
+pub struct Options<'a> {
     /// The rate that `Sys.wait` is built for.
     pub clock_hz: u64,
     pub goal: Goal,
+    pub counts: Option<&'a Counts>,
 }
 
 pub struct Optimised {
@@ -43,12 +47,16 @@ pub struct Optimised {
 }
 
 impl Optimised {
+    fn words(&self) -> usize {
+        self.compiled.listing.word_count()
+    }
+
     /// What the user should know of this build.
     pub fn note(&self) -> Option<Diagnostic> {
-        let words = self.compiled.listing.word_count();
+        let words = self.words();
         (self.traded && words <= ROM_WORDS).then(|| {
             Diagnostic::note(format!(
-                "to fit the ROM, speed was traded for size, in the coldest code first: {words} of {ROM_WORDS} words"
+                "to fit the ROM, speed was traded for size, where that costs least: {words} of {ROM_WORDS} words"
             ))
         })
     }
@@ -101,30 +109,19 @@ impl Declined {
     }
 }
 
-pub fn compile(program: &Program, options: &Options) -> Result<Optimised, Declined> {
-    let source = front::read(program)?;
-    let attempt = |plan| {
+pub fn compile(program: &Program, options: &Options<'_>) -> Result<Optimised, Declined> {
+    let mut source = front::read(program)?;
+    if let Some(counts) = options.counts {
+        front::measure(&mut source, counts);
+    }
+    let attempt = |plan: &Plan| {
         let (mut unit, table) = front::translate(&source, plan)?;
-        pipeline::optimise(&mut unit, plan)?;
+        pipeline::optimise(&mut unit, &table, plan)?;
         let compiled = back::generate(&unit, &table, plan, options.clock_hz)?;
-        let traded = options.goal == Goal::Speed && plan != Plan::FASTEST;
-        Ok(Optimised { compiled, traded, unit })
+        Ok(Optimised { compiled, traded: options.goal != Goal::Size && plan.is_tight(), unit })
     };
-    if options.goal == Goal::Size {
-        return attempt(Plan::SMALLEST);
+    match options.goal {
+        Goal::Speed(room) => fit::fastest(room, attempt),
+        Goal::Size => attempt(&Plan::smallest()),
     }
-    let fits = |build: &Optimised| build.compiled.listing.word_count() <= ROM_WORDS;
-    match attempt(Plan::FASTEST) {
-        Ok(build) if fits(&build) => return Ok(build),
-        Ok(_) | Err(Declined::Variables(_) | Declined::Crowded(_)) => {}
-        Err(declined) => return Err(declined),
-    }
-    let smallest = attempt(Plan::SMALLEST)?;
-    if !fits(&smallest) {
-        return Ok(smallest);
-    }
-    Ok(Plan::BETWEEN
-        .into_iter()
-        .find_map(|plan| attempt(plan).ok().filter(fits))
-        .unwrap_or(smallest))
 }

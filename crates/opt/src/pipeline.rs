@@ -7,38 +7,54 @@ use crate::Declined;
 use crate::analysis::calls::CallGraph;
 use crate::analysis::effects::Effects;
 use crate::analysis::facts::{Escape, Facts};
+use crate::analysis::frequency::estimate;
 use crate::analysis::range::Range;
 use crate::analysis::summary::Summary;
+use crate::front::table::Table;
 use crate::ir::cfg::Cfg;
 use crate::ir::verify::{check, verify};
-use crate::ir::{Access, Binary, Function, Op, Pointer, Test, Unit};
+use crate::ir::{Access, Binary, Function, Op, Pointer, Unit, Val};
 use crate::passes::inline::Inliner;
 use crate::passes::prune::prune;
+use crate::passes::settle::settle;
 use crate::passes::*;
 use crate::plan::Plan;
 
 /// Leaves the IR as the code generator needs it.
-pub fn optimise(unit: &mut Unit, plan: Plan) -> Result<(), Declined> {
+pub fn optimise(unit: &mut Unit, table: &Table, plan: &Plan) -> Result<(), Declined> {
     let mut summary = Summary::default();
-    each(unit, |function| simplify(function, &mut Context::new(plan, &summary, None)));
+    each(unit, |function| Context::new(plan, &summary, None).simplify(function));
     prune(unit, &mut summary);
-    inline(unit, &summary, plan);
+    estimate(unit);
+    let objects = settle(unit, table, plan);
+    inline(unit, &summary, plan, true);
     refine(unit, &mut summary, plan);
     check_addresses(unit, &summary)?;
     refine(unit, &mut summary, plan);
+    estimate(unit);
+    for _ in 0..2 {
+        recursion::test_in_callers(unit, plan);
+    }
+    unit.folded = each(unit, |function| recursion::fold_tail_calls(function, plan)).concat();
+    each(unit, |function| Context::new(plan, &summary, None).run(function, &[TIDY]));
     // Constants from other functions have made some bodies smaller and some calls cheaper.
-    inline(unit, &summary, plan);
-    each(unit, |function| {
-        let cx = &mut Context::new(plan, &summary, None);
-        cx.run(function, &[RECURSION, THREAD, TIDY, ROTATE]);
-        simplify(function, cx);
-    });
-    refine(unit, &mut summary, plan);
-    refine(unit, &mut summary, plan);
-    let effects = Effects::of(unit, &CallGraph::of(unit));
-    each(unit, |function| lower(function, &mut Context::new(plan, &summary, Some(&effects))));
+    inline(unit, &summary, plan, false);
     prune(unit, &mut summary);
-    each(unit, |function| clean(function, &mut Context::new(plan, &summary, None)));
+    estimate(unit);
+    each(unit, |function| reshape(function, &mut Context::new(plan, &summary, None)));
+    refine(unit, &mut summary, plan);
+    refine(unit, &mut summary, plan);
+    estimate(unit);
+    let effects = Effects::of(unit, &CallGraph::of(unit));
+    each(unit, |function| {
+        let mut cx = Context::new(plan, &summary, Some(&effects));
+        cx.objects = &objects;
+        specialise(function, &mut cx);
+        lower(function, &mut cx);
+    });
+    prune(unit, &mut summary);
+    each(unit, |function| Context::new(plan, &summary, None).clean(function));
+    recursion::keep_in_statics(unit);
     Ok(())
 }
 
@@ -47,78 +63,103 @@ fn each<T: Default + Send>(unit: &mut Unit, work: impl Fn(&mut Function) -> T + 
     functions.map(|f| if f.blocks.is_empty() { T::default() } else { work(f) }).collect()
 }
 
-fn simplify(function: &mut Function, cx: &mut Context<'_>) {
-    cx.run(function, &[TIDY, FOLD]);
-    clean(function, cx);
-}
-
-/// Runs the clean-up passes until they remove nothing, since each makes work for the other.
-fn clean(function: &mut Function, cx: &mut Context<'_>) {
-    /// Real programs take up to three. The limit keeps the time linear for any input.
-    const MOST_ROUNDS: usize = 4;
-    let size = |function: &Function| -> usize {
-        function.blocks.iter().map(|block| 1 + block.params.len() + block.insts.len()).sum()
-    };
-    for _ in 0..MOST_ROUNDS {
-        let before = size(function);
-        cx.run(function, &[DEAD, TIDY]);
-        if size(function) == before {
-            break;
-        }
-    }
-}
-
 /// Returns the ranges of the values that leave the function.
 fn improve(function: &mut Function, cx: &mut Context<'_>) -> Vec<(Escape, Range)> {
     cx.run(function, &[FORWARD]);
-    simplify(function, cx);
+    cx.simplify(function);
     let escapes = std::mem::take(&mut cx.next_facts(function).escapes);
     cx.run(function, &[NARROW, CONDITIONS]);
-    simplify(function, cx);
+    cx.simplify(function);
     escapes
 }
 
 /// Callees first, so that each is judged at its final size.
-fn inline(unit: &mut Unit, summary: &Summary, plan: Plan) {
+fn inline(unit: &mut Unit, summary: &Summary, plan: &Plan, is_first: bool) {
     let calls = CallGraph::of(unit);
     let effects = Effects::of(unit, &calls);
-    let mut inliner = Inliner::new(unit, &calls, plan);
+    let mut inliner = Inliner::new(unit, &calls, plan, is_first);
     for id in calls.bottom_up() {
         let (mut function, cx) =
             (unit.function(id).clone(), &mut Context::new(plan, summary, Some(&effects)));
-        if inliner.inline_into(&mut function, unit) {
+        let changed = inliner.inline_into(&mut function, unit);
+        if changed {
             check(&function, ["after", "inlining"], || verify(&function, &[]));
-            simplify(&mut function, cx);
+            cx.simplify(&mut function);
         }
-        improve(&mut function, cx);
+        if changed || is_first {
+            improve(&mut function, cx);
+        }
         inliner.finish(id, &function);
         *unit.function_mut(id) = function;
     }
 }
 
 /// One round of carrying ranges between functions.
-fn refine(unit: &mut Unit, summary: &mut Summary, plan: Plan) {
+fn refine(unit: &mut Unit, summary: &mut Summary, plan: &Plan) {
     prune(unit, summary);
     let effects = Effects::of(unit, &CallGraph::of(unit));
     let escapes = each(unit, |it| improve(it, &mut Context::new(plan, summary, Some(&effects))));
     *summary = Summary::gather(unit, &CallGraph::of(unit), &escapes);
 }
 
+/// Runs a pass while it finds work, at most so many times.
+fn repeat(function: &mut Function, cx: &mut Context<'_>, pass: Pass, most: usize) {
+    _ = (0..most).all(|_| cx.tries(function, pass));
+}
+
+/// Gives loops the shape that the ranges and the later passes need.
+fn reshape(function: &mut Function, cx: &mut Context<'_>) {
+    cx.tries(function, RECURSION);
+    cx.tries(function, THREAD);
+    repeat(function, cx, ROTATE, 2);
+    for _ in 0..3 {
+        if !cx.tries(function, FLATTEN) {
+            break;
+        }
+        cx.simplify(function);
+    }
+}
+
+/// Checks at run time what the ranges leave unproved, and copies code for each outcome.
+fn specialise(function: &mut Function, cx: &mut Context<'_>) {
+    if cx.tries(function, OBJECTS) {
+        cx.run(function, &[NARROW, FORWARD]);
+        cx.simplify(function);
+    }
+    for _ in 0..2 {
+        if !cx.tries(function, STEADY) {
+            break;
+        }
+        cx.run(function, &[NARROW, FORWARD]);
+        cx.simplify(function);
+    }
+    cx.run(function, &[NARROW, GUARD, FORWARD]);
+    cx.simplify(function);
+    cx.run(function, &[HOIST, TIDY]);
+    repeat(function, cx, UNSWITCH, 2);
+    repeat(function, cx, THREAD, 3);
+}
+
 fn lower(function: &mut Function, cx: &mut Context<'_>) {
-    const STAGES: [&[Pass]; 6] = [
-        // Only what the ranges leave unproved is checked.
-        &[NARROW, GUARD, FORWARD],
-        &[HOIST, TIDY, NARROW, ARITHMETIC],
-        &[SINK, TIDY, BOOLEANS, THREAD],
-        &[HOIST, SIGNS],
-        // Some tests of signs repeat others.
-        &[NARROW],
-        // With comparisons as differences, no use of a counter minds wrapping.
-        &[HOIST, TIDY, REBASE],
-    ];
-    for stage in STAGES {
-        cx.run(function, stage);
-        simplify(function, cx);
+    let stage = |function: &mut Function, cx: &mut Context<'_>, passes: &[Pass]| {
+        cx.run(function, passes);
+        cx.simplify(function);
+    };
+    stage(function, cx, &[NARROW, SHIFTS, NARROW, ARITHMETIC]);
+    cx.run(function, &[SINK, TIDY]);
+    if cx.tries(function, BOOLEANS) {
+        repeat(function, cx, THREAD, 2);
+    }
+    stage(function, cx, &[HOIST, SIGNS]);
+    // Some tests of signs repeat others.
+    stage(function, cx, &[THREAD, NARROW]);
+    // With comparisons as differences, no use of a counter minds wrapping.
+    cx.run(function, &[HOIST, TIDY, INDUCTION]);
+    if function.insts().any(|inst| matches!(inst.op, Op::Binary(Binary::Mul, _, Val::Const(_)))) {
+        stage(function, cx, &[ARITHMETIC]);
+    }
+    if cx.tries(function, UNROLL) {
+        cx.simplify(function);
     }
     cx.run(function, &[SINK, POSTPONE, RELOAD, DEAD, LAST_SIGNS]);
 }
@@ -135,7 +176,7 @@ fn check_addresses(unit: &Unit, summary: &Summary) -> Result<(), Declined> {
                 return None;
             };
             let known = facts.operands[inst.dest.index()]?;
-            let address = known.a.binary(Binary::Add, known.b, Test::Always);
+            let address = known.sum();
             let mut site = function.sites[inst.site.0 as usize];
             if matches!(unit.function(site.function).name.as_str(), os::PEEK | os::POKE) {
                 site = site.caller.map_or(site, |caller| function.sites[caller.0 as usize]);

@@ -1,40 +1,86 @@
-//! How one attempt at a build weighs speed against size.
-//!
-//! Heat is the number of loops round a piece of code, those of its callers included.
+//! How one attempt at a build weighs speed against size: by the price of a ROM word, in cycles.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Plan {
-    /// Data in code colder than this goes into the ROM table.
-    data_heat: u32,
-    /// Code colder than this is made small.
-    code_heat: u32,
+use std::sync::Mutex;
+
+/// The least price. Below it, data that is read once would leave the table for next to nothing.
+pub const LEAST_PRICE: f32 = 10.0;
+/// However often code is thought to run, it gets no more words than this for each cycle that one
+/// run saves. That bounds a build's time, and the harm of a wrong guess.
+const MOST_WORDS_A_CYCLE: f32 = 12.0;
+/// What the usual small choice for speed saves, in cycles for each word that it takes.
+const SMALL_CHANGE: f32 = 3.0;
+/// Like things are valued up to this factor apart, so that they are given up one by one.
+const SPREAD: f32 = 1.6;
+
+/// ROM words that were spent for speed.
+#[derive(Clone, Copy, Debug)]
+pub struct Purchase {
+    /// The highest price at which they still would be.
+    pub limit: f32,
+    pub words: u32,
 }
 
-const ALL: u32 = u32::MAX;
+#[derive(Debug)]
+pub struct Plan {
+    price: f32,
+    /// Whether RAM below the heap may hold the table for shifts.
+    pub has_shift_table: bool,
+    purchases: Mutex<Vec<Purchase>>,
+}
 
 impl Plan {
-    pub const FASTEST: Plan = Plan { data_heat: 1, code_heat: 1 };
-    pub const SMALLEST: Plan = Plan { data_heat: ALL, code_heat: ALL };
-
-    /// Each gives up a little more speed than the last, the coldest code's first.
-    pub const BETWEEN: [Plan; 5] = [
-        Plan { data_heat: 2, code_heat: 1 },
-        Plan { data_heat: 2, code_heat: 2 },
-        Plan { data_heat: ALL, code_heat: 2 },
-        Plan { data_heat: ALL, code_heat: 3 },
-        Plan { data_heat: ALL, code_heat: 5 },
-    ];
-
-    pub fn packs_data(self, heat: u32) -> bool {
-        heat < self.data_heat
+    pub fn at(price: f32) -> Plan {
+        Plan { price, has_shift_table: price.is_finite(), purchases: Mutex::default() }
     }
 
-    /// Whether hot code may have a second copy, for objects that lie outside the heap.
-    pub fn checks_objects(self) -> bool {
-        self == Plan::FASTEST
+    pub fn smallest() -> Plan {
+        Plan::at(f32::INFINITY)
     }
 
-    pub fn wants_speed(self, heat: u32) -> bool {
-        heat >= self.code_heat
+    /// Whether anything was given up to fit the ROM.
+    pub fn is_tight(&self) -> bool {
+        self.price > LEAST_PRICE
     }
+
+    /// Whether code that runs so often is worth a word or two for a few cycles.
+    pub fn wants_speed(&self, runs: f32) -> bool {
+        runs * SMALL_CHANGE >= self.price
+    }
+
+    /// Whether `words` would be well spent to save `cycles` in each of `runs`.
+    pub fn affords(&self, runs: f32, cycles: f32, words: f32) -> bool {
+        words <= 0.0 || words <= cycles * MOST_WORDS_A_CYCLE && runs * cycles / words >= self.price
+    }
+
+    /// As [`Plan::affords`], for a caller that then spends them.
+    pub fn buys(&self, runs: f32, cycles: f32, words: f32) -> bool {
+        let is_bought = self.affords(runs, cycles, words);
+        if is_bought && words > 0.0 {
+            let purchase = Purchase { limit: runs * cycles / words, words: words as u32 };
+            self.purchases.lock().expect("no thread panics with the lock").push(purchase);
+        }
+        is_bought
+    }
+
+    /// How many of `count` like things are bought, each for `words`.
+    pub fn buys_some(&self, count: usize, runs: f32, cycles: f32, words: f32) -> usize {
+        let is_bought = |&nth: &usize| {
+            self.buys(runs * (SPREAD - (SPREAD - 1.0) * nth as f32 / count as f32), cycles, words)
+        };
+        (0..count).take_while(is_bought).count()
+    }
+
+    /// By rising limit, and the same on any number of threads.
+    pub fn into_purchases(self) -> Vec<Purchase> {
+        let mut purchases = self.purchases.into_inner().expect("no thread panics with the lock");
+        purchases.sort_by(|a, b| a.limit.total_cmp(&b.limit).then(a.words.cmp(&b.words)));
+        purchases
+    }
+}
+
+/// A factor that tells the `nth` of many like things from the others.
+pub fn spread(nth: usize) -> f32 {
+    const STEPS: usize = 64;
+    // 39 is near the golden section of 64, so neighbours lie far apart.
+    1.0 + (SPREAD - 1.0) * (nth * 39 % STEPS) as f32 / STEPS as f32
 }

@@ -33,10 +33,13 @@ pub const POKE: &str = "Memory.poke";
 pub const NEW_ARRAY: &str = "Array.new";
 pub const NEW_STRING: &str = "String.new";
 pub const APPEND_CHAR: &str = "String.appendChar";
+/// Where a string of our own OS has its length. Its characters follow.
+pub const STRING_LENGTH: i16 = 1;
 
 /// The one function that makes requests of the devices, and so may read and write any RAM.
 pub const REQUEST: &str = "HackPort.send";
 
+pub const SCREEN_INIT: &str = "Screen.init";
 pub const OUTPUT_INIT: &str = "Output.init";
 /// How the names of `readChar`, `readLine` and `readInt` start.
 pub const READ_PREFIX: &str = "Keyboard.read";

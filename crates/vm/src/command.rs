@@ -47,7 +47,7 @@ pub struct Command {
 }
 
 impl Command {
-    pub(crate) fn call(&self) -> Option<(&str, Span)> {
+    pub fn call(&self) -> Option<(&str, Span)> {
         let Op::Call { name, .. } = &self.op else { return None };
         Some((name, self.span))
     }

@@ -1,20 +1,29 @@
 //! The range of every value of a function, narrowed by the branches that lead to each use.
 
-use rustc_hash::FxHashMap;
+mod known;
+mod pairs;
 
-use super::range::Range;
+use super::range::{Gap, Range};
 use super::summary::Summary;
 use crate::ir::cfg::Cfg;
 use crate::ir::{
-    BlockId, ENTRY, Exit, Function, FunctionId, Op, Packing, Reg, Static, Test, Val, both, mirrored,
+    Binary, BlockId, ENTRY, Edge, Exit, Function, FunctionId, Inst, Op, Packing, Reg, Static, Test,
+    Val,
 };
+use known::Known;
 
 /// Two operands as they are at one use.
 #[derive(Clone, Copy, Debug)]
 pub struct Operands {
     pub a: Range,
     pub b: Range,
-    pub orderings: Test,
+    pub gap: Gap,
+}
+
+impl Operands {
+    pub fn sum(self) -> Range {
+        self.a.binary(Binary::Add, self.b, self.gap)
+    }
 }
 
 /// A value that leaves the function.
@@ -23,6 +32,8 @@ pub enum Escape {
     Argument(FunctionId, usize),
     Static(Static),
     Result,
+    /// A parameter, at a return. A call that comes back has shown its argument to be like this.
+    Accepted(usize),
 }
 
 pub struct Facts {
@@ -33,7 +44,12 @@ pub struct Facts {
     /// By block, for branches.
     pub branches: Vec<Option<Operands>>,
     pub escapes: Vec<(Escape, Range)>,
+    /// By block and edge, the way that the branch of a short target then goes, if that is settled.
+    pub onward: Vec<[Option<usize>; 2]>,
 }
+
+/// The most instructions in a block that [`Facts::onward`] looks through.
+const MOST_ONWARD: usize = 24;
 
 /// After this many rounds, a bound that still moves is given up.
 const PATIENT_ROUNDS: u32 = 9;
@@ -43,22 +59,25 @@ const MOST_ROUNDS: u32 = 14;
 
 impl Facts {
     pub fn of(function: &Function, cfg: &Cfg, summary: &Summary) -> Facts {
-        let (regs, blocks) = (function.regs.count(), function.blocks.len());
+        let (regs, blocks, homes) =
+            (function.regs.count(), function.blocks.len(), function.homes());
+        let pairs = pairs::of(function, cfg, &homes);
         let mut walk = Walk {
             function,
             cfg,
             summary,
-            homes: function.homes(),
+            homes,
+            orderings: pairs.iter().map(|pairs| vec![Test::Never; pairs.len()]).collect(),
+            pairs,
             facts: Facts {
                 values: vec![None; regs],
                 operands: vec![None; regs],
                 branches: vec![None; blocks],
                 escapes: Vec::new(),
+                onward: vec![[None; 2]; blocks],
             },
-            current: vec![Range::ANY; regs],
-            relations: FxHashMap::default(),
-            undo: Vec::new(),
-            edges: vec![[None, None]; blocks],
+            known: Known::new(regs),
+            edges: vec![Default::default(); blocks],
             changed: true,
         };
         let mut round = 0;
@@ -87,16 +106,14 @@ enum Phase {
 }
 
 /// What is known on one edge.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default)]
 struct Crossing {
     arguments: Vec<Range>,
-    /// An impossible edge still leads on, so that a loop need not settle before the next can start.
-    possible: bool,
-}
-
-enum Undo {
-    Range(Reg, Range),
-    Relation((Val, Val), Test),
+    /// Of the target's pairs.
+    orderings: Vec<Test>,
+    /// `None` before the first visit. An impossible edge still leads on, so that a loop need not
+    /// settle before the next can start.
+    possible: Option<bool>,
 }
 
 struct Walk<'a> {
@@ -104,14 +121,26 @@ struct Walk<'a> {
     cfg: &'a Cfg,
     summary: &'a Summary,
     homes: Vec<BlockId>,
+    /// By block, the values that are compared where its ways meet, and how they have compared.
+    pairs: Vec<Vec<[Reg; 2]>>,
+    orderings: Vec<Vec<Test>>,
     facts: Facts,
-    /// Ranges and orderings under the branches that dominate the block being visited.
-    current: Vec<Range>,
-    relations: FxHashMap<(Val, Val), Test>,
-    undo: Vec<(BlockId, Undo)>,
-    edges: Vec<[Option<Crossing>; 2]>,
+    /// What the branches that dominate the block being visited show.
+    known: Known,
+    edges: Vec<[Crossing; 2]>,
     /// Whether an edge changed after its target was visited.
     changed: bool,
+}
+
+/// Makes `old` hold `new`. Returns whether that changed it.
+fn update<T: PartialEq + Copy>(old: &mut Vec<T>, new: impl Iterator<Item = T>) -> bool {
+    let mut changed = false;
+    for (at, item) in new.enumerate() {
+        changed |= old.get(at) != Some(&item);
+        old.resize(old.len().max(at + 1), item);
+        old[at] = item;
+    }
+    changed
 }
 
 impl Walk<'_> {
@@ -119,66 +148,23 @@ impl Walk<'_> {
         self.changed = false;
         self.facts.escapes.clear();
         for &id in &self.cfg.tree_order {
-            while self.undo.last().is_some_and(|(owner, _)| !self.cfg.dominates(*owner, id)) {
-                self.undo_last();
-            }
+            self.known.retract(|owner, _| !self.cfg.dominates(owner, id));
             if self.enter(id, phase) {
                 self.visit(id);
             }
         }
-        while !self.undo.is_empty() {
-            self.undo_last();
-        }
-    }
-
-    fn undo_last(&mut self) {
-        match self.undo.pop() {
-            Some((_, Undo::Range(reg, old))) => self.current[reg.index()] = old,
-            Some((_, Undo::Relation(pair, Test::Always))) => drop(self.relations.remove(&pair)),
-            Some((_, Undo::Relation(pair, old))) => drop(self.relations.insert(pair, old)),
-            None => {}
-        }
-    }
-
-    fn range(&self, value: Val) -> Range {
-        match value {
-            Val::Const(value) => Range::only(value),
-            Val::Reg(reg) => self.current[reg.index()],
-        }
-    }
-
-    fn operands(&self, a: Val, b: Val) -> Operands {
-        let related = match (a == b, a < b) {
-            (true, _) => Test::Eq,
-            (_, true) => self.relations.get(&(a, b)).copied().unwrap_or(Test::Always),
-            _ => self.relations.get(&(b, a)).map_or(Test::Always, |&test| mirrored(test)),
-        };
-        let (a, b) = (self.range(a), self.range(b));
-        Operands { a, b, orderings: both(related, a.orderings(b)) }
+        self.known.retract(|_, _| true);
     }
 
     fn define(&mut self, reg: Reg, range: Range) {
-        self.current[reg.index()] = range;
+        self.known.define(reg, range);
         self.facts.values[reg.index()] = Some(range);
     }
 
     /// Takes the `nth` edge of `from` for granted inside `owner`; false if it cannot be taken.
     fn assume(&mut self, owner: BlockId, from: BlockId, nth: usize) -> bool {
-        let Exit::Branch(test, [a, b], _) = self.function.block(from).exit else { return true };
-        let known = self.operands(a, b);
-        let test = both(known.orderings, if nth == 0 { test } else { test.negated() });
-        let narrowed = (known.a.given(test, known.b), known.b.given(mirrored(test), known.a));
-        let (Some(a_range), Some(b_range)) = narrowed else { return false };
-        for (value, range) in [(a, a_range), (b, b_range)] {
-            if let Val::Reg(reg) = value {
-                let old = std::mem::replace(&mut self.current[reg.index()], range);
-                self.undo.push((owner, Undo::Range(reg, old)));
-            }
-        }
-        let (pair, test) = if a < b { ((a, b), test) } else { ((b, a), mirrored(test)) };
-        let old = self.relations.insert(pair, test).unwrap_or(Test::Always);
-        self.undo.push((owner, Undo::Relation(pair, old)));
-        true
+        let Exit::Branch(test, operands, _) = self.function.block(from).exit else { return true };
+        self.known.assume(owner, if nth == 0 { test } else { test.negated() }, operands)
     }
 
     /// Gives the parameters their ranges; false if no edge leads here.
@@ -195,30 +181,48 @@ impl Walk<'_> {
             let edges = function.block(pred).exit.edges().iter().enumerate();
             edges.filter(move |(_, edge)| edge.to == id).map(move |(nth, _)| (pred, nth))
         };
+        let edges = std::mem::take(&mut self.edges);
         let crossings = || {
-            let edges = cfg.preds(id).iter().flat_map(|&pred| edges_from(pred));
-            edges.filter_map(|(pred, nth)| self.edges[pred.index()][nth].as_ref())
+            let ways = cfg.preds(id).iter().flat_map(|&pred| edges_from(pred));
+            ways.map(|(pred, nth)| &edges[pred.index()][nth])
         };
-        let any_possible = crossings().any(|crossing| crossing.possible);
-        let mut joined: Option<Vec<Range>> = None;
-        for Crossing { arguments, .. } in crossings().filter(|c| c.possible == any_possible) {
-            let ranges = joined.get_or_insert_with(|| arguments.clone());
-            ranges.iter_mut().zip(arguments).for_each(|(all, &one)| *all = all.join(one));
+        let best = crossings().filter_map(|crossing| crossing.possible).max();
+        let crossings = || crossings().filter(|crossing| crossing.possible == best);
+        if best.is_some() {
+            let in_cycle = cfg.preds(id).iter().any(|&pred| cfg.visits_before(id, pred));
+            for (nth, &param) in params.iter().enumerate() {
+                let range = crossings()
+                    .map(|it| it.arguments[nth])
+                    .reduce(Range::join)
+                    .unwrap_or(Range::ANY);
+                let range = match (self.facts.values[param.index()], phase) {
+                    (Some(old), Phase::Widen(round)) if in_cycle => {
+                        self.widen(id, old, range, round)
+                    }
+                    _ => range,
+                };
+                self.define(param, range);
+            }
+            let mut entries = cfg.entries(id).flat_map(edges_from);
+            if let (Some((pred, nth)), None) = (entries.next(), entries.next()) {
+                self.assume(id, pred, nth);
+            }
+            for (nth, pair) in self.pairs[id.index()].iter().enumerate() {
+                let test = &mut self.orderings[id.index()][nth];
+                let old = match phase {
+                    Phase::Widen(round) if in_cycle && round > MOST_ROUNDS => Test::Always,
+                    _ if in_cycle => *test,
+                    _ => Test::Never,
+                };
+                *test = Test::ALL
+                    [crossings().fold(old as usize, |all, it| all | it.orderings[nth] as usize)];
+                if *test != Test::Always {
+                    self.known.assume(id, *test, pair.map(Val::Reg));
+                }
+            }
         }
-        let Some(ranges) = joined else { return false };
-        let in_cycle = cfg.preds(id).iter().any(|&pred| cfg.visits_before(id, pred));
-        for (&param, range) in params.iter().zip(ranges) {
-            let range = match (self.facts.values[param.index()], phase) {
-                (Some(old), Phase::Widen(round)) if in_cycle => self.widen(id, old, range, round),
-                _ => range,
-            };
-            self.define(param, range);
-        }
-        let mut entries = cfg.entries(id).flat_map(edges_from);
-        if let (Some((pred, nth)), None) = (entries.next(), entries.next()) {
-            self.assume(id, pred, nth);
-        }
-        true
+        self.edges = edges;
+        best.is_some()
     }
 
     /// Moves a growing bound to the next one that the loop's own tests suggest.
@@ -256,61 +260,102 @@ impl Walk<'_> {
     fn visit(&mut self, id: BlockId) {
         let block = self.function.block(id);
         for inst in &block.insts {
-            let result = self.evaluate(inst.dest, &inst.op);
-            self.define(inst.dest, result);
+            self.record(id, inst);
+            self.facts.values[inst.dest.index()] = Some(self.evaluate(inst));
         }
         match block.exit {
             Exit::Branch(_, [a, b], _) => {
-                self.facts.branches[id.index()] = Some(self.operands(a, b))
+                self.facts.branches[id.index()] = Some(self.known.operands(a, b))
             }
-            Exit::Return(Some(value)) => {
-                self.facts.escapes.push((Escape::Result, self.range(value)))
+            Exit::Return(value) => {
+                self.facts
+                    .escapes
+                    .extend(value.map(|value| (Escape::Result, self.known.range(value))));
+                for (index, &param) in self.function.block(ENTRY).params.iter().enumerate() {
+                    self.facts
+                        .escapes
+                        .push((Escape::Accepted(index), self.known.range(param.into())));
+                }
             }
             _ => {}
         }
         for (nth, edge) in block.exit.edges().iter().enumerate() {
-            let depth = self.undo.len();
-            let possible = self.assume(id, id, nth);
-            let arguments = edge.args.iter().map(|&arg| self.range(arg)).collect();
-            let crossing = Some(Crossing { arguments, possible });
-            let slot = &mut self.edges[id.index()][nth];
-            self.changed |= *slot != crossing && self.cfg.visits_before(edge.to, id);
-            *slot = crossing;
-            while self.undo.len() > depth {
-                self.undo_last();
-            }
+            let before = self.known.depth();
+            let possible = Some(self.assume(id, id, nth));
+            let params = &self.function.block(edge.to).params;
+            let passed = |reg: Reg| {
+                params.iter().position(|&it| it == reg).map_or(reg.into(), |at| edge.args[at])
+            };
+            let (known, crossing) = (&self.known, &mut self.edges[id.index()][nth]);
+            let pairs = self.pairs[edge.to.index()].iter();
+            let orderings =
+                pairs.map(|&[a, b]| known.operands(passed(a), passed(b)).gap.orderings());
+            let changed =
+                update(&mut crossing.arguments, edge.args.iter().map(|&it| known.range(it)))
+                    | update(&mut crossing.orderings, orderings)
+                    | (std::mem::replace(&mut crossing.possible, possible) != possible);
+            self.changed |= changed && self.cfg.visits_before(edge.to, id);
+            self.facts.onward[id.index()][nth] = self.onward(id, edge);
+            self.known.retract(|_, depth| depth > before);
         }
     }
 
-    fn evaluate(&mut self, dest: Reg, op: &Op) -> Range {
-        match *op {
-            Op::Copy(a) => self.range(a),
-            Op::Unary(unary, a) => self.range(a).unary(unary),
-            Op::Binary(binary, a, b) => {
-                let known = self.operands(a, b);
-                self.facts.operands[dest.index()] = Some(known);
-                known.a.binary(binary, known.b, known.orderings)
-            }
+    /// The target's registers are not in use here, so they may be given their values on this edge.
+    fn onward(&mut self, from: BlockId, edge: &Edge) -> Option<usize> {
+        let target = self.function.block(edge.to);
+        let Exit::Branch(test, [a, b], _) = target.exit else { return None };
+        let is_join = self.cfg.preds(edge.to).len() > 1 && !self.cfg.visits_before(edge.to, from);
+        if !is_join || target.insts.len() > MOST_ONWARD {
+            return None;
+        }
+        for (&param, &argument) in target.params.iter().zip(&edge.args) {
+            self.known.define(param, self.known.range(argument));
+            self.known.define_sum(param, argument, 0);
+        }
+        target.insts.iter().for_each(|inst| _ = self.evaluate(inst));
+        self.known.operands(a, b).gap.decides(test).map(|holds| usize::from(!holds))
+    }
+
+    /// Notes an instruction's operands, and learns from a call that comes back.
+    fn record(&mut self, block: BlockId, inst: &Inst) {
+        let (known, operands) = (&mut self.known, &mut self.facts.operands[inst.dest.index()]);
+        match inst.op {
+            Op::Binary(_, a, b) => *operands = Some(known.operands(a, b)),
             Op::Load(at, _) | Op::Store(at, ..) => {
-                self.facts.operands[dest.index()] =
-                    Some(self.operands(at.base, Val::Const(at.offset)));
-                Range::ANY
+                *operands = Some(known.operands(at.base, Val::Const(at.offset)))
             }
-            Op::Get(id) => self.summary.static_range(id),
-            Op::Set(id, a) => {
-                self.facts.escapes.push((Escape::Static(id), self.range(a)));
-                Range::ANY
-            }
+            Op::Set(id, a) => self.facts.escapes.push((Escape::Static(id), known.range(a))),
             Op::Call(callee, ref arguments) => {
                 for (index, &argument) in arguments.iter().enumerate() {
                     self.facts
                         .escapes
-                        .push((Escape::Argument(callee, index), self.range(argument)));
+                        .push((Escape::Argument(callee, index), known.range(argument)));
                 }
-                self.summary.result(callee)
+                for (index, &argument) in arguments.iter().enumerate() {
+                    known.narrow(block, argument, self.summary.accepted(callee, index));
+                }
             }
-            Op::Fetch(Packing::Byte) => Range::only(0).join(Range::only(255)),
-            Op::Fetch(_) | Op::Delay(_) | Op::Enter(_) => Range::ANY,
+            _ => {}
         }
+    }
+
+    fn evaluate(&mut self, inst: &Inst) -> Range {
+        let range = match inst.op {
+            Op::Copy(a) => self.known.range(a),
+            Op::Unary(unary, a) => self.known.range(a).unary(unary),
+            Op::Binary(binary, a, b) => {
+                let known = self.known.operands(a, b);
+                known.a.binary(binary, known.b, known.gap)
+            }
+            Op::Get(id) => self.summary.static_range(id),
+            Op::Call(callee, _) => self.summary.result(callee),
+            Op::Fetch(Packing::Byte) => Range::only(0).join(Range::only(255)),
+            _ => Range::ANY,
+        };
+        self.known.define(inst.dest, range);
+        if let Op::Binary(Binary::Add, from, Val::Const(more)) = inst.op {
+            self.known.define_sum(inst.dest, from, more);
+        }
+        range
     }
 }

@@ -1,8 +1,10 @@
 //! Which values statics and memory words are known to hold.
 
+use hack_platform::{HEAP, SCREEN};
+
 use super::effects::{Effects, Writes};
 use crate::ir::cfg::{Cfg, Loops};
-use crate::ir::{Access, Address, Block, CURSOR, Function, Inst, Op, Regs, Static, Val};
+use crate::ir::{Access, Address, Block, CURSOR, Function, Inst, Op, Regs, Static, Val, ZERO};
 
 /// The oldest knowledge is dropped past this, which keeps the analysis linear.
 const MOST_ENTRIES: usize = 48;
@@ -21,9 +23,15 @@ impl Held {
         self.0.iter().find(|entry| entry.0 == place).map(|entry| entry.1)
     }
 
-    pub fn static_holding(&self, value: Val) -> Option<Static> {
-        self.0.iter().rev().find_map(|&entry| match entry {
-            (Storage::Static(id), held) if held == value => Some(id),
+    /// A read that gives `value` for no more than a cell of its own would cost.
+    pub fn direct_read(&self, value: Val) -> Option<Op> {
+        self.0.iter().rev().filter(|entry| entry.1 == value).find_map(|entry| match entry.0 {
+            Storage::Static(id) => Some(Op::Get(id)),
+            Storage::Memory(at)
+                if at.base == ZERO && (HEAP..SCREEN).contains(&(at.offset as u16)) =>
+            {
+                Some(Op::Load(at, Access::Memory))
+            }
             _ => None,
         })
     }

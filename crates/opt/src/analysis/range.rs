@@ -2,6 +2,67 @@
 
 use crate::ir::{Binary, Test, Unary, both};
 
+/// The true differences that two values may have. Never empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Gap {
+    pub low: i32,
+    pub high: i32,
+    /// One between those that is ruled out.
+    hole: Option<i32>,
+}
+
+impl Gap {
+    pub const ANY: Gap = Gap { low: -0xFFFF, high: 0xFFFF, hole: None };
+    pub const ZERO: Gap = Gap { low: 0, high: 0, hole: None };
+
+    pub fn between(a: Range, b: Range) -> Gap {
+        let ((a_low, a_high), (b_low, b_high)) = (a.bounds(), b.bounds());
+        Gap { low: a_low - b_high, high: a_high - b_low, hole: None }
+    }
+
+    pub fn shifted(self, by: i32) -> Gap {
+        Gap { low: self.low + by, high: self.high + by, hole: self.hole.map(|hole| hole + by) }
+    }
+
+    pub fn negated(self) -> Gap {
+        Gap { low: -self.high, high: -self.low, hole: self.hole.map(|hole| -hole) }
+    }
+
+    pub fn meet(self, other: Gap) -> Option<Gap> {
+        let is_hole = |end: i32| i32::from(self.hole == Some(end) || other.hole == Some(end));
+        let (low, high) = (self.low.max(other.low), self.high.min(other.high));
+        let (low, high) = (low + is_hole(low), high - is_hole(high));
+        let hole = [other.hole, self.hole].into_iter().flatten().find(|&it| low < it && it < high);
+        (low <= high).then_some(Gap { low, high, hole })
+    }
+
+    /// The part for which the comparison holds.
+    pub fn given(self, test: Test) -> Option<Gap> {
+        let allows = |ordering| both(test, ordering) != Test::Never;
+        let bound = |far: i32, ordering| match allows(ordering) {
+            true => far,
+            false if allows(Test::Eq) => 0,
+            false => -far.signum(),
+        };
+        let (low, high) = (bound(Gap::ANY.low, Test::Lt), bound(Gap::ANY.high, Test::Gt));
+        self.meet(Gap { low, high, hole: (test == Test::Ne).then_some(0) })
+    }
+
+    pub fn orderings(self) -> Test {
+        let equal = self.low <= 0 && self.high >= 0 && self.hole != Some(0);
+        Test::ALL
+            [usize::from(self.low < 0) << 2 | usize::from(equal) << 1 | usize::from(self.high > 0)]
+    }
+
+    /// Whether the comparison holds, if that is settled.
+    pub fn decides(self, test: Test) -> Option<bool> {
+        match both(test, self.orderings()) {
+            Test::Never => Some(false),
+            possible => (possible == self.orderings()).then_some(true),
+        }
+    }
+}
+
 /// Never empty.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Range {
@@ -68,12 +129,11 @@ impl Range {
         Range::new(low.into(), high.into(), self.ones & other.ones)
     }
 
-    /// The orderings that a value of `self` may have to one of `other`.
-    pub fn orderings(self, other: Range) -> Test {
-        let less = usize::from(self.low < other.high);
-        let equal = usize::from(self.low <= other.high && other.low <= self.high);
-        let greater = usize::from(self.high > other.low);
-        Test::ALL[less << 2 | equal << 1 | greater]
+    /// `self + by`, unless that may wrap.
+    pub fn shifted(self, by: i32) -> Option<Range> {
+        let (low, high) = (i32::from(self.low) + by, i32::from(self.high) + by);
+        let fits = low >= i16::MIN.into() && high <= i16::MAX.into();
+        fits.then(|| Range::wrapping(low, high, u16::MAX))
     }
 
     /// The part of `self` for which `test` can hold against `other`.
@@ -93,18 +153,9 @@ impl Range {
         Range::new(low, high, self.ones)
     }
 
-    /// The true bounds of `self - other`, given their possible orderings.
-    pub fn difference(self, other: Range, orderings: Test) -> (i32, i32) {
-        let ((a_low, a_high), (b_low, b_high)) = (self.bounds(), other.bounds());
-        let (low, high) = (a_low - b_high, a_high - b_low);
-        match orderings {
-            Test::Gt => (low.max(1), high),
-            Test::Ge => (low.max(0), high),
-            Test::Lt => (low, high.min(-1)),
-            Test::Le => (low, high.min(0)),
-            Test::Eq => (0, 0),
-            _ => (low, high),
-        }
+    /// Any field of an object at such an address is plain memory.
+    pub fn is_below_screen(self) -> bool {
+        self.is_natural() && self.high < hack_platform::SCREEN as i16
     }
 
     pub fn unary(self, op: Unary) -> Range {
@@ -120,8 +171,8 @@ impl Range {
         }
     }
 
-    /// `orderings` are those that the operands may have to each other.
-    pub fn binary(self, op: Binary, other: Range, orderings: Test) -> Range {
+    /// `gap` is how far the operands may lie apart.
+    pub fn binary(self, op: Binary, other: Range, gap: Gap) -> Range {
         if let (Some(a), Some(b)) = (self.constant(), other.constant()) {
             return Range::only(op.apply(a, b));
         }
@@ -132,10 +183,7 @@ impl Range {
                 let ones = if self.ones & other.ones == 0 { either } else { carried(either) };
                 Range::wrapping(a_low + b_low, a_high + b_high, ones)
             }
-            Binary::Sub => {
-                let (low, high) = self.difference(other, orderings);
-                Range::wrapping(low, high, carried(either))
-            }
+            Binary::Sub => Range::wrapping(gap.low, gap.high, carried(either)),
             Binary::And | Binary::Or if self.is_boolean() && other.is_boolean() => Range::BOOLEAN,
             Binary::And => {
                 let naturals = [self, other].into_iter().filter(|range| range.is_natural());
@@ -160,11 +208,9 @@ impl Range {
             }
             Binary::Div if b_low == 0 => Range::wrapping(a_low.min(0), a_high.max(0), u16::MAX),
             Binary::Div => Range::spanning([a_low, a_high, -a_low, -a_high], u16::MAX),
-            Binary::Compare(test) => match both(test, orderings) {
-                Test::Never => Range::only(0),
-                possible if possible == orderings => Range::only(-1),
-                _ => Range::BOOLEAN,
-            },
+            Binary::Compare(test) => {
+                gap.decides(test).map_or(Range::BOOLEAN, |holds| Range::only(-i16::from(holds)))
+            }
         }
     }
 
@@ -207,11 +253,17 @@ mod tests {
             }
             for (right, b) in samples() {
                 for &op in &ops {
-                    let result = left.binary(op, right, left.orderings(right));
+                    let result = left.binary(op, right, Gap::between(left, right));
                     assert!(contains(result, op.apply(a, b)), "{left:?} {op:?} {right:?}");
                 }
                 for test in Test::ALL.into_iter().filter(|&test| crate::ir::holds(test, a, b)) {
                     assert!(left.given(test, right).is_some_and(|rest| contains(rest, a)));
+                    let gap = Gap::between(left, right).given(test).unwrap();
+                    let difference = i32::from(a) - i32::from(b);
+                    assert!(
+                        (gap.low..=gap.high).contains(&difference) && gap.hole != Some(difference)
+                    );
+                    assert_eq!(gap.decides(test), Some(true));
                 }
             }
         }

@@ -3,7 +3,7 @@
 use fixedbitset::FixedBitSet;
 
 use super::calls::CallGraph;
-use super::facts::Escape;
+use super::facts::{Escape, Facts};
 use super::range::Range;
 use crate::ir::cfg::Cfg;
 use crate::ir::{CURSOR, ENTRY, Exit, FunctionId, Op, START, Static, Unit};
@@ -12,6 +12,8 @@ use crate::ir::{CURSOR, ENTRY, Exit, FunctionId, Op, START, Static, Unit};
 #[derive(Clone, Debug, Default)]
 pub struct Summary {
     parameters: Vec<Vec<Option<Range>>>,
+    /// What the arguments of a call that comes back must have been.
+    accepted: Vec<Vec<Option<Range>>>,
     results: Vec<Option<Range>>,
     statics: Vec<Option<Range>>,
 }
@@ -20,12 +22,31 @@ fn known(ranges: &[Option<Range>], index: usize) -> Range {
     ranges.get(index).copied().flatten().unwrap_or(Range::ANY)
 }
 
+fn slot(ranges: &mut Vec<Option<Range>>, index: usize) -> &mut Option<Range> {
+    ranges.resize(ranges.len().max(index + 1), None);
+    &mut ranges[index]
+}
+
+fn include(slot: &mut Option<Range>, range: Range) {
+    *slot = Some(slot.map_or(range, |old| old.join(range)));
+}
+
+/// Moves each bound that has moved on to the next of a few that often hold.
+fn widened(old: Range, new: Range) -> Range {
+    const STOPS: [i16; 6] = [i16::MIN, -1, 0, 16383, i16::MAX - 1, i16::MAX];
+    let below = STOPS.into_iter().rfind(|&stop| stop <= new.low).filter(|_| new.low < old.low);
+    let above = STOPS.into_iter().find(|&stop| stop >= new.high).filter(|_| new.high > old.high);
+    Range::new(below.unwrap_or(old.low).into(), above.unwrap_or(old.high).into(), u16::MAX)
+        .unwrap_or(Range::ANY)
+}
+
 impl Summary {
     /// `escapes` has a list for each function.
     pub fn gather(unit: &Unit, calls: &CallGraph, escapes: &[Vec<(Escape, Range)>]) -> Summary {
         let count = unit.functions.len();
         let mut summary = Summary {
             parameters: vec![Vec::new(); count],
+            accepted: vec![Vec::new(); count],
             results: vec![None; count],
             statics: vec![None; unit.statics.len()],
         };
@@ -39,15 +60,77 @@ impl Summary {
                     Escape::Static(id) => &mut summary.statics[id.index()],
                     Escape::Result => &mut summary.results[function],
                     Escape::Argument(callee, index) => {
-                        let parameters = &mut summary.parameters[callee.0 as usize];
-                        parameters.resize(parameters.len().max(index + 1), None);
-                        &mut parameters[index]
+                        slot(&mut summary.parameters[callee.0 as usize], index)
                     }
+                    Escape::Accepted(index) => slot(&mut summary.accepted[function], index),
                 };
-                *slot = Some(slot.map_or(range, |old| old.join(range)));
+                include(slot, range);
             }
         }
+        for group in calls.groups.iter().rev().filter(|group| calls.is_recursive(group[0])) {
+            summary.settle_recursion(unit, group, escapes);
+        }
         summary
+    }
+
+    /// Starts the parameters of functions that call each other from what other callers pass, and
+    /// widens them until they hold. So `low` and `high` stay within the array that was sorted.
+    fn settle_recursion(
+        &mut self,
+        unit: &Unit,
+        group: &[FunctionId],
+        escapes: &[Vec<(Escape, Range)>],
+    ) {
+        const MOST_FUNCTIONS: usize = 4;
+        const MOST_ROUNDS: usize = 6;
+        if group.len() > MOST_FUNCTIONS {
+            return;
+        }
+        let swap = |summary: &mut Summary, id: &FunctionId, list| {
+            std::mem::replace(&mut summary.parameters[id.0 as usize], list)
+        };
+        let sound: Vec<_> = group.iter().map(|id| swap(self, id, Vec::new())).collect();
+        let others = (0..).zip(escapes).filter(|&(id, _)| !group.contains(&FunctionId(id)));
+        others.for_each(|(_, list)| _ = self.admit(group, list, false));
+        for round in 0..MOST_ROUNDS {
+            let mut changed = false;
+            for &id in group.iter().rev() {
+                let function = unit.function(id);
+                // One that nothing has called yet has nothing to pass on.
+                if self.parameters[id.0 as usize].len() >= function.block(ENTRY).params.len() {
+                    let passed = Facts::of(function, &Cfg::of(function), self).escapes;
+                    changed |= self.admit(group, &passed, round > 0);
+                }
+            }
+            if !changed {
+                return;
+            }
+        }
+        group.iter().zip(sound).for_each(|(id, list)| drop(swap(self, id, list)));
+    }
+
+    /// Takes in the arguments that are passed to `group`. Returns whether any was new.
+    fn admit(&mut self, group: &[FunctionId], escapes: &[(Escape, Range)], widens: bool) -> bool {
+        let mut changed = false;
+        for &(escape, range) in escapes {
+            let Escape::Argument(callee, index) = escape else { continue };
+            if group.contains(&callee) {
+                let slot = slot(&mut self.parameters[callee.0 as usize], index);
+                let old = *slot;
+                include(slot, range);
+                changed |= *slot != old;
+                if let Some((old, new)) =
+                    old.zip(slot.as_mut()).filter(|(old, new)| widens && old != *new)
+                {
+                    *new = widened(old, *new);
+                }
+            }
+        }
+        changed
+    }
+
+    pub fn accepted(&self, function: FunctionId, index: usize) -> Range {
+        self.accepted.get(function.0 as usize).map_or(Range::ANY, |list| known(list, index))
     }
 
     pub fn parameter(&self, function: FunctionId, index: usize) -> Range {
@@ -56,7 +139,8 @@ impl Summary {
 
     /// Follows a change to a function's parameters.
     pub fn retain_parameters(&mut self, function: FunctionId, kept: &[bool]) {
-        if let Some(list) = self.parameters.get_mut(function.0 as usize) {
+        let lists = [&mut self.parameters, &mut self.accepted];
+        for list in lists.into_iter().filter_map(|it| it.get_mut(function.0 as usize)) {
             crate::ir::retain_marked(list, kept);
         }
     }

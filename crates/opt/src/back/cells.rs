@@ -158,7 +158,7 @@ fn lives(body: &Body, starts: &[u32]) -> Option<Vec<Life>> {
 fn coalesce(body: &Body, lives: &mut [Life]) -> Vec<usize> {
     let (mut copies, mut updates) = (Vec::new(), Vec::new());
     for &id in &body.cfg.order {
-        let (block, depth) = (&body.blocks[id.index()], body.loops.depth(id));
+        let (block, runs) = (&body.blocks[id.index()], body.blocks[id.index()].runs);
         let mut pairs: Vec<(Reg, &Node)> = Vec::new();
         if let End::Jump(to, arguments) = &block.end {
             pairs.extend(
@@ -177,7 +177,7 @@ fn coalesce(body: &Body, lives: &mut [Life]) -> Vec<usize> {
         for (reg, node) in pairs {
             let operands = match node {
                 Node::Reg(other) => {
-                    copies.push((depth, reg, *other));
+                    copies.push((runs, reg, *other));
                     continue;
                 }
                 Node::Unary(_, a) => vec![a],
@@ -185,14 +185,14 @@ fn coalesce(body: &Body, lives: &mut [Life]) -> Vec<usize> {
                 _ => continue,
             };
             updates.extend(operands.into_iter().filter_map(|operand| match operand.node {
-                Node::Reg(other) => Some((depth, reg, other)),
+                Node::Reg(other) => Some((runs, reg, other)),
                 _ => None,
             }));
         }
     }
     let mut parents: Vec<usize> = (0..lives.len()).collect();
     for mut list in [copies, updates] {
-        list.sort_by_key(|&(depth, ..)| std::cmp::Reverse(depth));
+        list.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, a, b) in list {
             let (a, b) = (leader(&mut parents, a.index()), leader(&mut parents, b.index()));
             if a != b && !lives[a].overlaps(&lives[b]) {

@@ -5,13 +5,17 @@ use hack_asm::{Comp, Dest};
 use super::trees::Callee;
 use crate::ir::{BlockId, FunctionId, SiteId, Static, Stop, Test};
 
-/// A RAM word that no pointer of the program can reach.
+/// A RAM word that is named directly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cell {
     Frame(FunctionId, u32),
     Static(Static),
     /// R0 to R15.
     Register(u8),
+    /// The only kind that a pointer of the program can reach.
+    Heap(u16),
+    /// Where the shift table has its entries for this many bits.
+    Table(u8),
 }
 
 /// Points at the top of the stack that recursive functions use.
@@ -39,8 +43,8 @@ pub struct Ins {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Leave {
     Goto(BlockId),
-    /// Computes from D alone.
-    Branch(Comp, Test, [BlockId; 2]),
+    /// Computes from D alone, and may keep the result there.
+    Branch(Dest, Comp, Test, [BlockId; 2]),
     Return {
         with_value: bool,
     },
@@ -51,7 +55,7 @@ impl Leave {
     pub fn targets(&self) -> &[BlockId] {
         match self {
             Leave::Goto(to) => std::slice::from_ref(to),
-            Leave::Branch(_, _, targets) => targets,
+            Leave::Branch(.., targets) => targets,
             Leave::Return { .. } | Leave::Stop(_) => &[],
         }
     }
@@ -59,7 +63,7 @@ impl Leave {
     pub fn targets_mut(&mut self) -> &mut [BlockId] {
         match self {
             Leave::Goto(to) => std::slice::from_mut(to),
-            Leave::Branch(_, _, targets) => targets,
+            Leave::Branch(.., targets) => targets,
             Leave::Return { .. } | Leave::Stop(_) => &mut [],
         }
     }
@@ -80,7 +84,10 @@ pub struct CodeBlock {
     pub leave_site: SiteId,
     /// For each way out, the calls in the source that lie along it and left no code.
     pub leave_marks: [Vec<FunctionId>; 2],
-    pub fast: bool,
+    /// A guess at how often it runs.
+    pub runs: f32,
+    /// Whether it is part of a slow copy.
+    pub is_rare: bool,
     /// Whether a branch tests a value that is nearly always zero.
     pub expects_zero: bool,
     /// Whether a branch more often goes its second way.

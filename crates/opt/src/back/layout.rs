@@ -1,16 +1,18 @@
 //! Orders a function's blocks. A taken branch costs no more than one that falls through, so the aim
 //! is only to save the two cycles of each plain jump, the most frequent first.
 
-use super::instructions::{FunctionCode, Leave};
+use super::instructions::{Action, FunctionCode, Leave, Mark};
 use crate::ir::cfg::{Cfg, Loops};
-use crate::ir::{BlockId, ENTRY, Test};
+use crate::ir::{BlockId, ENTRY, StaticInfo, Test};
+use crate::plan::Plan;
 
 /// A guess at a loop's turns.
 const TURNS: f64 = 8.0;
 /// How far an edge is followed through blocks with no code.
 const MOST_HOPS: usize = 64;
 /// A hot block of up to this many instructions is copied rather than jumped to.
-const MOST_COPIED: usize = 6;
+const MOST_COPIED: usize = 14;
+const JUMP_CYCLES: f32 = 2.0;
 
 /// Leads each edge past blocks that only jump. Their call marks move onto the edge.
 pub fn skip_empty_blocks(code: &mut FunctionCode) {
@@ -35,7 +37,7 @@ pub fn skip_empty_blocks(code: &mut FunctionCode) {
 
 /// The chance of each way out of a block.
 fn chances(code: &FunctionCode, loops: &Loops, id: BlockId) -> [f64; 2] {
-    let Leave::Branch(_, test, targets) = code.block(id).leave else { return [1.0, 0.0] };
+    let Leave::Branch(_, _, test, targets) = code.block(id).leave else { return [1.0, 0.0] };
     let by_test = match test {
         Test::Eq if code.block(id).expects_zero => [0.95, 0.05],
         Test::Ne if code.block(id).expects_zero => [0.05, 0.95],
@@ -44,6 +46,7 @@ fn chances(code: &FunctionCode, loops: &Loops, id: BlockId) -> [f64; 2] {
         _ => [0.5, 0.5],
     };
     let weight = |nth: usize| match code.block(targets[nth]).leave {
+        _ if code.block(targets[nth]).is_rare && !code.block(id).is_rare => 0.002,
         Leave::Stop(_) if loops.depth(targets[nth]) == 0 => 0.001,
         _ if loops.depth(targets[nth]) < loops.depth(id) => by_test[nth] / TURNS,
         _ => by_test[nth],
@@ -76,10 +79,10 @@ fn edges_by_gain(code: &mut FunctionCode, cfg: &Cfg) -> Vec<(f64, BlockId, Block
     edges
 }
 
-pub fn arrange(code: &mut FunctionCode) {
+pub fn arrange(code: &mut FunctionCode, statics: &[StaticInfo], plan: &Plan) {
     chain(code);
-    if copy_short_targets(code) {
-        super::peephole::improve(code);
+    if copy_short_targets(code, plan) {
+        super::peephole::improve(code, statics);
         chain(code);
     }
 }
@@ -105,24 +108,49 @@ fn chain(code: &mut FunctionCode) {
         heads.flat_map(|head| std::iter::successors(Some(head), |id| next[id.index()])).collect();
 }
 
-/// Replaces a hot jump to a short block that returns by a copy of that block.
-fn copy_short_targets(code: &mut FunctionCode) -> bool {
-    let mut changed = false;
+/// Replaces a hot jump to a short block by a copy of that block, if that ends in no jump of its own:
+/// it returns, or mostly goes round its loop.
+fn copy_short_targets(code: &mut FunctionCode, plan: &Plan) -> bool {
+    let (cfg, mut changed) = (code.cfg(), false);
+    let loops = Loops::of(&cfg);
     for (at, &id) in code.order.iter().enumerate() {
         let Leave::Goto(to) = code.blocks[id.index()].leave else { continue };
-        let target = code.blocks[to.index()].clone();
-        let block = &mut code.blocks[id.index()];
-        if code.order.get(at + 1) != Some(&to)
-            && block.fast
-            && matches!(target.leave, Leave::Return { .. })
-            && target.code.len() <= MOST_COPIED
-            && target.marks.is_empty()
-            && block.leave_marks[0].is_empty()
+        let (block, target) = (code.block(id), code.block(to));
+        let is_free = match target.leave {
+            Leave::Return { .. } => true,
+            Leave::Branch(..) => {
+                chances(code, &loops, to).iter().any(|&chance| chance > 0.75)
+                    && !cfg.dominates(to, id)
+            }
+            Leave::Goto(next) => next != to && !cfg.dominates(to, id) && cfg.dominates(next, to),
+            Leave::Stop(_) => false,
+        };
+        let runs = if block.is_rare { 0.0 } else { block.runs };
+        if code.order.get(at + 1) == Some(&to)
+            || !is_free
+            || target.code.len() > MOST_COPIED
+            || !plan.buys(runs, JUMP_CYCLES, 2.0 + target.code.len() as f32)
         {
-            block.code.extend(target.code);
-            (block.leave, block.leave_site) = (target.leave, target.leave_site);
-            changed = true;
+            continue;
         }
+        let target = target.clone();
+        let block = &mut code.blocks[id.index()];
+        let after_calls =
+            block.code.iter().filter(|ins| matches!(ins.action, Action::Call(_))).count();
+        block
+            .marks
+            .extend(block.leave_marks[0].iter().map(|&function| Mark { after_calls, function }));
+        block.marks.extend(
+            target
+                .marks
+                .iter()
+                .map(|mark| Mark { after_calls: after_calls + mark.after_calls, ..*mark }),
+        );
+        block.code.extend(target.code);
+        (block.leave, block.leave_site, block.leave_marks) =
+            (target.leave, target.leave_site, target.leave_marks);
+        block.expects_zero = target.expects_zero;
+        changed = true;
     }
     changed
 }

@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use hack_asm::debug::{Site, Unwind};
 use hack_asm::{Compiled, Dest, Line};
 
+use super::TABLE_WORDS;
 use super::instructions::{Action, Cell, FunctionCode};
 use super::ram::Ram;
 use super::runtime::{RETURN_ADDRESS, Routine, Setting, table};
@@ -39,6 +40,7 @@ pub fn link(
     let setting = Setting {
         cursor: ram.address(Cell::Static(CURSOR)),
         rotation_bits: routines.iter().map(|routine| routine.rotation_bits()).max().unwrap_or(0),
+        has_quick_divide: routines.contains(&Routine::Divide),
     };
     for &routine in &routines {
         write_routine(&mut out, unit, routine, &setting, clock_hz);
@@ -69,6 +71,15 @@ fn start_up(out: &mut Writer, unit: &Unit, codes: &[FunctionCode], ram: &Ram) {
         }
     };
     out.text("$zero", &zeroing);
+    for &by in &ram.shifts {
+        let (end, count, step) =
+            (ram.address(Cell::Table(by)) + TABLE_WORDS, TABLE_WORDS >> by, 1 << by);
+        let filling = format!(
+            "@{end} D=A @R13 M=D @{count} D=A @R14 M=D
+            (.next) @{step} D=A @R13 M=M-D @R14 MD=M-1 @R13 A=M M=D @.next D;JGT"
+        );
+        out.text(&format!("$halves{by}"), &filling);
+    }
 }
 
 fn routines(codes: &[FunctionCode]) -> BTreeSet<Routine> {

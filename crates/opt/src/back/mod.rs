@@ -11,6 +11,7 @@ mod peephole;
 mod ram;
 mod runtime;
 mod select;
+mod state;
 mod trees;
 
 use hack_asm::Compiled;
@@ -23,12 +24,16 @@ use crate::ir::verify::{Form, check, verify};
 use crate::ir::{FunctionId, Unit};
 use crate::plan::Plan;
 
+/// The shift table lies in RAM below the heap. For each count of bits, it has an entry for each
+/// multiple of that power of two below this, and those for different counts interleave.
+pub const TABLE_WORDS: u16 = 512;
+
 const NEEDS: [Form; 4] = [Form::Reached, Form::NoCopies, Form::NoBooleans, Form::SignTests];
 
 pub fn generate(
     unit: &Unit,
     table: &Table,
-    plan: Plan,
+    plan: &Plan,
     clock_hz: u64,
 ) -> Result<Compiled, Declined> {
     let calls = CallGraph::of(unit);
@@ -41,8 +46,9 @@ pub fn generate(
         let mut code = cells::allocate(&body)
             .and_then(|cells| select::select(id, &body, &cells, &calls))
             .ok_or_else(|| Declined::Crowded(function.name.clone()))?;
-        peephole::improve(&mut code);
-        layout::arrange(&mut code);
+        peephole::improve(&mut code, &unit.statics);
+        layout::arrange(&mut code, &unit.statics, plan);
+        peephole::finish(&mut code);
         Ok(code)
     };
     // Collected in order first, so that the refusal is the same on any number of threads.

@@ -5,18 +5,73 @@ mod values;
 
 use hack_asm::{Comp, Dest};
 
-use super::instructions::{Action, FunctionCode, Ins};
+use super::instructions::{Action, Cell, FunctionCode, Ins, Leave};
+use crate::ir::StaticInfo;
 
-pub fn improve(code: &mut FunctionCode) {
+pub fn improve(code: &mut FunctionCode, statics: &[StaticInfo]) {
     super::layout::skip_empty_blocks(code);
     for _ in 0..2 {
         values::reuse(code);
         liveness::remove_dead(code);
-        code.blocks.iter_mut().for_each(|block| fuse(&mut block.code));
+        for block in &mut code.blocks {
+            delay_steps(&mut block.code, statics);
+            fuse(&mut block.code);
+        }
     }
     values::carry_d_round_loops(code);
     liveness::remove_dead(code);
     super::layout::skip_empty_blocks(code);
+}
+
+/// `D=D-1` and then `D;JEQ` is `D=D-1;JEQ`. Nothing follows what D holds after this.
+pub fn finish(code: &mut FunctionCode) {
+    use Comp::{DMinusOne, DPlusOne, NegD, NotD};
+    for block in &mut code.blocks {
+        if let (Some(last), Leave::Branch(dest, tested @ Comp::D, ..)) =
+            (block.code.last(), &mut block.leave)
+            && let Action::Do(Dest::D, comp @ (DPlusOne | DMinusOne | NegD | NotD)) = last.action
+        {
+            (*dest, *tested) = (Dest::D, comp);
+            block.code.pop();
+        }
+    }
+}
+
+/// Moves `M=M+1` on to the next read of that cell, which then does both: `AM=M+1`.
+fn delay_steps(code: &mut Vec<Ins>, statics: &[StaticInfo]) {
+    const FARTHEST: usize = 40;
+    let mut is_gone = vec![false; code.len()];
+    for at in 0..code.len().saturating_sub(2) {
+        let [
+            Action::At(cell),
+            Action::Do(Dest::M, step @ (Comp::MPlusOne | Comp::MMinusOne)),
+            Action::At(_) | Action::Number(_),
+        ] = [0, 1, 2].map(|nth| code[at + nth].action)
+        else {
+            continue;
+        };
+        // A pointer may read a word of the heap, and a backtrace a cursor.
+        let is_seen = matches!(cell, Cell::Heap(_))
+            || matches!(cell, Cell::Static(id) if statics[id.index()].observed);
+        let is_in_the_way = |ins: &Ins| match ins.action {
+            Action::At(other) => other == cell,
+            Action::Do(dest, _) => is_seen && dest.writes(Dest::A),
+            Action::Number(_) => is_seen,
+            Action::Call(_) | Action::Rotate(_) => true,
+        };
+        let Some(distance) = code[at + 2..].iter().take(FARTHEST).position(is_in_the_way) else {
+            continue;
+        };
+        if let [first, second, ..] = &mut code[at + 2 + distance..]
+            && let (Action::At(_), Action::Do(dest @ (Dest::A | Dest::D | Dest::AD), Comp::M)) =
+                (first.action, second.action)
+        {
+            second.action = Action::Do(dest.with(Dest::M), step);
+            is_gone[at..at + 2].fill(true);
+        }
+    }
+    let mut is_gone = is_gone.into_iter();
+    code.retain(|_| is_gone.next() != Some(true));
 }
 
 /// Lets one instruction write to several places, where the next would only copy its result.

@@ -1,9 +1,11 @@
-//! Lays out the RAM below the heap: registers, statics, frames, and then the stack.
+//! Lays out the RAM below the heap: registers, statics, frames, the shift table, and then the stack.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use hack_platform::HEAP;
+use hack_platform::{FRAME_WORDS, HEAP, STACK};
 
+use super::TABLE_WORDS;
 use super::instructions::{Action, Cell, FunctionCode};
 use crate::Declined;
 use crate::analysis::calls::CallGraph;
@@ -18,6 +20,9 @@ pub struct Ram {
     pub zeroed: Range<u16>,
     /// Each function's return address is here, with its cells after it.
     frames: Vec<u16>,
+    table: u16,
+    /// The counts of bits that the shift table is used for.
+    pub shifts: BTreeSet<u8>,
     /// The last word before the stack.
     pub stack_base: u16,
     /// The most words that a function pushes round one call.
@@ -28,13 +33,15 @@ impl Ram {
     pub fn plan(unit: &Unit, calls: &CallGraph, codes: &[FunctionCode]) -> Result<Ram, Declined> {
         let mut used: Vec<bool> = unit.statics.iter().map(|info| info.observed).collect();
         let mut sizes = vec![0; unit.functions.len()];
-        let mut most_pushed = 0;
+        let (mut most_pushed, mut shifts) = (0, BTreeSet::new());
         for code in codes {
             sizes[code.function.0 as usize] = 1 + code.cells as usize;
             for ins in code.blocks.iter().flat_map(|block| &block.code) {
                 most_pushed = ins.pushed.max(most_pushed);
-                if let Action::At(Cell::Static(id)) = ins.action {
-                    used[id.index()] = true;
+                match ins.action {
+                    Action::At(Cell::Static(id)) => used[id.index()] = true,
+                    Action::At(Cell::Table(by)) => _ = shifts.insert(by),
+                    _ => {}
                 }
             }
         }
@@ -65,14 +72,23 @@ impl Ram {
             }
             group.iter().for_each(|id| tops[id.0 as usize] = top);
         }
-        let end = tops.into_iter().max().unwrap_or(next);
-        if end >= usize::from(HEAP) {
+        let table = tops.into_iter().max().unwrap_or(next);
+        let end = table + if shifts.is_empty() { 0 } else { TABLE_WORDS.into() };
+        // The table must not stop a recursion that the book's stack has room for.
+        let depth = |words: usize, frame: u16| words / usize::from(frame + most_pushed);
+        let is_cramped = !shifts.is_empty()
+            && codes.iter().any(|code| code.recursive)
+            && depth(usize::from(HEAP).saturating_sub(end), 1)
+                < depth((HEAP - STACK).into(), FRAME_WORDS);
+        if end >= usize::from(HEAP) || is_cramped {
             return Err(Declined::Variables(end));
         }
         Ok(Ram {
             statics,
             zeroed: FIRST_STATIC as u16..(FIRST_STATIC + zeroed.len()) as u16,
             frames: frames.into_iter().map(|frame| frame as u16).collect(),
+            table: table as u16,
+            shifts,
             stack_base: end as u16 - 1,
             most_pushed,
         })
@@ -87,6 +103,8 @@ impl Ram {
             Cell::Frame(function, index) => self.return_address(function) + 1 + index as u16,
             Cell::Static(id) => self.statics[id.index()],
             Cell::Register(number) => number.into(),
+            Cell::Heap(address) => address,
+            Cell::Table(by) => self.table + (1 << (by - 1)) - 1,
         }
     }
 }

@@ -23,6 +23,8 @@ pub const RETURN_ADDRESS: u16 = 15;
 pub enum Routine {
     Multiply,
     MultiplyByLoop,
+    /// It runs on into the next if the program has that.
+    DivideByLoop,
     Divide,
     /// Divides by a constant above 2.
     DivideBy(i16),
@@ -41,6 +43,7 @@ pub struct Setting {
     pub cursor: u16,
     /// The longest rotation that any routine enters.
     pub rotation_bits: u8,
+    pub has_quick_divide: bool,
 }
 
 impl Routine {
@@ -48,6 +51,7 @@ impl Routine {
         match self {
             Routine::Multiply => "$multiply".into(),
             Routine::MultiplyByLoop => "$multiply_by_loop".into(),
+            Routine::DivideByLoop => "$divide_by_loop".into(),
             Routine::Divide => "$divide".into(),
             Routine::DivideBy(divisor) => format!("$divide_by_{divisor}"),
             Routine::Halve(times) => format!("$divide_by_{}", 1 << times),
@@ -88,6 +92,8 @@ impl Routine {
         match self {
             Routine::Multiply => multiply::by_nibbles(),
             Routine::MultiplyByLoop => multiply::BY_LOOP.into(),
+            Routine::DivideByLoop if setting.has_quick_divide => String::new(),
+            Routine::DivideByLoop => divide::BY_LOOP.into(),
             Routine::Divide => divide::by_variable(),
             Routine::DivideBy(divisor) => divide::by_constant(divisor),
             Routine::Halve(times) => shift::halve(times),

@@ -1,6 +1,7 @@
 //! Chooses instructions for statements, calls and jumps. `peephole` removes the loads and stores
 //! that turn out needless.
 
+mod chain;
 mod expression;
 mod store;
 
@@ -10,6 +11,7 @@ use hack_platform::ROM_WORDS;
 use super::cells::Cells;
 use super::instructions::{Action, Cell, CodeBlock, FunctionCode, Ins, Leave, Mark, STACK_TOP};
 use super::runtime::OPERANDS;
+use super::state::{Relations, State};
 use super::trees::{Body, Callee, End, Node, Statement, Tree};
 use crate::analysis::calls::CallGraph;
 use crate::ir::{Binary, BlockId, ENTRY, FunctionId, Reg, SiteId, Stop};
@@ -32,7 +34,7 @@ pub fn select(
         site: SiteId(0),
         pushed: 0,
         saves: 0,
-        in_d: None,
+        state: State::new(&Relations::new()),
         target: None,
         temporaries: 0,
         most_temporaries: 0,
@@ -43,16 +45,21 @@ pub fn select(
         leave: Leave::Stop(Stop::Unreachable),
         leave_site: SiteId(0),
         leave_marks: Default::default(),
-        fast: false,
+        runs: 0.0,
+        is_rare: false,
         expects_zero: false,
         prefers_second: false,
     };
     let mut blocks = vec![unreached; body.blocks.len()];
-    let mut left_in_d = vec![None; blocks.len()];
+    // What is known of D at the end of each block. Nothing is of one that is yet to come.
+    let mut at_end = vec![Relations::new(); blocks.len()];
     for &id in &body.cfg.order {
-        selector.in_d = body.cfg.preds(id).last().and_then(|pred| left_in_d[pred.index()]);
+        let mut preds = body.cfg.preds(id).iter().map(|pred| &at_end[pred.index()]);
+        let mut known = preds.next().cloned().unwrap_or_default();
+        preds.for_each(|other| known.retain(|relation| other.contains(relation)));
+        selector.state = State::new(&known);
         blocks[id.index()] = selector.block(id, body);
-        left_in_d[id.index()] = selector.in_d;
+        at_end[id.index()] = selector.state.relations();
     }
     (selector.saves <= MOST_SAVES).then(|| FunctionCode {
         function,
@@ -78,9 +85,8 @@ struct Selector<'a> {
     site: SiteId,
     pushed: u16,
     saves: usize,
-    /// Hints for the order of operands: the cell that D probably equals, and the one being
-    /// assigned.
-    in_d: Option<Cell>,
+    state: State,
+    /// The cell that the next tree is for. It is best read last.
     target: Option<Cell>,
     temporaries: u32,
     most_temporaries: u32,
@@ -88,12 +94,29 @@ struct Selector<'a> {
 
 impl Selector<'_> {
     fn emit(&mut self, action: Action) {
-        if let Action::Do(dest, _) = action
-            && dest.writes(Dest::D)
-        {
-            self.in_d = None;
+        if let Some(action) = self.state.simpler(action) {
+            self.state.step(action);
+            self.code.push(Ins { action, site: self.site, pushed: self.pushed });
         }
-        self.code.push(Ins { action, site: self.site, pushed: self.pushed });
+    }
+
+    /// Tries `write` with each of `ways`, and keeps the shortest code. `write` gives any further cost.
+    fn cheapest<W: Copy>(&mut self, ways: &[W], write: impl Fn(&mut Self, W) -> usize) {
+        if let &[only] = ways {
+            write(self, only);
+            return;
+        }
+        let (start, state, temporaries, site) =
+            (self.code.len(), self.state, self.temporaries, self.site);
+        let attempts = ways.iter().map(|&way| {
+            (self.state, self.temporaries, self.site) = (state, temporaries, site);
+            let cost = write(self, way) + self.code.len();
+            (cost, self.code.split_off(start), self.state, self.temporaries)
+        });
+        let (_, code, state, temporaries) =
+            attempts.min_by_key(|it| it.0).expect("some way always applies");
+        self.code.extend(code);
+        (self.state, self.temporaries, self.site) = (state, temporaries, site);
     }
 
     fn compute(&mut self, dest: Dest, comp: Comp) {
@@ -106,8 +129,9 @@ impl Selector<'_> {
     }
 
     fn save_d(&mut self, cell: Cell) {
-        self.on(cell, Dest::M, Comp::D);
-        self.in_d = Some(cell);
+        if self.state.value_in(cell) != Some(self.state.d) {
+            self.on(cell, Dest::M, Comp::D);
+        }
     }
 
     fn cell(&self, reg: Reg) -> Cell {
@@ -117,7 +141,7 @@ impl Selector<'_> {
     fn cell_of(&self, node: &Node) -> Option<Cell> {
         match *node {
             Node::Reg(reg) => Some(self.cell(reg)),
-            Node::Static(id) => Some(Cell::Static(id)),
+            Node::Cell(cell) => Some(cell),
             _ => None,
         }
     }
@@ -142,9 +166,11 @@ impl Selector<'_> {
             (self.site, self.temporaries) = (*site, 0);
             match statement {
                 Statement::Assign(reg, tree) => self.assign(self.cell(*reg), tree),
-                Statement::Set(id, tree) => self.assign(Cell::Static(*id), tree),
-                Statement::Store { base, offset, value, is_repeat } => {
-                    self.store(base, *offset, value, *is_repeat)
+                Statement::Set(cell, tree) => self.assign(*cell, tree),
+                Statement::Store { base, offset, value, is_repeat, result } => {
+                    let dest = if result.is_some() { Dest::MD } else { Dest::M };
+                    self.store(store::Place { base, offset: *offset, dest }, value, *is_repeat);
+                    result.iter().for_each(|&reg| self.save_d(self.cell(reg)));
                 }
                 Statement::Enter(function) => marks.push(Mark { after_calls, function: *function }),
                 Statement::Call { callee, arguments, result } => {
@@ -162,7 +188,7 @@ impl Selector<'_> {
             }
             End::Branch(test, tree, targets) => {
                 self.evaluate(tree, Dest::D);
-                Leave::Branch(Comp::D, *test, *targets)
+                Leave::Branch(Dest::None, Comp::D, *test, *targets)
             }
             End::Return(value) => {
                 value.iter().for_each(|tree| self.evaluate(tree, Dest::D));
@@ -177,7 +203,8 @@ impl Selector<'_> {
             leave,
             leave_site,
             leave_marks: Default::default(),
-            fast: block.fast,
+            runs: block.runs,
+            is_rare: block.is_rare,
             expects_zero: matches!(&block.end, End::Branch(_, tree, _) if is_range_check(tree)),
             prefers_second: false,
         }
@@ -192,12 +219,12 @@ impl Selector<'_> {
                 self.write_small(*value);
             }
             Node::Binary(Binary::Add, a, b)
-                if is_own(a) && matches!(b.node, Node::Const(2 | -2)) =>
+                if is_own(a)
+                    && let Node::Const(by @ -2..=2) = b.node =>
             {
-                let step = if b.node == Node::Const(2) { Comp::MPlusOne } else { Comp::MMinusOne };
-                self.on(cell, Dest::M, step);
-                self.compute(Dest::M, step);
-                self.in_d = None;
+                self.emit(Action::At(cell));
+                let step = if by > 0 { Comp::MPlusOne } else { Comp::MMinusOne };
+                (0..by.abs()).for_each(|_| self.compute(Dest::M, step));
             }
             _ => {
                 self.target = Some(cell);
@@ -234,7 +261,7 @@ impl Selector<'_> {
                 let mut others = moves.iter().enumerate().filter(|&(other, _)| other != at);
                 !others.any(|(_, (_, tree))| self.reads(tree, moves[at].0))
             };
-            let uses_d = |at: usize| self.in_d.is_some_and(|cell| self.reads(moves[at].1, cell));
+            let uses_d = |at: usize| moves[at].1.any(&mut |node| self.is_in_d(node));
             let best = allowed.take(6).min_by_key(|&at| (!is_free(at), !uses_d(at))).unwrap_or(0);
             let free = is_free(best);
             let (cell, tree) = moves.remove(best);
@@ -270,10 +297,11 @@ impl Selector<'_> {
                 live.map(|cell| Cell::Frame(self.function, cell))
                     .filter(|&cell| Some(cell) != result),
             );
+            saved.sort_by_key(|&cell| self.state.value_in(cell) != Some(self.state.d));
             self.saves += saved.len();
         }
         for &cell in &saved {
-            self.on(cell, Dest::D, Comp::M);
+            self.load(cell, Dest::D);
             self.on(STACK_TOP, Dest::AM, Comp::MPlusOne);
             self.compute(Dest::M, Comp::D);
             self.pushed += 1;
@@ -284,7 +312,6 @@ impl Selector<'_> {
         };
         self.assign_together((0..).map(parameter).take(arguments.len()).zip(arguments).collect());
         self.emit(Action::Call(callee));
-        self.in_d = None;
         result.into_iter().for_each(|cell| self.save_d(cell));
         for &cell in saved.iter().rev() {
             self.on(STACK_TOP, Dest::M, Comp::MMinusOne);

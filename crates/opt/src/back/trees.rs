@@ -1,11 +1,16 @@
 //! Regroups a function's instructions into expression trees, so that a value with one use goes
 //! straight through D and never touches a cell.
 
+use hack_platform::{HEAP, SCREEN};
+
+use super::TABLE_WORDS;
+use super::instructions::Cell;
 use super::runtime::Routine;
-use crate::ir::cfg::{Cfg, Loops};
+use crate::analysis::frequency::Frequency;
+use crate::ir::cfg::Cfg;
 use crate::ir::{
     Access, Address, Binary, Block, BlockId, Exit, Function, FunctionId, Inst, Op, Reg, SiteId,
-    Static, Stop, Test, Unary, Val, ZERO,
+    Stop, Test, Unary, Val, ZERO,
 };
 use crate::passes::tidy::renumber;
 use crate::plan::Plan;
@@ -20,11 +25,17 @@ const MOST_INLINE_BITS: (u32, u32) = (1, 9);
 pub enum Node {
     Const(i16),
     Reg(Reg),
-    Static(Static),
+    Cell(Cell),
     /// A base and an offset; and for a load that may read the keyboard or fault, its place in
     /// their order.
     Load(Box<Tree>, i16, Option<u32>),
     Unary(Unary, Box<Tree>),
+    /// A shift right by the table, of a value with no ones outside this mask.
+    Lookup {
+        by: u8,
+        mask: u16,
+        of: Box<Tree>,
+    },
     Binary(Binary, Box<Tree>, Box<Tree>),
 }
 
@@ -37,7 +48,7 @@ pub struct Tree {
 impl Tree {
     fn children(&self) -> impl Iterator<Item = &Tree> {
         let pair = match &self.node {
-            Node::Load(a, ..) | Node::Unary(_, a) => [Some(a), None],
+            Node::Load(a, ..) | Node::Unary(_, a) | Node::Lookup { of: a, .. } => [Some(a), None],
             Node::Binary(_, a, b) => [Some(a), Some(b)],
             _ => [None, None],
         };
@@ -63,7 +74,7 @@ impl Tree {
         }
     }
 
-    fn height(&self) -> u32 {
+    pub fn height(&self) -> u32 {
         1 + self.children().map(Tree::height).max().unwrap_or(0)
     }
 }
@@ -79,13 +90,15 @@ pub enum Callee {
 #[derive(Clone, Debug)]
 pub enum Statement {
     Assign(Reg, Tree),
-    Set(Static, Tree),
+    Set(Cell, Tree),
     /// `is_repeat` if the store before went to the same address, which therefore cannot fault.
     Store {
         base: Tree,
         offset: i16,
         value: Tree,
         is_repeat: bool,
+        /// A register that gets the value too.
+        result: Option<Reg>,
     },
     Call {
         callee: Callee,
@@ -108,7 +121,7 @@ impl Statement {
     pub fn result(&self) -> Option<Reg> {
         match *self {
             Statement::Assign(reg, _) => Some(reg),
-            Statement::Call { result, .. } => result,
+            Statement::Call { result, .. } | Statement::Store { result, .. } => result,
             _ => None,
         }
     }
@@ -139,24 +152,22 @@ pub struct TreeBlock {
     pub statements: Vec<(Statement, SiteId)>,
     pub end: End,
     pub end_site: SiteId,
-    /// Whether speed matters here.
-    pub fast: bool,
+    pub runs: f32,
+    pub is_rare: bool,
 }
 
 pub struct Body {
     pub blocks: Vec<TreeBlock>,
     pub regs: usize,
     pub cfg: Cfg,
-    pub loops: Loops,
 }
 
-pub fn grow(function: &Function, plan: Plan) -> Body {
+pub fn grow(function: &Function, plan: &Plan) -> Body {
     let mut function = function.clone();
     function.split_edges(|_, _| true);
     // Blocks in their natural order keep each value's life in few pieces.
     renumber(&mut function);
-    let cfg = Cfg::of(&function);
-    let loops = Loops::of(&cfg);
+    let frequency = Frequency::of(&function);
     let (uses, homes) = (function.use_counts(), function.homes());
     let mut foldable: Vec<bool> = uses.iter().map(|&count| count == 1).collect();
     for id in function.block_ids() {
@@ -168,7 +179,6 @@ pub fn grow(function: &Function, plan: Plan) -> Body {
         });
     }
     let grow_block = |id: BlockId| {
-        let heat = function.heat + loops.depth(id);
         let (pending, statements) = (Vec::new(), Vec::new());
         Grower {
             uses: &uses,
@@ -178,11 +188,18 @@ pub fn grow(function: &Function, plan: Plan) -> Body {
             turn: 0,
             last_store: None,
             plan,
-            heat,
+            runs: frequency.runs(id),
+            is_rare: frequency.is_rare(id),
         }
         .block(function.block(id))
     };
-    Body { blocks: function.block_ids().map(grow_block).collect(), regs: uses.len(), cfg, loops }
+    let blocks = function.block_ids().map(grow_block).collect();
+    Body { blocks, regs: uses.len(), cfg: frequency.cfg }
+}
+
+fn heap_cell(at: Address) -> Option<Cell> {
+    let address = at.offset as u16;
+    (at.base == ZERO && (HEAP..SCREEN).contains(&address)).then_some(Cell::Heap(address))
 }
 
 struct Grower<'a> {
@@ -193,8 +210,9 @@ struct Grower<'a> {
     statements: Vec<(Statement, SiteId)>,
     turn: u32,
     last_store: Option<Address>,
-    plan: Plan,
-    heat: u32,
+    plan: &'a Plan,
+    runs: f32,
+    is_rare: bool,
 }
 
 impl Grower<'_> {
@@ -211,8 +229,8 @@ impl Grower<'_> {
             Exit::Return(value) => End::Return(self.take(value.as_slice(), site).pop()),
             Exit::Stop(stop) => End::Stop(*stop),
         };
-        let (params, fast) = (block.params.clone(), self.plan.wants_speed(self.heat));
-        TreeBlock { params, statements: self.statements, end, end_site: site, fast }
+        let Self { statements, runs, is_rare, .. } = self;
+        TreeBlock { params: block.params.clone(), statements, end, end_site: site, runs, is_rare }
     }
 
     /// Gives cells to the waiting trees that `must_go` picks, keeping ordered loads in order.
@@ -267,7 +285,7 @@ impl Grower<'_> {
         match callee {
             Callee::Function(_) | Callee::Routine(Routine::Fetch(_) | Routine::Delay) => {
                 self.flush(|tree| {
-                    tree.any(&mut |node| matches!(node, Node::Load(..) | Node::Static(_)))
+                    tree.any(&mut |node| matches!(node, Node::Load(..) | Node::Cell(_)))
                 });
             }
             Callee::Keyboard => self.flush_ordered(),
@@ -279,7 +297,7 @@ impl Grower<'_> {
 
     /// The routine and its operands, for an operation too long to write out.
     fn routine(&self, op: &Op) -> Option<(Routine, Vec<Val>)> {
-        let fast = self.plan.wants_speed(self.heat);
+        let fast = self.plan.wants_speed(self.runs);
         Some(match *op {
             Op::Fetch(packing) => (Routine::Fetch(packing), Vec::new()),
             Op::Delay(a) => (Routine::Delay, vec![a]),
@@ -289,11 +307,12 @@ impl Grower<'_> {
                 (Routine::Halve(c.trailing_zeros() as u8), vec![a])
             }
             Op::Binary(Binary::Div, a, Val::Const(c @ 2..))
-                if self.plan.wants_speed(self.heat.saturating_sub(1)) =>
+                if self.plan.wants_speed(self.runs / 8.0) =>
             {
                 (Routine::DivideBy(c), vec![a])
             }
-            Op::Binary(Binary::Div, a, b) => (Routine::Divide, vec![a, b]),
+            Op::Binary(Binary::Div, a, b) if fast => (Routine::Divide, vec![a, b]),
+            Op::Binary(Binary::Div, a, b) => (Routine::DivideByLoop, vec![a, b]),
             Op::Unary(Unary::ShiftRight { by, ones }, a) => {
                 let most = if fast { MOST_INLINE_BITS.1 } else { MOST_INLINE_BITS.0 };
                 (ones >> by >> most != 0).then(|| (Routine::Halve(by), vec![a]))?
@@ -312,7 +331,12 @@ impl Grower<'_> {
                 let [tree] = self.take_array([a], site);
                 return self.define(inst.dest, tree);
             }
-            Op::Get(id) => Node::Static(id),
+            Op::Get(id) => Node::Cell(Cell::Static(id)),
+            Op::Load(at, _) if heap_cell(at).is_some() => Node::Cell(Cell::Heap(at.offset as u16)),
+            Op::Unary(Unary::ShiftRight { by, ones }, a) if self.looks_up(by, ones) => {
+                let [a] = self.take_array([a], site);
+                Node::Lookup { by, mask: ones >> by << by, of: a.into() }
+            }
             Op::Unary(unary, a) => {
                 let [a] = self.take_array([a], site);
                 Node::Unary(unary, a.into())
@@ -332,23 +356,55 @@ impl Grower<'_> {
                 Node::Load(base.into(), at.offset, (access != Access::Memory).then_some(self.turn))
             }
             Op::Store(at, _, value) => {
-                let [base, value] = self.take_array([at.base, value], site);
-                self.flush(|tree| tree.any(&mut |node| matches!(node, Node::Load(..))));
-                let (offset, is_repeat) = (at.offset, self.last_store.replace(at) == Some(at));
-                return self.push(Statement::Store { base, offset, value, is_repeat }, site);
+                return match heap_cell(at) {
+                    Some(cell) => self.set(cell, value, site),
+                    None => self.store(at, value, site),
+                };
             }
-            Op::Set(id, value) => {
-                let [value] = self.take_array([value], site);
-                self.flush(|tree| tree.any(&mut |node| *node == Node::Static(id)));
-                return self.push(Statement::Set(id, value), site);
-            }
+            Op::Set(id, value) => return self.set(Cell::Static(id), value, site),
             Op::Call(callee, ref arguments) => {
                 return self.call(inst, Callee::Function(callee), arguments);
             }
             Op::Enter(function) => return self.push(Statement::Enter(function), site),
-            Op::Fetch(_) | Op::Delay(_) => return,
+            Op::Fetch(_) | Op::Delay(_) | Op::Hint(_) => return,
         };
         self.define(inst.dest, Tree { node, site });
+    }
+
+    fn looks_up(&self, by: u8, ones: u16) -> bool {
+        self.plan.has_shift_table
+            && self.plan.wants_speed(self.runs)
+            && ones < TABLE_WORDS
+            && ones >> by > 1
+    }
+
+    fn set(&mut self, cell: Cell, value: Val, site: SiteId) {
+        let [value] = self.take_array([value], site);
+        let is_heap = matches!(cell, Cell::Heap(_));
+        self.flush(|tree| {
+            tree.any(&mut |node| {
+                *node == Node::Cell(cell) || is_heap && matches!(node, Node::Load(..))
+            })
+        });
+        self.push(Statement::Set(cell, value), site);
+    }
+
+    fn store(&mut self, at: Address, value: Val, site: SiteId) {
+        let [base, mut value] = self.take_array([at.base, value], site);
+        self.flush(|tree| {
+            tree.any(&mut |node| matches!(node, Node::Load(..) | Node::Cell(Cell::Heap(_))))
+        });
+        // A value that has just been worked out goes to memory first, while A is near.
+        let is_value = |(statement, _): &mut (Statement, SiteId)| {
+            matches!(statement, Statement::Assign(reg, _) if value.node == Node::Reg(*reg)
+                && !base.any(&mut |node| *node == Node::Reg(*reg)) && base.turn().is_none())
+        };
+        let mut result = None;
+        if let Some((Statement::Assign(reg, tree), _)) = self.statements.pop_if(is_value) {
+            (result, value) = (Some(reg), tree);
+        }
+        let (offset, is_repeat) = (at.offset, self.last_store.replace(at) == Some(at));
+        self.push(Statement::Store { base, offset, value, is_repeat, result }, site);
     }
 
     fn define(&mut self, dest: Reg, tree: Tree) {

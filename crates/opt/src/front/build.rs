@@ -17,7 +17,8 @@ pub fn function(source: &Source, id: FunctionId) -> Result<Function, Declined> {
     let function = Function {
         name: routine.name.clone(),
         sites: vec![declaration],
-        heat: routine.heat,
+        runs: routine.runs,
+        counted: routine.counted,
         built_in: routine.built_in,
         ..Function::default()
     };
@@ -204,6 +205,17 @@ impl Builder<'_> {
                 self.push(Op::Binary(binary, a, b));
             }
             Action::Fetch(packing) => self.push(Op::Fetch(packing)),
+            Action::Fill(offset) => {
+                let (value, base) = (self.pop(), self.pop());
+                self.emit(Op::Store(
+                    Address { base, offset },
+                    Access::Unknown(Pointer::That),
+                    value,
+                ));
+                self.stack.push(base);
+            }
+            Action::Enter(function) => drop(self.emit(Op::Enter(function))),
+            Action::Hint(hint) => drop(self.emit(Op::Hint(hint))),
             Action::Delay => {
                 let duration = self.pop();
                 self.emit(Op::Delay(duration));

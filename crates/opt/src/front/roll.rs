@@ -5,13 +5,12 @@ mod column;
 use std::ops::Range;
 
 use hack_platform::{HEAP, os};
-use hack_source::Span;
 
-use super::heat::depths;
+use super::runs::{self, extent};
 use super::steps::{Action, Slot, Source, Step, steps_at};
 use super::table::{Run, Table};
 use crate::analysis::calls::CallGraph;
-use crate::ir::{Binary, CURSOR, FunctionId, Site, Static};
+use crate::ir::{Binary, CURSOR, FunctionId, Hint, Site, Static};
 use crate::plan::Plan;
 use column::{Coding, Column};
 
@@ -20,28 +19,29 @@ const LONGEST_PERIOD: usize = 4;
 const FEWEST_TURNS: usize = 3;
 /// ROM words for a loop's counting and testing.
 const LOOP_WORDS: usize = 24;
+/// Cycles for the same in each turn.
+const LOOP_CYCLES: usize = 14;
 
-pub fn roll(source: &mut Source, table: &mut Table, plan: Plan) {
+pub fn roll(source: &mut Source, table: &mut Table, plan: &Plan) {
     let calls = source.call_graph();
     for function in calls.bottom_up() {
-        let depths = depths(source.routine(function));
+        let runs = runs::of_steps(source.routine(function));
         let old = std::mem::take(&mut source.routine_mut(function).steps);
         let mut roller = Roller { source, table, calls: &calls, function, place: None };
         let mut steps = Vec::with_capacity(old.len());
         let mut copied = 0;
         for stretch in statements(&old).chunk_by(|first, next| first.end == next.start) {
-            if !plan.packs_data(roller.source.routine(function).heat + depths[stretch[0].start]) {
-                continue;
-            }
             let statements: Vec<&[Step]> =
                 stretch.iter().map(|range| &old[range.clone()]).collect();
             let mut at = 0;
             while at < statements.len() {
                 let (length, pattern) = roller.pattern(&statements[at..]);
-                if let Some(pattern) = pattern {
-                    steps.extend(&old[copied..stretch[at].start]);
-                    roller.write(&pattern, &mut steps);
-                    copied = stretch[at + length - 1].end;
+                let runs = runs[stretch[at].start];
+                for (first, part) in pattern.into_iter().flat_map(|it| it.parts(plan, runs)) {
+                    let first = at + first;
+                    steps.extend(&old[copied..stretch[first].start]);
+                    roller.write(&part, &mut steps);
+                    copied = stretch[first + part.statements() - 1].end;
                 }
                 at += length;
             }
@@ -81,18 +81,15 @@ fn alike(first: &[Step], second: &[Step]) -> bool {
 /// About how many ROM words the steps take as code.
 fn words<'a>(steps: impl Iterator<Item = &'a Step>) -> usize {
     let cost = |step: &Step| match step.action {
-        Action::Push(Slot::Temp(_)) | Action::Pop(Slot::Temp(_) | Slot::Pointer(_)) => 0,
+        Action::Push(Slot::Temp(_))
+        | Action::Pop(Slot::Temp(_) | Slot::Pointer(_) | Slot::That(_)) => 0,
         Action::Const(-1..=1) => 1,
         Action::Const(_) | Action::Push(_) | Action::Pop(_) => 2,
+        Action::Fill(_) => 3,
         Action::Call(_, arguments) => 2 + 2 * usize::from(arguments),
         _ => 0,
     };
     steps.map(cost).sum()
-}
-
-fn extent(statement: &[Step]) -> Option<Span> {
-    let spans = statement.iter().filter_map(|step| step.span);
-    spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end), ..a })
 }
 
 struct Pattern<'a> {
@@ -102,7 +99,64 @@ struct Pattern<'a> {
     columns: Vec<Column>,
 }
 
-impl Pattern<'_> {
+impl<'a> Pattern<'a> {
+    /// `may_use_bytes` makes the table smaller, and slower to read.
+    fn new(turns: &[&'a [&'a [Step]]], may_use_bytes: bool) -> Self {
+        let constants = turns.iter().map(|turn| {
+            turn.iter().copied().flatten().filter_map(|step| match step.action {
+                Action::Const(value) => Some(value),
+                _ => None,
+            })
+        });
+        Pattern { columns: column::choose(constants, may_use_bytes), turns: turns.to_vec() }
+    }
+
+    fn statements(&self) -> usize {
+        self.turns.len() * self.turns[0].len()
+    }
+
+    /// The words and the cycles that the table adds to each turn.
+    fn costs(&self) -> [f32; 2] {
+        let words: usize = self.columns.iter().map(Column::words).sum();
+        let cycles: usize = self.columns.iter().map(Column::cycles).sum();
+        [words as f32 / self.turns.len() as f32, (cycles + LOOP_CYCLES) as f32]
+    }
+
+    fn straight_words(&self) -> usize {
+        words(self.turns.iter().copied().flatten().copied().flatten())
+    }
+
+    fn is_smaller(&self) -> bool {
+        let columns: usize = self.columns.iter().map(Column::words).sum();
+        (words(self.body()) + LOOP_WORDS + columns) * 8 < self.straight_words() * 7
+    }
+
+    /// The loops to write, each with its first statement. As far as the plan affords, the last
+    /// turns stay as they are, and those before them get a quicker table.
+    fn parts(self, plan: &Plan, runs: f32) -> Vec<(usize, Self)> {
+        let count = self.turns.len();
+        let ([small_words, small_cycles], [words, cycles]) =
+            (self.costs(), Self::new(&self.turns, false).costs());
+        let straight_words = self.straight_words() as f32 / count as f32;
+        let faster = match words > small_words {
+            true if words < straight_words => {
+                plan.buys_some(count, runs, small_cycles - cycles, words - small_words)
+            }
+            true => plan.buys_some(count, runs, small_cycles, straight_words - small_words),
+            false => count,
+        };
+        let straight = plan.buys_some(count, runs, cycles, straight_words - words).min(faster);
+        if faster == 0 {
+            return vec![(0, self)];
+        }
+        let parts = [(0..count - faster, true), (count - faster..count - straight, false)];
+        let parts = parts.into_iter().filter(|(turns, _)| turns.len() >= FEWEST_TURNS);
+        let parts = parts.map(|(turns, bytes)| {
+            (turns.start * self.turns[0].len(), Self::new(&self.turns[turns], bytes))
+        });
+        parts.filter(|(_, part)| part.is_smaller()).collect()
+    }
+
     fn body(&self) -> impl Iterator<Item = &Step> {
         self.turns[0].iter().copied().flatten()
     }
@@ -128,27 +182,14 @@ impl Roller<'_> {
                 continue;
             }
             let turns: Vec<_> = statements.chunks_exact(period).take(count).collect();
-            let constants = turns.iter().map(|turn| {
-                let steps = turn.iter().copied().flatten();
-                steps.filter_map(|step| match step.action {
-                    Action::Const(value) => Some(value),
-                    _ => None,
-                })
-            });
-            let pattern = Pattern { columns: column::choose(constants), turns };
-            if self.pays(&pattern) && self.is_safe(&pattern) {
+            let pattern = Pattern::new(&turns, true);
+            if pattern.is_smaller() && self.is_safe(&pattern) {
                 return (count * period, Some(pattern));
             }
             // Trying again at each statement of a long run would take quadratic time.
             refused = refused.max(count / 2 * period);
         }
         (refused, None)
-    }
-
-    fn pays(&self, pattern: &Pattern) -> bool {
-        let unrolled = words(pattern.turns.iter().copied().flatten().copied().flatten());
-        let columns: usize = pattern.columns.iter().map(Column::words).sum();
-        (words(pattern.body()) + LOOP_WORDS + columns) * 4 < unrolled * 3
     }
 
     /// The loop's cursor is a static, so it must not be re-entered. And an address of the
@@ -210,7 +251,8 @@ impl Roller<'_> {
         let (progress, cursor) = (Slot::Static(progress), Slot::Static(CURSOR));
         let again = self.source.routine_mut(self.function).new_label();
         let mut before = vec![Const(cursors[0]), Pop(progress)];
-        let mut each_turn = vec![Action::Label(again), Push(progress)];
+        let turns = Hint::Turns(pattern.turns.len().try_into().unwrap_or(u16::MAX));
+        let mut each_turn = vec![Action::Label(again), Action::Hint(turns), Push(progress)];
         if !pattern.columns.iter().any(Column::is_stored) {
             each_turn.extend([Const(1), Action::Binary(Binary::Add)]);
         }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Declined;
 use crate::analysis::calls::CallGraph;
-use crate::ir::{Binary, FunctionId, Packing, Static, StaticInfo, Test, Unary};
+use crate::ir::{Binary, FunctionId, Hint, Packing, Static, StaticInfo, Test, Unary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
@@ -38,6 +38,11 @@ pub enum Action {
     Call(FunctionId, u16),
     Return,
     Fetch(Packing),
+    /// Stores a value at this offset from the address under it, which stays.
+    Fill(i16),
+    /// Counts a call whose work is done in its place.
+    Enter(FunctionId),
+    Hint(Hint),
     Delay,
     Halt,
 }
@@ -49,9 +54,10 @@ impl Action {
             Action::Const(_) | Action::Push(_) | Action::Fetch(_) => (0, 1),
             Action::Pop(_) | Action::IfGoto(_) | Action::Return | Action::Delay => (1, 0),
             Action::Unary(_) => (1, 1),
-            Action::Binary(_) => (2, 1),
+            Action::Binary(_) | Action::Fill(_) => (2, 1),
             Action::Call(_, arguments) => (arguments.into(), 1),
             Action::Label(_) | Action::Goto(_) | Action::Halt => (0, 0),
+            Action::Enter(_) | Action::Hint(_) => (0, 0),
         }
     }
 
@@ -66,7 +72,7 @@ impl Action {
 
     pub fn is_control(self) -> bool {
         use Action::{Goto, Halt, IfGoto, Return};
-        matches!(self, Action::Label(_) | Goto(_) | IfGoto(_) | Return | Halt)
+        matches!(self, Action::Label(_) | Action::Hint(_) | Goto(_) | IfGoto(_) | Return | Halt)
     }
 }
 
@@ -94,7 +100,9 @@ pub struct Routine {
     pub locals: u32,
     pub labels: u32,
     pub built_in: bool,
-    pub heat: u32,
+    /// As in [`crate::ir::Function`].
+    pub runs: f32,
+    pub counted: Option<f32>,
 }
 
 impl Routine {

@@ -1,17 +1,23 @@
-//! Moves string literals into the ROM table. They still make the same calls of `String`.
+//! Makes string literals from the ROM table, or by stores where that pays. A student's `String`
+//! gets its calls. Our own gets only that of `new`, and the others are counted.
 
 use hack_platform::os;
 
-use super::heat::depths;
+use super::runs;
 use super::steps::{Action, Routine, Slot, Source, Step, steps_at};
 use super::table::{Run, Table};
-use crate::ir::{Binary, CURSOR, FunctionId, Packing, Site, Static};
-use crate::plan::Plan;
+use crate::ir::{Binary, CURSOR, FunctionId, Hint, Packing, Site, Static};
+use crate::plan::{Plan, spread};
 
 /// A shorter literal is no larger as it stands.
 const SHORTEST: usize = 2;
+const USUAL_LENGTH: u16 = 12;
+/// The cycles saved and the words spent on a character: as a word of the table and not a byte, and
+/// as a store and not a word.
+const AS_WORD: (f32, f32) = (32.0, 1.07);
+const AS_STORE: (f32, f32) = (41.0, 2.9);
 
-pub fn pack(source: &mut Source, table: &mut Table, plan: Plan) {
+pub fn pack(source: &mut Source, table: &mut Table, plan: &Plan) {
     let (Some(new), Some(append)) = (source.find(os::NEW_STRING), source.find(os::APPEND_CHAR))
     else {
         return;
@@ -20,9 +26,10 @@ pub fn pack(source: &mut Source, table: &mut Table, plan: Plan) {
     packer.progress = packer
         .needs_progress()
         .then(|| packer.source.new_static("(string literal cursor)".into(), true));
+    let mut count = 0;
     for function in packer.source.call_graph().bottom_up() {
         let routine = packer.source.routine_mut(function);
-        let (heat, depths) = (routine.heat, depths(routine));
+        let runs = runs::of_steps(routine);
         let old = std::mem::take(&mut routine.steps);
         let mut steps = Vec::with_capacity(old.len());
         let mut at = 0;
@@ -32,9 +39,17 @@ pub fn pack(source: &mut Source, table: &mut Table, plan: Plan) {
                 at += 1;
                 continue;
             };
-            let (literal, is_cold) =
-                (&old[at..][..2 * numbers.len()], plan.packs_data(heat + depths[at]));
-            steps.extend(packer.pack(function, literal, &numbers, is_cold));
+            let (literal, length) = (&old[at..][..2 * numbers.len()], numbers.len() as f32);
+            let runs = runs[at] * spread(count);
+            let buys =
+                |(cycles, words): (f32, f32)| plan.buys(runs, cycles * length, words * length);
+            let is_quick = buys(AS_WORD);
+            if is_quick && packer.is_ours() && buys(AS_STORE) {
+                steps.extend(packer.store(literal, &numbers));
+            } else {
+                steps.extend(packer.pack(function, literal, &numbers, !is_quick));
+            }
+            count += 1;
             at += literal.len();
         }
         packer.source.routine_mut(function).steps = steps;
@@ -51,6 +66,19 @@ struct Packer<'a> {
 }
 
 impl Packer<'_> {
+    fn is_ours(&self) -> bool {
+        self.source.routine(self.new).built_in && self.source.routine(self.append).built_in
+    }
+
+    fn store(&self, literal: &[Step], numbers: &[i16]) -> impl Iterator<Item = Step> + use<> {
+        let mut actions = vec![Action::Const(numbers[0]), Action::Call(self.new, 1)];
+        actions.extend([Action::Const(numbers[0]), Action::Fill(os::STRING_LENGTH)]);
+        for (offset, &code) in (os::STRING_LENGTH + 1..=i16::MAX).zip(&numbers[1..]) {
+            actions.extend([Action::Enter(self.append), Action::Const(code), Action::Fill(offset)]);
+        }
+        steps_at(literal[1].span, actions)
+    }
+
     /// In a `.vm` file each character has a line of its own, and a student's `String` may fault at
     /// any of them.
     fn needs_progress(&self) -> bool {
@@ -90,7 +118,10 @@ impl Packer<'_> {
         }
         self.table.runs.extend(self.progress.map(|cursor| Run { cursor, statements }));
         let Self { new, append, progress, .. } = *self;
-        let maker = self.source.helper(name, |it| maker(it, packing, [new, append], progress));
+        let maker = match self.is_ours() {
+            true => self.source.helper(name, |it| filler(it, packing, [new, append])),
+            false => self.source.helper(name, |it| maker(it, packing, [new, append], progress)),
+        };
         steps_at(site.span, [Action::Const(start), Action::Call(maker, 1)])
     }
 }
@@ -127,11 +158,48 @@ fn maker(
     let count_down = [Push(left), Const(1), Action::Binary(Binary::Sub), Pop(left)];
     [
         &fetch[..],
-        &[Pop(left), Push(left), Call(new, 1), Label(next)],
+        &[
+            Pop(left),
+            Push(left),
+            Call(new, 1),
+            Label(next),
+            Action::Hint(Hint::Turns(USUAL_LENGTH)),
+        ],
         &fetch,
         &[Call(append, 2)],
         &count_down,
         &[Push(left), IfGoto(next), Action::Return],
+    ]
+    .concat()
+}
+
+/// As [`maker`], for our own `String`.
+fn filler(routine: &mut Routine, packing: Packing, [new, append]: [FunctionId; 2]) -> Vec<Action> {
+    use Action::{Call, Const, Fetch, Fill, IfGoto, Label, Pop, Push};
+    routine.arguments = 1;
+    let (place, cursor, add) =
+        (Slot::Argument(0), Slot::Static(CURSOR), Action::Binary(Binary::Add));
+    let (left, last, next) = (routine.new_local(), routine.new_local(), routine.new_label());
+    [
+        &[Push(place), Pop(cursor), Fetch(packing), Pop(left), Push(cursor), Pop(place)][..],
+        &[Push(left), Call(new, 1), Push(left), Fill(os::STRING_LENGTH), Pop(last)],
+        &[
+            Push(last),
+            Push(place),
+            Pop(cursor),
+            Label(next),
+            Action::Hint(Hint::Turns(USUAL_LENGTH)),
+        ],
+        &[
+            Action::Enter(append),
+            Push(last),
+            Const(1),
+            add,
+            Fetch(packing),
+            Fill(os::STRING_LENGTH),
+            Pop(last),
+        ],
+        &[Push(left), Const(-1), add, Pop(left), Push(left), IfGoto(next), Action::Return],
     ]
     .concat()
 }

@@ -7,7 +7,7 @@
 use hack_asm::debug::{RolledRun, Site};
 use hack_source::Span;
 
-use crate::ir::Static;
+use crate::ir::{Packing, Static};
 
 /// Entries in a chunk. With the jump that ends it, a chunk takes 32 words.
 pub const CHUNK: usize = 15;
@@ -45,6 +45,19 @@ impl Table {
     pub fn end(&self) -> i16 {
         let Some(last) = self.entries.len().checked_sub(1) else { return 0 };
         (2 * (last + last / CHUNK + 1) - usize::from(self.half_full)) as i16
+    }
+
+    /// The number at a cursor, and the cursor after it.
+    pub fn read(&self, cursor: i16, packing: Packing) -> Option<(i16, i16)> {
+        let mut pair = usize::try_from(cursor).ok()? / 2;
+        let skipped = i16::from(pair % (CHUNK + 1) == CHUNK);
+        pair += skipped as usize;
+        let (word, _) = *self.entries.get(pair - pair / (CHUNK + 1))?;
+        let (number, length) = match packing {
+            Packing::Word => (word, 2),
+            Packing::Byte => (word.to_le_bytes()[cursor as usize % 2].into(), 1),
+        };
+        Some((number, cursor.wrapping_add(2 * skipped + length)))
     }
 
     /// Words start at an entry's start.

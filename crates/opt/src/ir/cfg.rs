@@ -167,6 +167,7 @@ pub struct Loops {
     innermost: Vec<Option<BlockId>>,
     parent: Vec<Option<BlockId>>,
     depth: Vec<u32>,
+    height: Vec<u32>,
 }
 
 impl Loops {
@@ -201,7 +202,22 @@ impl Loops {
             let above: Option<BlockId> = parent[header.index()];
             depth[header.index()] = 1 + above.map_or(0, |above| depth[above.index()]);
         }
-        Loops { headers, innermost, parent, depth }
+        let mut height = vec![0; count];
+        for &header in &headers {
+            if let Some(above) = parent[header.index()] {
+                height[above.index()] = height[above.index()].max(height[header.index()] + 1);
+            }
+        }
+        Loops { headers, innermost, parent, depth, height }
+    }
+
+    /// How many levels of loops lie inside this one.
+    pub fn height(&self, header: BlockId) -> u32 {
+        self.height[header.index()]
+    }
+
+    pub fn innermost_headers(&self) -> impl Iterator<Item = BlockId> {
+        self.headers.iter().copied().filter(|&header| self.height(header) == 0)
     }
 
     pub fn innermost(&self, block: BlockId) -> Option<BlockId> {

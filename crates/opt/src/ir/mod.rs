@@ -1,6 +1,7 @@
 //! The IR: SSA over 16-bit words, with block parameters. `verify` lists its rules.
 
 pub mod cfg;
+pub mod copy;
 #[cfg(test)]
 mod parse;
 mod print;
@@ -176,6 +177,15 @@ pub enum Packing {
     Byte,
 }
 
+/// What is known of how often a block runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hint {
+    /// A slow copy starts here.
+    Rare,
+    /// In a loop's header, about how many turns the loop takes.
+    Turns(u16),
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Copy(Val),
@@ -192,6 +202,8 @@ pub enum Op {
     Delay(Val),
     /// Counts a call of the function in the source. It has no code.
     Enter(FunctionId),
+    /// It has no code either.
+    Hint(Hint),
 }
 
 macro_rules! each_operand {
@@ -204,7 +216,7 @@ macro_rules! each_operand {
                 $visit(b);
             }
             Op::Call(_, arguments) => arguments.into_iter().for_each($visit),
-            Op::Get(_) | Op::Fetch(_) | Op::Enter(_) => {}
+            Op::Get(_) | Op::Fetch(_) | Op::Enter(_) | Op::Hint(_) => {}
         }
     };
 }
@@ -230,7 +242,7 @@ impl Op {
     }
 
     pub fn has_result(&self) -> bool {
-        !matches!(self, Op::Store(..) | Op::Set(..) | Op::Delay(_) | Op::Enter(_))
+        !matches!(self, Op::Store(..) | Op::Set(..) | Op::Delay(_) | Op::Enter(_) | Op::Hint(_))
     }
 }
 
@@ -261,6 +273,8 @@ pub enum Stop {
     Missing(FunctionId),
     /// Control ran off the end of a function.
     NoReturn,
+    /// So many tail calls have been folded that the stack would be full.
+    Overflow,
     /// Control never gets here: the last call does not return.
     Unreachable,
 }
@@ -376,7 +390,7 @@ impl Regs {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Function {
     pub name: String,
     /// The entry's parameters are the function's. Empty once nothing calls the function.
@@ -384,8 +398,10 @@ pub struct Function {
     pub regs: Regs,
     /// What this function's [`SiteId`]s mean. The first is its declaration.
     pub sites: Vec<Site>,
-    /// In how many loops its callers call it, at most: a guess at how often it runs.
-    pub heat: u32,
+    /// A guess at how often it is called in a whole run.
+    pub runs: f32,
+    /// The same by a profile, if there is one.
+    pub counted: Option<f32>,
     /// Whether it comes from our own OS.
     pub built_in: bool,
 }
@@ -393,6 +409,14 @@ pub struct Function {
 impl Function {
     pub fn id(&self) -> FunctionId {
         self.sites[0].function
+    }
+
+    pub fn argument_name(&self, nth: usize) -> String {
+        format!("({} argument {nth})", self.name)
+    }
+
+    pub fn remove_argument(&mut self, nth: usize) {
+        self.block_mut(ENTRY).params.remove(nth);
     }
 
     pub fn block(&self, id: BlockId) -> &Block {
@@ -474,6 +498,11 @@ impl Function {
         self.name == os::REQUEST
     }
 
+    /// Whether it is our own `*` or `/`, which a constant operand makes much quicker.
+    pub fn is_arithmetic(&self) -> bool {
+        self.built_in && matches!(self.name.as_str(), os::DIVIDE | os::MULTIPLY)
+    }
+
     /// Whether its calls must stay calls.
     pub fn is_opaque(&self) -> bool {
         self.hook().is_some() || self.makes_requests()
@@ -514,10 +543,12 @@ impl Function {
 }
 
 /// A whole program. It starts in function 0.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Unit {
     pub functions: Vec<Function>,
     pub statics: Vec<StaticInfo>,
+    /// The tail calls that have become jumps.
+    pub folded: Vec<Site>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,5 +1,5 @@
 //! Reads the text form that `print` describes. Text that is written by hand may leave out all but
-//! the code: then a function has heat 1 and one site, and a static is declared by its use.
+//! the code: then a function runs 1,000 times and has one site, and a static is declared by its use.
 
 use std::str::FromStr;
 
@@ -16,7 +16,11 @@ impl FromStr for Unit {
         let mut unit = Unit::default();
         // Code may name a function that comes later.
         for name in text.lines().filter_map(|line| line.strip_prefix("function ")) {
-            unit.functions.push(Function { name: name.into(), heat: 1, ..Function::default() });
+            unit.functions.push(Function {
+                name: name.into(),
+                runs: 1000.0,
+                ..Function::default()
+            });
         }
         let mut reader = Reader { unit, functions_begun: 0 };
         for (number, line) in (1..).zip(text.lines()) {
@@ -68,7 +72,8 @@ impl Reader {
             ["function", ..] => self.functions_begun += 1,
             ["observed"] => self.unit.statics.last_mut()?.observed = true,
             ["built_in"] => self.function()?.built_in = true,
-            ["heat", heat] => self.function()?.heat = heat.parse().ok()?,
+            ["runs", runs] => self.function()?.runs = runs.parse().ok()?,
+            ["counted", runs] => self.function()?.counted = Some(runs.parse().ok()?),
             ["registers", count] => self.function()?.regs = Regs(count.parse().ok()?),
             [name, ref params @ ..] if line.ends_with(':') => {
                 let params = params.iter().map(|word| reg(word)).collect::<Option<_>>()?;
@@ -165,6 +170,8 @@ impl Reader {
             ["fetch", "word"] => Op::Fetch(Packing::Word),
             ["fetch", "byte"] => Op::Fetch(Packing::Byte),
             ["delay", a] => Op::Delay(val(a)?),
+            ["rare"] => Op::Hint(Hint::Rare),
+            ["turns", turns] => Op::Hint(Hint::Turns(turns.parse().ok()?)),
             ["enter", name] => Op::Enter(self.function_id(name)?),
             [name, a, b] => {
                 use Binary::*;
@@ -192,6 +199,7 @@ impl Reader {
             ["return", a] => Exit::Return(Some(val(a)?)),
             ["halt"] => Exit::Stop(Stop::Halt),
             ["no_return"] => Exit::Stop(Stop::NoReturn),
+            ["overflow"] => Exit::Stop(Stop::Overflow),
             ["missing", name] => Exit::Stop(Stop::Missing(self.function_id(name)?)),
             ["unreachable"] => Exit::Stop(Stop::Unreachable),
             _ => return None,

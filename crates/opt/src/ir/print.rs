@@ -6,7 +6,7 @@
 //!     observed
 //!
 //! function Main.main
-//!     heat 2
+//!     runs 2
 //!     registers 3
 //!     s0 is Main.main at 0:10..14
 //!     s1 is Math.abs at 1:52..60 in s0
@@ -25,8 +25,8 @@ use std::fmt::{self, Display, Formatter};
 use hack_source::Span;
 
 use super::{
-    Access, Address, Binary, BlockId, Edge, Exit, Function, FunctionId, Op, Pointer, Reg, SiteId,
-    Static, StaticInfo, Stop, Test, Unary, Unit, Val,
+    Access, Address, Binary, BlockId, Edge, Exit, Function, FunctionId, Hint, Op, Pointer, Reg,
+    SiteId, Static, StaticInfo, Stop, Test, Unary, Unit, Val,
 };
 
 impl Display for Reg {
@@ -141,6 +141,8 @@ impl Printer {
             }
             Op::Fetch(packing) => format!("fetch {packing:?}").to_lowercase(),
             Op::Delay(a) => format!("delay {a}"),
+            Op::Hint(Hint::Rare) => "rare".into(),
+            Op::Hint(Hint::Turns(turns)) => format!("turns {turns}"),
             Op::Enter(id) => format!("enter {}", self.function(*id)),
         }
     }
@@ -155,6 +157,7 @@ impl Printer {
             Exit::Return(None) => "return".into(),
             Exit::Stop(Stop::Halt) => "halt".into(),
             Exit::Stop(Stop::NoReturn) => "no_return".into(),
+            Exit::Stop(Stop::Overflow) => "overflow".into(),
             Exit::Stop(Stop::Missing(id)) => format!("missing {}", self.function(*id)),
             Exit::Stop(Stop::Unreachable) => "unreachable".into(),
         }
@@ -164,7 +167,10 @@ impl Printer {
         if function.built_in {
             writeln!(out, "    built_in")?;
         }
-        writeln!(out, "    heat {}\n    registers {}", function.heat, function.regs.count())?;
+        if let Some(runs) = function.counted {
+            writeln!(out, "    counted {runs}")?;
+        }
+        writeln!(out, "    runs {}\n    registers {}", function.runs, function.regs.count())?;
         for (number, site) in function.sites.iter().enumerate() {
             write!(out, "    s{number} is {}", self.function(site.function))?;
             if let Some(Span { file, start, end }) = site.span {

@@ -1,17 +1,17 @@
-//! Turns multiplication and division by constants into shifts and sums.
+//! Turns multiplication and division by constants into shifts and sums, and knows xor.
 
 use crate::analysis::facts::{Facts, Operands};
-use crate::ir::cfg::{Cfg, Loops};
-use crate::ir::{Binary, Function, Inst, Op, Regs, SiteId, Unary, Val};
+use crate::analysis::frequency::Frequency;
+use crate::ir::{Binary, Function, Inst, Op, Regs, SiteId, Test, Unary, Val, ZERO};
 use crate::plan::Plan;
 
 /// ROM words that shifts and sums may take in cold code: about those of a call.
 const MOST_COLD_WORDS: usize = 14;
 
-pub fn specialise(function: &mut Function, facts: &Facts, plan: Plan) {
-    let loops = Loops::of(&Cfg::of(function));
+pub fn specialise(function: &mut Function, facts: &Facts, plan: &Plan) {
+    let (frequency, ops) = (Frequency::of(function), function.arithmetic());
     for id in function.block_ids() {
-        let fast = plan.wants_speed(function.heat + loops.depth(id));
+        let fast = plan.wants_speed(frequency.runs(id));
         let block = &mut function.blocks[id.index()];
         for mut inst in std::mem::take(&mut block.insts) {
             let mut out =
@@ -21,10 +21,45 @@ pub fn specialise(function: &mut Function, facts: &Facts, plan: Plan) {
                 (&mut Op::Binary(Binary::Div, x, Val::Const(c)), Some(known)) => {
                     out.divide(x, c, known)
                 }
+                (&mut Op::Binary(binary, a, b), _) => {
+                    xor_of(binary, [a, b], &ops).map(|it| out.xor(it))
+                }
                 _ => None,
             };
             block.insts.push(Inst { op: value.map_or(inst.op, Op::Copy), ..inst });
         }
+    }
+}
+
+/// The operands of `(a | b) & ~(a & b)`, `(a | b) - (a & b)` or `(a & ~b) | (~a & b)`.
+fn xor_of(outer: Binary, [x, y]: [Val; 2], ops: &[Option<Op>]) -> Option<[Val; 2]> {
+    let op = |value: Val| ops[value.reg()?.index()].as_ref();
+    let parts = |value: Val, wanted: Binary| match *op(value)? {
+        Op::Binary(binary, a, b) if binary == wanted => Some([a, b]),
+        _ => None,
+    };
+    let not = |value: Val| match (value, op(value)) {
+        (Val::Const(value), _) => Some(Val::Const(!value)),
+        (_, Some(&Op::Unary(Unary::Not, inner))) => Some(inner),
+        _ => None,
+    };
+    let is_not = |a: Val, b: Val| not(a) == Some(b) || not(b) == Some(a);
+    let found = |[x, y]: [Val; 2]| match outer {
+        Binary::And => parts(x, Binary::Or)
+            .filter(|&it| not(y).and_then(|y| parts(y, Binary::And)) == Some(it)),
+        Binary::Or => {
+            let ([a, b], [c, d]) = (parts(x, Binary::And)?, parts(y, Binary::And)?);
+            let [c, d] =
+                [[c, d], [d, c]].into_iter().find(|&[c, d]| is_not(a, c) && is_not(b, d))?;
+            [[a, d], [c, b]].into_iter().min_by_key(|pair| {
+                pair.iter().filter(|it| it.reg().and(not(**it)).is_some()).count()
+            })
+        }
+        _ => None,
+    };
+    match outer {
+        Binary::Sub => parts(x, Binary::Or).filter(|&it| parts(y, Binary::And) == Some(it)),
+        _ => found([x, y]).or_else(|| found([y, x])),
     }
 }
 
@@ -66,6 +101,14 @@ impl Out<'_> {
         if by == 0 { x } else { self.emit(Op::Unary(Unary::ShiftLeft(by), x)) }
     }
 
+    /// The sum without its carries, which needs no temporary.
+    fn xor(&mut self, [a, b]: [Val; 2]) -> Val {
+        let common = self.emit(Op::Binary(Binary::And, a, b));
+        let carries = self.shift_left(common, 1);
+        let rest = self.emit(Op::Binary(Binary::Sub, a, carries));
+        self.emit(Op::Binary(Binary::Add, rest, b))
+    }
+
     /// Horner's rule over the factor's terms.
     fn multiply(&mut self, x: Val, factor: i16, fast: bool) -> Option<Val> {
         let mut negated = terms(factor.wrapping_neg() as u16, false);
@@ -96,7 +139,20 @@ impl Out<'_> {
         }
         (divisor.count_ones() == 1 && divisor > 1 && known.a.is_natural()).then(|| {
             let by = divisor.trailing_zeros() as u8;
-            self.emit(Op::Unary(Unary::ShiftRight { by, ones: known.a.ones }, x))
+            let bits = known.a.ones >> by;
+            if bits.count_ones() != 1 {
+                return self.emit(Op::Unary(Unary::ShiftRight { by, ones: known.a.ones }, x));
+            }
+            let is_set = match known.a.ones == bits << by {
+                true => Op::Binary(Binary::Compare(Test::Ne), x, ZERO),
+                false => Op::Binary(
+                    Binary::Compare(Test::Ne),
+                    self.emit(Op::Binary(Binary::And, x, Val::Const((bits << by) as i16))),
+                    ZERO,
+                ),
+            };
+            let is_set = self.emit(is_set);
+            self.emit(Op::Binary(Binary::And, is_set, Val::Const(bits as i16)))
         })
     }
 }

@@ -4,8 +4,8 @@
 use rustc_hash::FxHashMap;
 
 use crate::analysis::facts::{Facts, Operands};
-use crate::analysis::range::Range;
-use crate::ir::cfg::{Cfg, Loops};
+use crate::analysis::frequency::Frequency;
+use crate::analysis::range::{Gap, Range};
 use crate::ir::{
     Binary, Block, BlockId, Edge, Exit, Function, Inst, Op, SiteId, Test, Val, ZERO, both, mirrored,
 };
@@ -50,9 +50,9 @@ pub fn branch_for_values(function: &mut Function) {
 }
 
 /// Makes every branch test one value against zero. Only a plan that wants speed needs preheaders.
-pub fn test_signs(function: &mut Function, facts: &Facts, plan: Plan) {
-    let cfg = Cfg::of(function);
-    let (loops, homes) = (Loops::of(&cfg), function.homes());
+pub fn test_signs(function: &mut Function, facts: &Facts, plan: &Plan) {
+    let (frequency, homes) = (Frequency::of(function), function.homes());
+    let Frequency { cfg, loops, .. } = &frequency;
     let is_dead_end: Vec<bool> =
         function.blocks.iter().map(|block| matches!(block.exit, Exit::Stop(_))).collect();
     let mut bounds = Bounds { preheaders: FxHashMap::default(), known: FxHashMap::default() };
@@ -60,7 +60,23 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: Plan) {
         let Exit::Branch(mut test, [mut a, mut b], edges) = function.block(id).exit.clone() else {
             continue;
         };
-        let (Some(mut known), false) = (facts.branches[id.index()], b == ZERO) else { continue };
+        let Some(mut known) = facts.branches[id.index()] else { continue };
+        let site = function.block(id).exit_site;
+        let fast = plan.wants_speed(frequency.runs(id));
+        let leaves_loop =
+            |edge: &Edge| loops.innermost(id).is_some_and(|it| !loops.contains(it, edge.to));
+        let is_simpler =
+            may_overflow(test, known) != (false, false) || fast && edges.iter().any(leaves_loop);
+        if let Some((test, last)) = as_equality(test, known.gap).filter(|_| is_simpler) {
+            let difference = function.emit(id, Op::Binary(Binary::Sub, a, b), site);
+            let rest =
+                function.emit(id, Op::Binary(Binary::Add, difference, Val::Const(-last)), site);
+            function.block_mut(id).exit = Exit::Branch(test, [rest, ZERO], edges);
+            continue;
+        }
+        if b == ZERO {
+            continue;
+        }
         // The outermost loop in which a value stays the same.
         let steady_in = |value: Val| {
             let home = homes[value.reg()?.index()];
@@ -71,14 +87,12 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: Plan) {
         let is_in_d = function.block(id).insts.last().is_some_and(|last| b == last.dest.into());
         if b.reg().is_some() && (depth(a) < depth(b) || is_in_d) {
             (test, a, b) = (mirrored(test), b, a);
-            known = Operands { a: known.b, b: known.a, orderings: mirrored(known.orderings) };
+            known = Operands { a: known.b, b: known.a, gap: known.gap.negated() };
         }
-        let site = function.block(id).exit_site;
-        let fast = plan.wants_speed(function.heat + loops.depth(id));
         let is_rare = |edge: &Edge| {
-            let leaves_loop =
-                loops.innermost(id).is_some_and(|header| !loops.contains(header, edge.to));
-            leaves_loop || is_dead_end[edge.to.index()]
+            leaves_loop(edge)
+                || is_dead_end[edge.to.index()]
+                || frequency.is_rare(edge.to) && !frequency.is_rare(id)
         };
         let rare = [is_rare(&edges[0]), is_rare(&edges[1])];
         let rare = (fast && rare[0] != rare[1]).then_some(usize::from(rare[1]));
@@ -101,9 +115,23 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: Plan) {
     }
 }
 
+/// A test against the one difference that lies on one side of the comparison, if there is only one.
+/// Thus `i < n` is `i != n` where `i` cannot pass `n`, and that cannot overflow.
+fn as_equality(test: Test, gap: Gap) -> Option<(Test, i16)> {
+    let only = |test: Test| {
+        gap.given(test).filter(|it| it.low == it.high).and_then(|it| it.low.try_into().ok())
+    };
+    let found =
+        only(test).map(|it| (Test::Eq, it)).or(only(test.negated()).map(|it| (Test::Ne, it)));
+    let is_ordered = !matches!(test, Test::Eq | Test::Ne);
+    found.filter(|&(_, last): &(Test, i16)| {
+        is_ordered && gap.high - gap.low <= 0xFFFF && last.unsigned_abs() <= 1
+    })
+}
+
 /// Whether the difference may be under the least value, and over the greatest.
 fn may_overflow(test: Test, known: Operands) -> (bool, bool) {
-    let (low, high) = known.a.difference(known.b, known.orderings);
+    let Gap { low, high, .. } = known.gap;
     let ordered = !matches!(test, Test::Eq | Test::Ne);
     (ordered && low < i16::MIN.into(), ordered && high > i16::MAX.into())
 }

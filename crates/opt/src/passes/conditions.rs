@@ -21,6 +21,22 @@ pub fn split_conditions(function: &mut Function, facts: &Facts) {
     };
     let mut work: Vec<_> = function.block_ids().collect();
     while let Some(id) = work.pop() {
+        // `a = b` for two tests: branch on one, and then on the other.
+        if let Exit::Branch(test @ (Test::Eq | Test::Ne), [a, b], ref edges) =
+            function.block(id).exit
+            && boolean(a)
+            && boolean(b)
+            && is_test(a)
+            && is_test(b)
+        {
+            let (edges, exit_site) = (edges.clone(), function.block(id).exit_site);
+            let seconds = [test, test.negated()].map(|test| {
+                let exit = Exit::Branch(test, [b, ZERO], edges.clone());
+                Edge::bare(function.add_block(Block { exit, exit_site, ..Block::default() }))
+            });
+            function.block_mut(id).exit = Exit::Branch(Test::Eq, [a, ZERO], seconds);
+            continue;
+        }
         let Exit::Branch(test, [value, Val::Const(mut c @ -1..=0)], ref edges) =
             function.block(id).exit
         else {

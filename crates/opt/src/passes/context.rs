@@ -1,6 +1,6 @@
 //! Runs passes over one function, gives them their analyses, and holds them to the table.
 
-use super::Pass;
+use super::{DEAD, FOLD, Pass, TIDY};
 use crate::analysis::effects::Effects;
 use crate::analysis::facts::Facts;
 use crate::analysis::summary::Summary;
@@ -10,7 +10,9 @@ use crate::ir::verify::{check, verify, verify_forms};
 use crate::plan::Plan;
 
 pub struct Context<'a> {
-    pub plan: Plan,
+    pub plan: &'a Plan,
+    /// By function, the likely address of its class's objects.
+    pub objects: &'a [Option<i16>],
     summary: &'a Summary,
     effects: Option<&'a Effects>,
     /// The ranges, if the pass that ran last has kept them true.
@@ -21,8 +23,8 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// `effects` may be left out for passes that move no read.
-    pub fn new(plan: Plan, summary: &'a Summary, effects: Option<&'a Effects>) -> Self {
-        Self { plan, summary, effects, facts: None, kept: None }
+    pub fn new(plan: &'a Plan, summary: &'a Summary, effects: Option<&'a Effects>) -> Self {
+        Self { plan, objects: &[], summary, effects, facts: None, kept: None }
     }
 
     pub fn run(&mut self, function: &mut Function, passes: &[Pass]) {
@@ -32,6 +34,49 @@ impl<'a> Context<'a> {
             self.facts = self.kept.take();
             check(function, ["after", pass.name], || verify(function, pass.leaves));
         }
+    }
+
+    pub fn simplify(&mut self, function: &mut Function) {
+        self.run(function, &[TIDY, FOLD]);
+        self.clean(function);
+    }
+
+    /// Runs the clean-up passes until they remove nothing, since each makes work for the other.
+    pub fn clean(&mut self, function: &mut Function) {
+        /// Real programs take up to three. The limit keeps the time linear for any input.
+        const MOST_ROUNDS: usize = 4;
+        let size = |function: &Function| -> usize {
+            function.blocks.iter().map(|block| 1 + block.params.len() + block.insts.len()).sum()
+        };
+        for _ in 0..MOST_ROUNDS {
+            let before = size(function);
+            self.run(function, &[DEAD, TIDY]);
+            if size(function) == before {
+                break;
+            }
+        }
+    }
+
+    /// Runs a pass that adds blocks where it finds work, and simplifies those. Returns whether it did.
+    pub fn tries(&mut self, function: &mut Function, pass: Pass) -> bool {
+        let before = function.blocks.len();
+        self.run(function, &[pass]);
+        let changed = function.blocks.len() != before;
+        if changed {
+            self.simplify(function);
+        }
+        changed
+    }
+
+    /// For a pass that adds a block if it changes anything.
+    pub(super) fn lending_facts(
+        &mut self,
+        function: &mut Function,
+        pass: impl FnOnce(&mut Function, &Facts, &Self),
+    ) {
+        let (facts, before) = (self.facts(function), function.blocks.len());
+        pass(function, &facts, self);
+        self.kept = Some(facts).filter(|_| function.blocks.len() == before);
     }
 
     pub(super) fn effects(&self) -> &'a Effects {

@@ -180,6 +180,13 @@ impl Folder<'_> {
         }
     }
 
+    /// `x`, changed so that dropping its bits below `power` rounds toward zero.
+    fn toward_zero(&mut self, x: Val, power: i16) -> Val {
+        let negative = self.binary(Compare(Test::Lt), x, ZERO);
+        let bias = self.binary(And, negative, Const(power - 1));
+        self.binary(Add, x, bias)
+    }
+
     fn simpler_with_constant(&mut self, binary: Binary, a: Val, b: i16) -> Option<Op> {
         // `x / 16 * 16` is how Jack rounds toward zero, whoever else needs the quotient.
         if let (Mul, Some(&Op::Binary(Div, x, Const(divisor)))) = (binary, self.op(a))
@@ -187,9 +194,7 @@ impl Folder<'_> {
             && b > 0
             && b.count_ones() == 1
         {
-            let negative = self.binary(Compare(Test::Lt), x, ZERO);
-            let bias = self.binary(And, negative, Const(b - 1));
-            return Some(Op::Binary(And, self.binary(Add, x, bias), Const(-b)));
+            return Some(Op::Binary(And, self.toward_zero(x, b), Const(-b)));
         }
         Some(match (binary, self.private_op(a)?) {
             (Add | And | Or | Mul, Op::Binary(inner, x, Const(c))) if inner == binary => {
@@ -199,6 +204,11 @@ impl Folder<'_> {
             (Add, Op::Unary(Neg, x)) => Op::Binary(Sub, Const(b), x),
             (Mul, Op::Binary(Add, x, Const(c))) => {
                 Op::Binary(Add, self.binary(Mul, x, Const(b)), Const(c.wrapping_mul(b)))
+            }
+            // Only the wanted bits need be shifted.
+            (And, Op::Binary(Div, x, Const(c))) if b > 0 && c > 1 && c.count_ones() == 1 => {
+                let (mask, biased) = (Const(b.checked_mul(c)?), self.toward_zero(x, c));
+                Op::Binary(Div, self.binary(And, biased, mask), Const(c))
             }
             (Div, Op::Binary(Div, x, Const(c))) if b > 0 && c > 0 => {
                 Op::Binary(Div, x, Const(b.checked_mul(c)?))
@@ -214,6 +224,7 @@ impl Folder<'_> {
             (Sub, Some(&Op::Binary(Add, x, y)), _) if y == b => return Some(Op::Copy(x)),
             (Add, Some(&Op::Binary(Sub, x, y)), _) if y == b => return Some(Op::Copy(x)),
             (Add, _, Some(&Op::Binary(Sub, x, y))) if y == a => return Some(Op::Copy(x)),
+            (Sub, _, Some(&Op::Binary(Sub, x, y))) if x == a => return Some(Op::Copy(y)),
             (Sub, _, Some(&Op::Binary(And, x, Const(mask)))) if x == a => {
                 return Some(Op::Binary(And, x, Const(!mask)));
             }

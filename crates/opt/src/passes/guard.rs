@@ -1,14 +1,15 @@
-//! Checks once that an object lies below the screen, so that reads of its fields may be shared and
-//! skipped. The code is copied as it was for an object that lies anywhere else.
+//! Checks an object once, for the code that uses its fields: that it lies below the screen, so that
+//! reads may be shared and skipped, or that it is its class's only one, so that its fields are
+//! named directly. The code is copied as it was for any other object.
 
-use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use hack_platform::{KEYBOARD, SCREEN};
+use hack_platform::{HEAP, KEYBOARD, SCREEN};
 
 use super::{dead, forward, hoist, sink};
 use crate::analysis::effects::Effects;
-use crate::ir::cfg::{Cfg, Loops};
+use crate::analysis::frequency::Frequency;
+use crate::analysis::size;
 use crate::ir::{
     Access, Binary, Block, BlockId, Edge, Exit, Function, Inst, Op, Pointer, Reg, Test, Val, ZERO,
     ssa,
@@ -16,52 +17,98 @@ use crate::ir::{
 use crate::plan::Plan;
 
 /// About how many cycles a read saves by being shared, and by moving past a branch or a loop.
-const SHARED: u32 = 3;
-const MOVED: u32 = 5;
-const CHECK: u32 = 7;
-/// The most instructions and blocks that are copied for each cycle saved.
-const SIZE_PER_CYCLE: usize = 5;
-/// A guess at a loop's turns.
-const TURNS: u32 = 4;
-/// The most instructions and blocks that are copied for one check.
-const MOST_COPIED: usize = 120;
+const SHARED: f32 = 2.0;
+const MOVED: f32 = 4.0;
+const CHECK: f32 = 7.0;
+/// The most words that are copied for one check.
+const MOST_COPIED: usize = 700;
 
-/// A read that a check would improve.
+/// An object, and the address that it is checked for, if any.
+type Subject = (Reg, Option<i16>);
+
+/// An access that a check would improve.
 struct Gain {
     /// Where it is, and where it would go.
     blocks: [BlockId; 2],
-    cycles: u32,
+    cycles: f32,
 }
 
 /// The check goes into `head`, which leads to the other blocks and dominates them.
 struct Region {
-    object: Reg,
+    subject: Subject,
     head: BlockId,
     others: BTreeSet<BlockId>,
-    /// The cycles saved, by how often the head runs.
-    gain: u32,
+    words: f32,
+    /// The cycles saved in each of the runs.
+    cycles: f32,
+    runs: f32,
+}
+
+impl Region {
+    fn gain(&self) -> f32 {
+        self.runs * self.cycles
+    }
 }
 
 /// Two rounds allow a check inside another, as for a list and for its items.
-pub fn guard(function: &mut Function, effects: &Effects, plan: Plan) {
+pub fn guard(function: &mut Function, effects: &Effects, plan: &Plan) {
+    let gains = |survey: &Survey<'_>| survey.gains(effects, plan);
     let has_fields = function.insts().any(|inst| object_of(inst).is_some());
-    if plan.checks_objects() && has_fields && add_checks(function, effects, plan) {
-        add_checks(function, effects, plan);
+    if has_fields && add_checks(function, plan, gains) {
+        add_checks(function, plan, gains);
+    }
+}
+
+/// `objects` has, by function, the address of its class's only object.
+pub fn guess_objects(function: &mut Function, objects: &[Option<i16>], plan: &Plan) {
+    const ROUNDS: usize = 3;
+    let subject = |function: &Function, inst: &Inst| {
+        let address = objects.get(function.sites[inst.site.0 as usize].function.0 as usize)?;
+        object_of(inst).zip(address.filter(|it| (HEAP..SCREEN).contains(&(*it as u16))).map(Some))
+    };
+    let gains = |survey: &Survey<'_>| {
+        let mut gains: BTreeMap<Subject, Vec<Gain>> = BTreeMap::new();
+        for &id in survey.frequency.cfg.order.iter().filter(|&&id| !survey.frequency.is_rare(id)) {
+            for inst in &survey.function.block(id).insts {
+                let cycles = match inst.op {
+                    Op::Load(at, _) => at.offset.clamp(1, 3) + 1,
+                    Op::Store(at, ..) => at.offset.clamp(1, 5) + 1,
+                    _ => continue,
+                };
+                let gain = Gain { blocks: [id, id], cycles: cycles.into() };
+                subject(survey.function, inst)
+                    .into_iter()
+                    .zip([gain])
+                    .for_each(|(it, gain)| gains.entry(it).or_default().push(gain));
+            }
+        }
+        gains
+    };
+    for _ in 0..ROUNDS {
+        if !(function.insts().any(|inst| subject(function, inst).is_some())
+            && add_checks(function, plan, gains))
+        {
+            break;
+        }
     }
 }
 
 /// Adds the best checks whose regions do not meet. Returns whether there was one.
-fn add_checks(function: &mut Function, effects: &Effects, plan: Plan) -> bool {
+fn add_checks(
+    function: &mut Function,
+    plan: &Plan,
+    gains: impl Fn(&Survey<'_>) -> BTreeMap<Subject, Vec<Gain>>,
+) -> bool {
     hoist::add_preheaders(function);
-    let cfg = Cfg::of(function);
-    let survey = Survey { function, loops: Loops::of(&cfg), homes: function.homes(), cfg };
-    let gains = survey.gains(effects, plan);
+    let survey = Survey { function, frequency: Frequency::of(function), homes: function.homes() };
+    let gains = gains(&survey);
     let mut regions: Vec<Region> =
-        gains.iter().filter_map(|(&object, gains)| survey.region(object, gains)).collect();
-    regions.sort_by_key(|region| Reverse(region.gain));
+        gains.iter().filter_map(|(&subject, gains)| survey.region(subject, gains, plan)).collect();
+    regions.sort_by(|a, b| b.gain().total_cmp(&a.gain()));
     let mut taken = BTreeSet::new();
     for region in regions {
-        if !taken.contains(&region.head) && taken.is_disjoint(&region.others) {
+        let is_free = !taken.contains(&region.head) && taken.is_disjoint(&region.others);
+        if is_free && plan.buys(region.runs, region.cycles, region.words) {
             taken.extend(region.others.iter().chain([&region.head]));
             check_and_copy(function, &region);
         }
@@ -90,14 +137,20 @@ fn mark(block: &mut Block, chosen: impl Fn(Reg) -> bool, new: Access) {
 
 struct Survey<'a> {
     function: &'a Function,
-    cfg: Cfg,
-    loops: Loops,
+    frequency: Frequency,
     homes: Vec<BlockId>,
 }
 
 impl Survey<'_> {
     /// Tries the passes on a copy in which every object is trusted, and sees which reads change.
-    fn gains(&self, effects: &Effects, plan: Plan) -> BTreeMap<Reg, Vec<Gain>> {
+    fn gains(&self, effects: &Effects, plan: &Plan) -> BTreeMap<Subject, Vec<Gain>> {
+        let (cfg, mut gains) = (&self.frequency.cfg, BTreeMap::<Subject, Vec<Gain>>::new());
+        let is_hot = |&&id: &&BlockId| plan.wants_speed(self.frequency.worth(id) / CHECK);
+        let has_fields =
+            |&id: &BlockId| self.function.block(id).insts.iter().any(|it| object_of(it).is_some());
+        if !cfg.order.iter().filter(is_hot).any(has_fields) {
+            return gains;
+        }
         let mut trial = self.function.clone();
         trial.blocks.iter_mut().for_each(|block| mark(block, |_| true, Access::Memory));
         forward::forward(&mut trial, effects);
@@ -109,90 +162,92 @@ impl Survey<'_> {
             let loads = trial.block(id).insts.iter().filter(|it| matches!(it.op, Op::Load(..)));
             loads.for_each(|load| places[load.dest.index()] = Some(id));
         }
-        let mut gains: BTreeMap<Reg, Vec<Gain>> = BTreeMap::new();
-        // Outside a loop of the function's own, a few cycles are too small a part of a call.
-        for &id in self.cfg.order.iter().filter(|&&id| self.loops.depth(id) > 0) {
+        for &id in cfg.order.iter().filter(is_hot) {
             for inst in &self.function.block(id).insts {
                 let (Op::Load(..), Some(object)) = (&inst.op, object_of(inst)) else { continue };
-                let is_below =
-                    |to: BlockId| to.index() < self.cfg.len() && self.cfg.dominates(id, to);
+                let is_below = |to: BlockId| to.index() < cfg.len() && cfg.dominates(id, to);
                 let gain = match places[inst.dest.index()] {
                     Some(to) if to == id => continue,
                     Some(to) if is_below(to) => Gain { blocks: [id, to], cycles: MOVED },
                     Some(_) => Gain { blocks: [id, id], cycles: MOVED },
                     None => Gain { blocks: [id, id], cycles: SHARED },
                 };
-                gains.entry(object).or_default().push(gain);
+                gains.entry((object, None)).or_default().push(gain);
             }
         }
         gains
     }
 
-    /// The best place for a check: above all the reads, and perhaps outside their loops.
-    fn region(&self, object: Reg, gains: &[Gain]) -> Option<Region> {
-        if gains.len() > MOST_COPIED {
+    /// The best place for a check: above all the accesses, and perhaps outside their loops.
+    fn region(&self, subject: Subject, gains: &[Gain], plan: &Plan) -> Option<Region> {
+        let Frequency { cfg, loops, .. } = &self.frequency;
+        if gains.len() > MOST_COPIED / 2 {
             return None;
         }
         let mut lowest = gains[0].blocks[0];
-        while !gains.iter().all(|gain| self.cfg.dominates(lowest, gain.blocks[0])) {
-            lowest = self.cfg.idom(lowest);
+        while !gains.iter().all(|gain| cfg.dominates(lowest, gain.blocks[0])) {
+            lowest = cfg.idom(lowest);
         }
-        let heads =
-            [lowest].into_iter().chain(self.loops.around(lowest).map(|it| self.cfg.idom(it)));
-        let heads = heads.take_while(|&head| self.cfg.dominates(self.homes[object.index()], head));
+        let heads = [lowest].into_iter().chain(loops.around(lowest).map(|it| cfg.idom(it)));
+        let heads = heads.take_while(|&head| cfg.dominates(self.homes[subject.0.index()], head));
+        let runs_of = |gain: &Gain| self.frequency.runs(gain.blocks[0]);
+        let saved: f32 = gains.iter().map(|gain| gain.cycles * runs_of(gain)).sum();
+        let runs = gains.iter().map(runs_of).fold(f32::MIN_POSITIVE, f32::max);
         let regions = heads.map_while(|head| {
-            let (others, size) = self.blocks_between(head, gains)?;
-            let saved = gains.iter().map(|gain| gain.cycles * self.runs(gain.blocks[0]));
-            let gain = saved.sum::<u32>().saturating_sub(CHECK * self.runs(head));
-            let each_time = gain / gains.iter().map(|it| self.runs(it.blocks[0])).max()?;
-            let pays = size <= each_time as usize * SIZE_PER_CYCLE;
-            Some(pays.then_some(Region { object, head, others, gain }))
+            let (others, words) = self.blocks_between(head, gains)?;
+            let cycles = (saved - CHECK * self.frequency.runs(head)) / runs;
+            Some(Region { subject, head, others, words: words as f32 + CHECK, cycles, runs })
         });
-        regions.flatten().max_by_key(|region| region.gain)
+        regions
+            .filter(|it| plan.affords(it.runs, it.cycles, it.words))
+            .max_by(|a, b| a.gain().total_cmp(&b.gain()))
     }
 
-    /// A guess at how often a block runs in one call.
-    fn runs(&self, block: BlockId) -> u32 {
-        TURNS.pow(self.loops.depth(block).min(6))
-    }
-
-    /// The blocks on the ways from `head` to the reads, and their size, unless that is too much.
+    /// The blocks on the ways from `head` to the accesses, and their size, unless that is too much.
     fn blocks_between(&self, head: BlockId, gains: &[Gain]) -> Option<(BTreeSet<BlockId>, usize)> {
         let mut work: Vec<BlockId> = gains.iter().flat_map(|gain| gain.blocks).collect();
-        let (mut blocks, mut size) = (BTreeSet::new(), self.function.block(head).insts.len());
-        while let Some(id) = work.pop().filter(|_| size <= MOST_COPIED) {
+        let (mut blocks, mut words) = (BTreeSet::new(), 0);
+        if work.contains(&head) {
+            words = size::of_blocks(self.function, [head]);
+        }
+        while let Some(id) = work.pop().filter(|_| words <= MOST_COPIED) {
             if id != head && blocks.insert(id) {
-                size += 1 + self.function.block(id).insts.len();
-                work.extend(self.cfg.preds(id));
+                words += 1 + size::of_blocks(self.function, [id]);
+                work.extend(self.frequency.cfg.preds(id));
             }
         }
-        (size <= MOST_COPIED).then_some((blocks, size))
+        (words <= MOST_COPIED).then_some((blocks, words))
     }
 }
 
 /// This leaves SSA form.
 fn check_and_copy(function: &mut Function, region: &Region) {
-    let is_field = |inst: &Inst| object_of(inst) == Some(region.object);
+    let (object, address) = region.subject;
+    let is_field = |inst: &Inst| object_of(inst) == Some(object);
     let Block { insts, exit, exit_site, .. } = function.block_mut(region.head);
     let rest = insts.split_off(insts.iter().position(is_field).unwrap_or(insts.len()));
     let site = rest.first().map_or(*exit_site, |inst| inst.site);
     let rest =
         Block { insts: rest, exit: std::mem::take(exit), exit_site: *exit_site, params: vec![] };
     let rest = function.add_block(rest);
-    let originals = region.others.iter().copied().chain([rest]);
-    let copies: BTreeMap<BlockId, BlockId> =
-        originals.map(|id| (id, function.add_block(function.block(id).clone()))).collect();
-    for (&original, &copy) in &copies {
-        mark(function.block_mut(original), |object| object == region.object, Access::Memory);
-        // The copy hardly ever runs. As words of arrays, its fields get no further check.
-        mark(function.block_mut(copy), |_| true, Access::Unknown(Pointer::That));
-        for edge in function.block_mut(copy).exit.edges_mut() {
-            edge.to = copies.get(&edge.to).copied().unwrap_or(edge.to);
+    let originals: Vec<BlockId> = region.others.iter().copied().chain([rest]).collect();
+    let copies = function.copy_blocks(&originals);
+    for block in originals {
+        let block = function.block_mut(block);
+        mark(block, |it| it == object, Access::Memory);
+        if let Some(address) = address {
+            block.operands_mut(|it| {
+                *it = if *it == object.into() { Val::Const(address) } else { *it }
+            });
         }
     }
-    let head = &mut function.blocks[region.head.index()];
-    let mask = Op::Binary(Binary::And, region.object.into(), Val::Const(-(SCREEN as i16)));
-    let high_bits = function.regs.emit(&mut head.insts, mask, site);
-    head.exit = Exit::Branch(Test::Eq, [high_bits, ZERO], [rest, copies[&rest]].map(Edge::bare));
-    head.exit_site = site;
+    let operands = match address {
+        Some(address) => [object.into(), Val::Const(address)],
+        None => {
+            let mask = Op::Binary(Binary::And, object.into(), Val::Const(-(SCREEN as i16)));
+            [function.emit(region.head, mask, site), ZERO]
+        }
+    };
+    let edges = [Edge::bare(rest), function.rarely(Edge::bare(copies[&rest]), site)];
+    function.close(region.head, Exit::Branch(Test::Eq, operands, edges), site);
 }

@@ -1,54 +1,30 @@
 //! Replaces calls by the bodies of their functions, where that saves ROM or the call is hot.
 
-use hack_platform::os;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use crate::analysis::calls::CallGraph;
+use crate::analysis::foldable::{Saving, saving};
+use crate::analysis::frequency::Frequency;
+use crate::analysis::size;
 use crate::ir::cfg::{Cfg, Loops};
 use crate::ir::{
-    Access, Binary, Block, BlockId, ENTRY, Edge, Exit, Function, FunctionId, Inst, Op, Pointer,
-    Reg, Site, SiteId, Unit, Val, ZERO,
+    Block, BlockId, ENTRY, Edge, Exit, Function, FunctionId, Inst, Op, Reg, Site, SiteId, Unit,
+    Val, ZERO,
 };
-use crate::plan::Plan;
+use crate::plan::{Plan, spread};
 
-/// Sizes in estimated ROM words: a function with one call, and what a hot call may grow by.
+/// Sizes in estimated ROM words: a function with one call, and one that is thought small.
 const MOST_MOVED: usize = 1500;
-const HOT_GROWTH: usize = 24;
-/// What a constant argument is expected to save.
-const CONSTANT_BONUS: usize = 4;
+const SMALL: usize = 60;
+/// The cycles of a call, beyond those of making it.
+const RETURN_CYCLES: usize = 7;
 /// The most that a function grows by when it is inlined into itself.
 const RECURSION_GROWTH: usize = 300;
 /// Past this many instructions, a caller takes only what makes it smaller.
-const FULL_CALLER: usize = 4000;
+const FULL_CALLER: usize = 2500;
 /// The most calls that are inlined one inside another. Each copies all that is inside it, so a
 /// longer chain would take quadratic time and memory.
 const MOST_NESTED: u8 = 24;
-
-/// About how many ROM words a function's body takes.
-pub fn weight(function: &Function) -> usize {
-    let inst = |inst: &Inst| match &inst.op {
-        Op::Copy(_) | Op::Get(_) | Op::Enter(_) => 0,
-        Op::Unary(..) => 1,
-        Op::Binary(Binary::Mul | Binary::Div | Binary::Compare(_), ..) => 10,
-        Op::Binary(..) | Op::Load(..) | Op::Set(..) => 3,
-        Op::Store(..) => 6,
-        Op::Call(_, arguments) => call_weight(arguments.len()),
-        Op::Fetch(_) | Op::Delay(_) => 6,
-    };
-    let block = |block: &Block| {
-        let exit = if let Exit::Branch(..) = block.exit { 5 } else { 0 };
-        // A second read of a field mostly goes, once its object is known to lie in the heap.
-        let mut fields = FxHashSet::default();
-        let stays = |it: &&Inst| match it.op {
-            Op::Load(at, Access::Unknown(Pointer::This)) => fields.insert(at),
-            _ => true,
-        };
-        block.insts.iter().filter(stays).map(inst).sum::<usize>() + exit
-    };
-    let params: usize = function.blocks[1..].iter().map(|block| 4 * block.params.len()).sum();
-    // Call marks have no code, but they must not multiply without end.
-    function.blocks.iter().map(block).sum::<usize>() + params + function.insts().count() / 8
-}
 
 /// The longest chain of calls that has been inlined into a function.
 fn nesting(function: &Function) -> u8 {
@@ -59,97 +35,123 @@ fn nesting(function: &Function) -> u8 {
     depths.into_iter().max().unwrap_or(0)
 }
 
-fn call_weight(arguments: usize) -> usize {
-    4 + 4 * arguments
-}
-
 pub struct Inliner<'a> {
     calls: &'a CallGraph,
-    plan: Plan,
+    plan: &'a Plan,
+    /// Whether to keep a function small, and so fit to be inlined, by leaving its side roads out.
+    spares_callers: bool,
     call_sites: Vec<usize>,
     /// For the functions that are finished and may be inlined.
-    weights: Vec<Option<usize>>,
+    words: Vec<Option<usize>>,
+    /// By function and by the set of its arguments that are constants.
+    savings: FxHashMap<(FunctionId, u16), Saving>,
 }
 
 impl<'a> Inliner<'a> {
-    pub fn new(unit: &Unit, calls: &'a CallGraph, plan: Plan) -> Self {
+    pub fn new(unit: &Unit, calls: &'a CallGraph, plan: &'a Plan, spares_callers: bool) -> Self {
         let mut call_sites = vec![0; unit.functions.len()];
         for callee in unit.functions.iter().flat_map(Function::callees) {
             call_sites[callee.0 as usize] += 1;
         }
-        Inliner { calls, plan, weights: vec![None; call_sites.len()], call_sites }
+        let (words, savings) = (vec![None; call_sites.len()], FxHashMap::default());
+        Inliner { calls, plan, spares_callers, words, call_sites, savings }
     }
 
     /// Offers a function to its callers.
     pub fn finish(&mut self, id: FunctionId, function: &Function) {
         let may_nest = nesting(function) < MOST_NESTED;
         if !function.is_opaque() && !self.calls.is_recursive(id) && may_nest {
-            self.weights[id.0 as usize] = Some(weight(function));
+            self.words[id.0 as usize] = Some(size::of_function(function));
         }
     }
 
-    fn pays(&self, unit: &Unit, callee: FunctionId, arguments: &[Val], heat: Option<u32>) -> bool {
-        let Some(weight) = self.weights[callee.0 as usize] else { return false };
-        let sites = self.call_sites[callee.0 as usize];
-        let constants = arguments.iter().filter(|argument| argument.constant().is_some()).count();
+    fn pays(
+        &mut self,
+        callee: &Function,
+        arguments: &[Val],
+        runs: f32,
+        is_side_road: bool,
+    ) -> bool {
+        let Some(words) = self.words[callee.id().0 as usize] else { return false };
+        let constants = (0..16).zip(arguments).filter(|(_, it)| it.constant().is_some());
+        let constants: u16 = constants.map(|(nth, _)| 1 << nth).sum();
         // A constant divisor or factor turns the call into a few shifts, or a cheaper call.
-        let is_arithmetic =
-            matches!(unit.function(callee).name.as_str(), os::DIVIDE | os::MULTIPLY)
-                && unit.function(callee).built_in;
-        if sites == 1 && weight <= MOST_MOVED || is_arithmetic && constants > 0 {
+        if callee.is_arithmetic() && constants != 0 {
             return true;
         }
-        let mut allowance = call_weight(arguments.len());
-        if let Some(heat) = heat.filter(|&heat| self.plan.wants_speed(heat)) {
-            // Many copies of one function cost more than any of them gains.
-            let growth = HOT_GROWTH * heat.min(3) as usize + CONSTANT_BONUS * constants;
-            allowance += growth * 4 / sites.clamp(4, 16);
+        if words > MOST_MOVED || is_side_road && words > SMALL {
+            return false;
         }
-        weight <= allowance
+        let saved = *self.savings.entry((callee.id(), constants)).or_insert_with(|| {
+            let params = (0..16)
+                .zip(&callee.block(ENTRY).params)
+                .filter(|(nth, _)| constants >> nth & 1 == 1);
+            saving(callee, callee.block_ids(), params.map(|(_, &param)| param))
+        });
+        let call = size::of_call(arguments.len());
+        // Not all that folds lies on one way through.
+        let cycles = call + RETURN_CYCLES + saved.cycles.min(saved.cycles / 2 + 16);
+        let growth = words.saturating_sub(saved.words.min(words / 2)) as f32 - call as f32;
+        self.call_sites[callee.id().0 as usize] == 1 || self.plan.buys(runs, cycles as f32, growth)
     }
 
     /// Returns whether anything was inlined.
     pub fn inline_into(&mut self, function: &mut Function, unit: &Unit) -> bool {
-        let mut size = function.insts().count();
-        let loops = Loops::of(&Cfg::of(function));
-        let heat_of = |id| {
-            let ends = matches!(function.block(id).exit, Exit::Stop(_)) && loops.depth(id) == 0;
-            (!ends).then_some(function.heat + loops.depth(id))
-        };
-        let heats: Vec<Option<u32>> = function.block_ids().map(heat_of).collect();
-        replace_calls(function, |block, callee, arguments| {
-            let heat = heats[block.index()].filter(|_| size < FULL_CALLER);
-            let body = self.pays(unit, callee, arguments, heat).then(|| unit.function(callee))?;
-            if self.call_sites[callee.0 as usize] > 1 {
-                body.callees().for_each(|inner| self.call_sites[inner.0 as usize] += 1);
-            }
-            size += body.insts().count();
-            Some(body)
-        })
+        if function.callees().next().is_none() {
+            return false;
+        }
+        let (mut size, mut count) = (function.insts().count(), function.id().0 as usize);
+        let (frequency, own_runs) = (Frequency::of(function), function.runs);
+        let is_shared = self.spares_callers && self.call_sites[function.id().0 as usize] > 1;
+        replace_calls(
+            function,
+            |block, callee, arguments| {
+                count += 1;
+                let body = unit.function(callee);
+                let runs =
+                    frequency.worth(block).min(body.counted.unwrap_or(f32::MAX)) * spread(count);
+                let is_side_road = is_shared && frequency.runs(block) < own_runs;
+                self.pays(
+                    body,
+                    arguments,
+                    if size < FULL_CALLER { runs } else { 0.0 },
+                    is_side_road,
+                )
+                .then_some(())?;
+                if self.call_sites[callee.0 as usize] > 1 {
+                    body.callees().for_each(|inner| self.call_sites[inner.0 as usize] += 1);
+                }
+                size += body.insts().count();
+                Some(body)
+            },
+            false,
+        )
     }
 }
 
 /// Inlines a small function into itself once, which halves its real calls. One with a loop spends
 /// its time there, and would only have more to save round each call.
-pub fn unroll_recursion(function: &mut Function, plan: Plan) {
+pub fn unroll_recursion(function: &mut Function, plan: &Plan) {
     let id = function.id();
-    let calls = function.callees().filter(|&callee| callee == id).count();
-    if calls > 0
-        && calls * weight(function) <= RECURSION_GROWTH
-        && plan.wants_speed(function.heat)
+    let growth =
+        function.callees().filter(|&callee| callee == id).count() * size::of_function(function);
+    if (1..=RECURSION_GROWTH).contains(&growth)
         && !function.is_opaque()
         && Loops::of(&Cfg::of(function)).headers.is_empty()
+        && plan.buys(function.runs / 2.0, 30.0, growth as f32)
     {
         let body = function.clone();
-        replace_calls(function, |_, callee, _| (callee == id).then_some(&body));
+        replace_calls(function, |_, callee, _| (callee == id).then_some(&body), false);
     }
 }
 
 /// Replaces each call for which `body_for` gives a body, from its block, callee and arguments.
-/// Returns whether there was one.
-fn replace_calls<'a>(
+/// If that `is_opening`, its own call goes on with the one that it replaces. Returns whether there
+/// was one.
+pub(super) fn replace_calls<'a>(
     function: &mut Function,
     mut body_for: impl FnMut(BlockId, FunctionId, &[Val]) -> Option<&'a Function>,
+    is_opening: bool,
 ) -> bool {
     let mut changed = false;
     function.rebuild_blocks(|function, origin, current, inst| {
@@ -157,7 +159,13 @@ fn replace_calls<'a>(
             && let Some(body) = body_for(origin, *callee, arguments)
         {
             changed = true;
-            return splice(function, current, &inst, arguments, body);
+            let first = function.blocks.len();
+            let after = splice(function, current, &inst, arguments, body);
+            let added = function.blocks[first..].iter_mut().flat_map(|block| &mut block.insts);
+            added
+                .filter(|it| is_opening && matches!(it.op, Op::Call(..)))
+                .for_each(|it| it.site = inst.site);
+            return after;
         }
         function.block_mut(current).insts.push(inst);
         current

@@ -5,19 +5,26 @@ mod comparisons;
 mod conditions;
 mod context;
 mod dead;
+mod flatten;
 mod fold;
 mod forward;
 mod guard;
 mod hoist;
+mod induction;
 pub mod inline;
 mod narrow;
 mod postpone;
 pub mod prune;
-mod rebase;
+pub mod recursion;
 mod reload;
+pub mod settle;
+mod shifts;
 mod sink;
+mod steady;
 mod thread;
 pub mod tidy;
+mod unroll;
+mod unswitch;
 
 pub use context::Context;
 
@@ -26,6 +33,7 @@ use crate::ir::verify::Form::{self, *};
 use crate::plan::Plan;
 
 /// A pass over one function. `inline` and `prune` work on the whole program.
+#[derive(Clone, Copy)]
 pub struct Pass {
     pub name: &'static str,
     /// Without these it would be wrong, or would miss its work.
@@ -53,8 +61,13 @@ passes! {
     NARROW: [] => [], |f, cx| cx.keeping_facts(f, narrow::narrow);
     CONDITIONS: [] => [], |f, cx| conditions::split_conditions(f, &cx.facts(f));
     RECURSION: [Reached] => [], |f, cx| inline::unroll_recursion(f, cx.plan);
-    THREAD: [] => [], |f, cx| thread::thread(f, cx.plan);
+    THREAD: [] => [], |f, cx| cx.lending_facts(f, |f, facts, cx| thread::thread(f, facts, cx.plan));
     ROTATE: [Reached, NoCopies] => [], |f, cx| thread::rotate(f, cx.plan);
+    FLATTEN: [Reached, NoCopies] => [], |f, cx| flatten::flatten(f, cx.plan);
+    OBJECTS: [] => [], |f, cx| guard::guess_objects(f, cx.objects, cx.plan);
+    STEADY: [Reached, NoCopies] => [], |f, cx| cx.lending_facts(f, |f, facts, cx| steady::steady(f, facts, cx.effects(), cx.plan));
+    UNSWITCH: [Reached, NoCopies] => [], |f, cx| unswitch::unswitch(f, cx.plan);
+    SHIFTS: [] => [], |f, cx| cx.lending_facts(f, |f, facts, cx| shifts::shift_by_table(f, facts, cx.plan));
     GUARD: [] => [], |f, cx| guard::guard(f, cx.effects(), cx.plan);
     HOIST: [Reached, NoCopies] => [Reached, Preheaders], |f, cx| hoist::hoist(f, cx.effects(), cx.plan);
     ARITHMETIC: [] => [], |f, cx| arithmetic::specialise(f, &cx.facts(f), cx.plan);
@@ -62,14 +75,15 @@ passes! {
     BOOLEANS: [Reached] => [NoBooleans], |f, _| comparisons::branch_for_values(f);
     /// It leaves alone a branch that the ranges show never to run. `NARROW` removes those.
     SIGNS: [Reached, Preheaders] => [], |f, cx| comparisons::test_signs(f, &cx.facts(f), cx.plan);
-    REBASE: [Reached, NoCopies] => [Reached], |f, cx| rebase::rebase(f, cx.plan);
+    INDUCTION: [Reached, NoCopies] => [Reached, NoCopies], |f, cx| induction::induction(f, cx.plan, |f| cx.simplify(f));
+    UNROLL: [Reached, NoCopies] => [], |f, cx| unroll::unroll(f, cx.plan);
     POSTPONE: [Reached, NoCopies] => [Reached], |f, _| postpone::postpone(f);
     RELOAD: [Reached] => [Reached], |f, cx| reload::reload(f, cx.effects());
     /// Folding can make comparisons anew, as `x = -1` from `~x = 0`. This lowers those.
     LAST_SIGNS: [Reached] => [NoBooleans, SignTests], |f, cx| {
         if !(NoBooleans.holds(f) && SignTests.holds(f)) {
             comparisons::branch_for_values(f);
-            comparisons::test_signs(f, &cx.facts(f), Plan::SMALLEST);
+            comparisons::test_signs(f, &cx.facts(f), &Plan::smallest());
         }
     };
 }

@@ -4,7 +4,7 @@
 use hack_platform::{HEAP, KEYBOARD};
 
 use crate::analysis::facts::{Facts, Operands};
-use crate::ir::{Access, Binary, Exit, Function, Op, Pointer, Test, Val, both};
+use crate::ir::{Access, Binary, Exit, Function, Op, Pointer, Test, Val};
 
 pub fn narrow(function: &mut Function, facts: &Facts) {
     let settled = |value: Val| facts.range(value).constant().map_or(value, Val::Const);
@@ -15,16 +15,16 @@ pub fn narrow(function: &mut Function, facts: &Facts) {
             }
         }
         if let (Exit::Branch(test, _, edges), Some(known)) = (&block.exit, branch) {
-            let possible = both(*test, known.orderings);
-            if possible == Test::Never || possible == known.orderings {
-                block.exit = Exit::Jump(edges[usize::from(possible == Test::Never)].clone());
+            if let Some(holds) = known.gap.decides(*test) {
+                block.exit = Exit::Jump(edges[usize::from(!holds)].clone());
             }
         }
         block.operands_mut(|operand| *operand = settled(*operand));
     }
 }
 
-fn narrow_op(op: &mut Op, Operands { a: left, b: right, .. }: Operands) {
+fn narrow_op(op: &mut Op, known: Operands) {
+    let left = known.a;
     match *op {
         Op::Binary(Binary::And, a, Val::Const(mask)) if left.ones & !(mask as u16) == 0 => {
             *op = Op::Copy(a);
@@ -33,7 +33,7 @@ fn narrow_op(op: &mut Op, Operands { a: left, b: right, .. }: Operands) {
             *op = Op::Copy(a);
         }
         Op::Load(_, ref mut access) | Op::Store(_, ref mut access, _) => {
-            let address = left.binary(Binary::Add, right, Test::Always);
+            let address = known.sum();
             // An array below the heap must stay in sight, since it calls for the book's mapping.
             let lowest = if *access == Access::Unknown(Pointer::This) { 0 } else { HEAP };
             if address.low >= lowest as i16 && address.high < KEYBOARD as i16 {

@@ -1,4 +1,4 @@
-//! Reads a value from a static that holds it, so that it needs no cell of its own. This undoes
+//! Reads a value from a static, or a fixed address, that holds it, so that it needs no cell of its own. This undoes
 //! `forward` where that gained nothing: a static costs the same as any other operand, and so does a
 //! word that is updated in place.
 
@@ -14,9 +14,9 @@ pub fn reload(function: &mut Function, effects: &Effects) {
     let reread =
         |operand: &mut Val, held: &Held, regs: &mut Regs, out: &mut Vec<Inst>, site: SiteId| {
             if operand.reg().is_some_and(|reg| !is_param[reg.index()])
-                && let Some(id) = held.static_holding(*operand)
+                && let Some(read) = held.direct_read(*operand)
             {
-                *operand = regs.emit(out, Op::Get(id), site);
+                *operand = regs.emit(out, read, site);
             }
         };
     held::walk(function, effects, |block, regs, held| {

@@ -1,17 +1,19 @@
 //! Copies a small block that ends in a branch onto an edge that leads to it: to settle a branch on
 //! a value that the edge fixes, and to rotate loops.
 
-use crate::ir::cfg::{Cfg, Loops};
-use crate::ir::{Block, BlockId, Edge, Exit, Function, Inst, Op, Val, ssa};
+use crate::analysis::facts::Facts;
+use crate::analysis::frequency::Frequency;
+use crate::analysis::size;
+use crate::ir::{Block, BlockId, Edge, Exit, Function, Hint, Inst, Op, Test, Val, ssa};
 use crate::plan::Plan;
 
-/// The most instructions copied to settle a branch, and to rotate a loop.
-const MOST_THREADED: usize = 3;
+const BRANCH_CYCLES: f32 = 6.0;
+/// The most instructions copied to rotate a loop.
 const MOST_ROTATED: usize = 12;
 
 fn size(block: &Block) -> usize {
     let cost = |inst: &Inst| match inst.op {
-        Op::Enter(_) | Op::Get(_) => 0,
+        Op::Enter(_) | Op::Get(_) | Op::Hint(_) => 0,
         Op::Call(..) => 5,
         _ => 1,
     };
@@ -19,31 +21,38 @@ fn size(block: &Block) -> usize {
 }
 
 /// Gives the edge its own copy of its target. This leaves SSA form.
-fn copy_target(function: &mut Function, from: BlockId, nth: usize) {
+fn copy_target(function: &mut Function, from: BlockId, nth: usize) -> BlockId {
     let target = function.block(from).exit.edges()[nth].to;
     let copy = function.add_block(function.block(target).clone());
     function.block_mut(from).exit.edges_mut()[nth].to = copy;
+    copy
 }
 
-/// Threads the edges that pass a constant to a branch, as an inlined `return true;` does.
-pub fn thread(function: &mut Function, plan: Plan) {
-    let cfg = Cfg::of(function);
-    let loops = Loops::of(&cfg);
+/// Threads the edges on which the next branch is settled, as after an inlined `return true;`.
+pub fn thread(function: &mut Function, facts: &Facts, plan: &Plan) {
+    if facts.onward.iter().all(|ways| *ways == [None; 2]) {
+        return;
+    }
+    let frequency = Frequency::of(function);
     let mut chosen = Vec::new();
-    for &id in &cfg.order {
+    for &id in &frequency.cfg.order {
         for (nth, edge) in function.block(id).exit.edges().iter().enumerate() {
-            let target = function.block(edge.to);
-            let fast = plan.wants_speed(function.heat + loops.depth(edge.to));
-            let small = size(target) <= if fast { MOST_THREADED } else { 0 };
+            let Some(way) = facts.onward[id.index()][nth] else { continue };
+            let words: usize = function.block(edge.to).insts.iter().map(size::of_inst).sum();
+            let runs = frequency.runs(id).min(frequency.runs(edge.to));
             // Leaving a header alone keeps its loop with one way in.
-            if small && cfg.latches(edge.to).next().is_none() && settles(edge, target) {
-                chosen.push((id, nth));
+            if frequency.cfg.latches(edge.to).next().is_none()
+                && plan.buys(runs, BRANCH_CYCLES, words as f32)
+            {
+                chosen.push((id, nth, way));
             }
         }
     }
     // Later edges first, so that a copy takes over the edges already moved.
-    for &(id, nth) in chosen.iter().rev() {
-        copy_target(function, id, nth);
+    for &(id, nth, way) in chosen.iter().rev() {
+        let copy = copy_target(function, id, nth);
+        let exit = &mut function.block_mut(copy).exit;
+        *exit = Exit::Jump(exit.edges()[way].clone());
     }
     if !chosen.is_empty() {
         ssa::restore(function);
@@ -60,10 +69,11 @@ fn settles(edge: &Edge, target: &Block) -> bool {
 }
 
 /// Tests a hot `while` once on the way in, and then at its foot. The first test also tells the
-/// range analysis that the loop's bound is sound.
-pub fn rotate(function: &mut Function, plan: Plan) {
-    let cfg = Cfg::of(function);
-    let loops = Loops::of(&cfg);
+/// range analysis that the loop's bound is sound. A loop that ends in a test already is turned
+/// again only for a second bound, as in `(i < m) & (j < n)`.
+pub fn rotate(function: &mut Function, plan: &Plan) {
+    let frequency = Frequency::of(function);
+    let Frequency { cfg, loops, .. } = &frequency;
     let mut changed = false;
     for &header in &loops.headers {
         let block = function.block(header);
@@ -75,8 +85,9 @@ pub fn rotate(function: &mut Function, plan: Plan) {
         if entries.len() != 1
             || !leaves(header)
             || cfg.latches(header).any(|latch| latch == header)
+            || cfg.latches(header).all(leaves) && !is_bound(block)
             || size(block) > MOST_ROTATED
-            || !plan.wants_speed(function.heat + loops.depth(header))
+            || !plan.wants_speed(frequency.runs(header))
                 && !enters_surely(function, entries[0], header)
         {
             continue;
@@ -84,12 +95,40 @@ pub fn rotate(function: &mut Function, plan: Plan) {
         if let Some(nth) =
             function.block(entries[0]).exit.edges().iter().position(|e| e.to == header)
         {
-            copy_target(function, entries[0], nth);
+            let copy = copy_target(function, entries[0], nth);
+            move_turns(function, header, copy, |id| {
+                id.index() < cfg.len() && loops.contains(header, id)
+            });
             changed = true;
         }
     }
     if changed {
         ssa::restore(function);
+    }
+}
+
+/// Whether the block only tests a parameter, and has no effect.
+fn is_bound(block: &Block) -> bool {
+    let Exit::Branch(test, operands, _) = block.exit else { return false };
+    let has_param =
+        operands.iter().any(|it| it.reg().is_some_and(|reg| block.params.contains(&reg)));
+    has_param && !matches!(test, Test::Eq | Test::Ne) && block.insts.is_empty()
+}
+
+/// Gives a loop's hint to the block that is now its header.
+fn move_turns(
+    function: &mut Function,
+    old: BlockId,
+    copy: BlockId,
+    is_inside: impl Fn(BlockId) -> bool,
+) {
+    let is_turns = |inst: &mut Inst| matches!(inst.op, Op::Hint(Hint::Turns(_)));
+    function.block_mut(copy).insts.retain_mut(|inst| !is_turns(inst));
+    let hints: Vec<Inst> = function.block_mut(old).insts.extract_if(.., is_turns).collect();
+    if let Some(new) =
+        function.block(old).exit.edges().iter().map(|edge| edge.to).find(|&to| is_inside(to))
+    {
+        function.block_mut(new).insts.extend(hints);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Writes one function: its entry, its blocks, and its returns.
 
-use hack_asm::Line;
 use hack_asm::debug::{Event, Location, Site, Unwind, When};
+use hack_asm::{Compute, Line};
 use hack_platform::{HEAP, KEYBOARD};
 
 use super::writer::Writer;
@@ -185,12 +185,13 @@ impl FunctionWriter<'_> {
                 self.out.marks.extend(marks);
                 self.out.jump(self.block_label(to));
             }
-            Leave::Branch(comp, test, targets) => {
+            Leave::Branch(dest, comp, test, targets) => {
                 let taken = usize::from(
                     Some(targets[0]) == next || Some(targets[1]) != next && block.prefers_second,
                 );
                 let test = if taken == 0 { test } else { test.negated() };
-                self.out.jump_if(self.block_label(targets[taken]), comp, test);
+                self.out
+                    .jump_by(self.block_label(targets[taken]), Compute { dest, comp, jump: test });
                 self.out.mark_last(&block.leave_marks[taken], When::Taken);
                 self.out.mark_last(&block.leave_marks[1 - taken], When::NotTaken);
                 if Some(targets[1 - taken]) != next {
@@ -217,6 +218,7 @@ impl FunctionWriter<'_> {
                         self.out.probe(Event::Missing(self.unit.function(id).name.clone()))
                     }
                     Stop::NoReturn => self.out.probe(Event::NoReturn),
+                    Stop::Overflow => self.out.probe(Event::StackOverflow),
                     Stop::Halt | Stop::Unreachable => {}
                 }
                 self.out.halt();

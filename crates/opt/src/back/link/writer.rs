@@ -70,13 +70,13 @@ impl Writer {
         self.line(Line::Compute(Compute::assign(dest, comp)));
     }
 
-    pub fn jump_if(&mut self, label: String, comp: Comp, jump: Jump) {
+    pub fn jump_by(&mut self, label: String, branch: Compute) {
         self.line(Line::Symbol(label));
-        self.line(Line::Compute(Compute::branch(comp, jump)));
+        self.line(Line::Compute(branch));
     }
 
     pub fn jump(&mut self, label: String) {
-        self.jump_if(label, Comp::Zero, Jump::Always);
+        self.jump_by(label, Compute::branch(Comp::Zero, Jump::Always));
     }
 
     fn set_last_flow(&mut self, flow: Flow) {

@@ -34,23 +34,10 @@ pub fn remove_dead(code: &mut FunctionCode) {
     for &id in &cfg.order {
         let block = &mut code.blocks[id.index()];
         let mut live = at_end(block, &at_start);
-        if !live.contains(D) {
-            test_in_jump(block);
-        }
         let mut kept = frame.sweep(block, &mut live).into_iter();
         block
             .code
             .retain_mut(|ins| kept.next().flatten().map(|action| ins.action = action).is_some());
-    }
-}
-
-/// `D=D-1` and then `D;JEQ` is `D-1;JEQ`.
-fn test_in_jump(block: &mut CodeBlock) {
-    if let (Some(last), Leave::Branch(tested @ Comp::D, ..)) = (block.code.last(), &mut block.leave)
-        && let Action::Do(Dest::D, comp @ (Comp::DPlusOne | Comp::DMinusOne)) = last.action
-    {
-        *tested = comp;
-        block.code.pop();
     }
 }
 

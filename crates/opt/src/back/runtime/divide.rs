@@ -10,6 +10,18 @@ use super::fused;
 /// A divisor of 1 can be doubled this often.
 const MOST_STEPS: u32 = 14;
 
+/// The small way, which is long division: R13's bits leave at its top for the remainder in R11, and
+/// the quotient's come in at its bottom. R12 counts the turns in fours, and the minus signs in ones.
+pub const BY_LOOP: &str = "
+    @R15 M=D @60 D=A @R12 M=D @R11 M=0
+    @R13 D=M @.divisor D;JGE @R13 M=-D @R12 M=M+1
+    (.divisor) @R14 D=M @.turn D;JGE @R14 M=-D @R12 M=M+1
+    (.turn) @R11 D=M M=D+M @R13 D=M M=D+M @.try D;JGE @R11 M=M+1
+    (.try) @R14 D=M @R11 D=M-D @.count D;JLT @R11 M=D @R13 M=M+1
+    (.count) @4 D=A @R12 MD=M-D @.turn D;JGE
+    @3 D=D+A @.done D;JNE @R13 M=-M
+    (.done) @R13 D=M RET";
+
 pub fn by_variable() -> String {
     let mut text = String::from(
         "@R15 M=D @R12 M=0 @R14 D=M @.negative_divisor D;JLT

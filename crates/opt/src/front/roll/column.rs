@@ -36,7 +36,10 @@ pub struct Column {
 }
 
 /// Codes the columns of a table that is given by rows.
-pub fn choose(rows: impl Iterator<Item = impl Iterator<Item = i16>>) -> Vec<Column> {
+pub fn choose(
+    rows: impl Iterator<Item = impl Iterator<Item = i16>>,
+    may_use_bytes: bool,
+) -> Vec<Column> {
     let mut all: Vec<Vec<i16>> = Vec::new();
     for row in rows {
         for (index, value) in row.enumerate() {
@@ -44,8 +47,12 @@ pub fn choose(rows: impl Iterator<Item = impl Iterator<Item = i16>>) -> Vec<Colu
             all[index].push(value);
         }
     }
-    let [in_words, in_bytes] = [false, true]
-        .map(|bytes| all.iter().map(|values| Column::new(values, bytes)).collect::<Vec<_>>());
+    let coded = |bytes| all.iter().map(|values| Column::new(values, bytes)).collect::<Vec<_>>();
+    let in_words = coded(false);
+    if !may_use_bytes {
+        return in_words;
+    }
+    let in_bytes = coded(true);
     let size = |columns: &[Column]| columns.iter().map(Column::words).sum::<usize>();
     // Words are quicker to read, so bytes must gain something.
     if size(&in_bytes) * 10 < size(&in_words) * 9 { in_bytes } else { in_words }
@@ -108,6 +115,18 @@ impl Column {
         let numbers = (0..self.values.len()).map(|turn| self.number(turn, bias, relative));
         let data: usize = numbers.map(|number| bytes(format, number).len()).sum();
         data * 16 / 15 + 6 + 2 * usize::from(bias != 0) + 4 * usize::from(relative)
+    }
+
+    /// About how many cycles a value takes to read.
+    pub fn cycles(&self) -> usize {
+        match self.coding {
+            Coding::Fixed(_) => 0,
+            Coding::Stride(_) => 4,
+            Coding::Stored { format: Format::Word, .. } => 40,
+            Coding::Stored { format: Format::Byte, .. } => 72,
+            Coding::Stored { format: Format::Escaped, .. } => 110,
+            Coding::Stored { format: Format::Pair, .. } => 170,
+        }
     }
 
     pub fn store(&self, turn: usize, table: &mut Table, site: Site) {

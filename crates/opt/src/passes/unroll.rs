@@ -1,0 +1,211 @@
+//! Repeats the body of a small loop: so that one test of its counter serves several turns, or so
+//! that two variables swap roles and need no copy.
+
+use super::hoist::add_preheader;
+use crate::analysis::counted::{Counter, Sums};
+use crate::analysis::frequency::Frequency;
+use crate::analysis::size;
+use crate::ir::{
+    Address, Binary, Block, BlockId, Edge, Exit, Function, Inst, Op, Reg, Test, Val, ZERO, ssa,
+};
+use crate::plan::Plan;
+
+/// The cycles of a counter's step and test; of the same for several turns; and of a copy.
+const TEST: f32 = 4.0;
+const LONG_TEST: f32 = 6.0;
+const COPY: f32 = 4.0;
+/// The most words of a body that is repeated, and of all the repeats when their count is known.
+const MOST_BODY: usize = 110;
+const MOST_WORDS: usize = 320;
+
+/// A loop that goes round until its counter, plus `offset`, is zero.
+#[derive(Clone, Copy)]
+struct Counting {
+    latch: BlockId,
+    counter: Counter,
+    tested: Reg,
+    offset: i16,
+    turns: Option<usize>,
+}
+
+pub fn unroll(function: &mut Function, plan: &Plan) {
+    let frequency = Frequency::of(function);
+    let Frequency { cfg, loops, .. } = &frequency;
+    let (sums, bodies) = (Sums::of(function, cfg), loops.bodies(cfg));
+    let mut changed = false;
+    // All is found before anything changes, since a loop may lead straight to the next.
+    let found = |header: BlockId| {
+        let counting = counting(function, &frequency, &sums, header);
+        (
+            header,
+            counting,
+            counting.and_then(|it| filled_pointer(function, &frequency, &sums, header, it)),
+        )
+    };
+    for (header, counting, filled) in loops.innermost_headers().map(found).collect::<Vec<_>>() {
+        let (body, runs) = (&bodies[header.index()], frequency.worth(header));
+        let mut insts = body.iter().flat_map(|&id| &function.block(id).insts);
+        let words = size::of_blocks(function, body.iter().copied());
+        if words > MOST_BODY
+            || insts.any(|it| matches!(it.op, Op::Call(..) | Op::Fetch(_) | Op::Delay(_)))
+        {
+            continue;
+        }
+        // The counter goes, and parameters and steps mostly cost nothing.
+        let params = function.block(header).params.len();
+        let words = if filled.is_some() { 2 } else { words.saturating_sub(5 + 5 * params).max(3) };
+        let is_bought = |&times: &usize| {
+            let saved = TEST - LONG_TEST / times as f32 + f32::from(filled.is_some());
+            plan.buys(runs / times as f32, saved * times as f32, (words * times) as f32 + 12.0)
+        };
+        let repeats = counting.and_then(|it| Some((it, choices(it.turns, words).find(is_bought)?)));
+        if let Some((counting, times)) = repeats {
+            repeat(function, &frequency, body, counting, filled, times);
+        } else if swaps(function, &frequency, header)
+            && plan.buys(runs / 2.0, 2.0 * COPY, words as f32 + 10.0)
+        {
+            let copies = function.copy_blocks(body);
+            function.redirect(cfg.latches(header), header, copies[&header]);
+            function.redirect(cfg.latches(header).map(|it| copies[&it]), copies[&header], header);
+        } else {
+            continue;
+        }
+        changed = true;
+    }
+    if changed {
+        ssa::restore(function);
+    }
+}
+
+/// How often a body of so many words might be repeated, the most first.
+fn choices(turns: Option<usize>, words: usize) -> impl Iterator<Item = usize> {
+    let usual = if words <= 8 { 8 } else { 4 };
+    // A loop with an unknown count may be short, and then its turns are all left over.
+    let most = turns.map_or(usual, |turns| {
+        (MOST_WORDS / words).max(usual).min(turns.isqrt() * 2).min(turns / 2)
+    });
+    let exact = (3..=most).rev().filter(move |times| turns.is_some_and(|turns| turns % times == 0));
+    exact
+        .filter(move |&times| 2 * times > most)
+        .take(1)
+        .chain([16, 8, 4].into_iter().filter(move |&it| it <= most))
+}
+
+fn counting(
+    function: &Function,
+    frequency: &Frequency,
+    sums: &Sums,
+    header: BlockId,
+) -> Option<Counting> {
+    let Frequency { cfg, loops, .. } = frequency;
+    let [latch] = cfg.latches(header).collect::<Vec<_>>()[..] else { return None };
+    let Exit::Branch(test @ (Test::Eq | Test::Ne), [Val::Reg(tested), ZERO], ref edges) =
+        function.block(latch).exit
+    else {
+        return None;
+    };
+    let (round, out) =
+        (&edges[usize::from(test == Test::Eq)], &edges[usize::from(test == Test::Ne)]);
+    let (param, offset) = sums.split(tested);
+    let counter = Counter::of(function, cfg, sums, header, param)?;
+    let turns = counter.start.constant().map(|start| {
+        usize::from(start.wrapping_add(offset).wrapping_mul(-counter.step.signum()) as u16) + 1
+    });
+    let counts =
+        round.to == header && !loops.contains(header, out.to) && counter.step.unsigned_abs() == 1;
+    counts.then_some(Counting { latch, counter, tested, offset, turns })
+}
+
+/// The pointer, if the loop only stores one value through it. Then A can walk along.
+fn filled_pointer(
+    function: &Function,
+    frequency: &Frequency,
+    sums: &Sums,
+    header: BlockId,
+    counting: Counting,
+) -> Option<(Counter, i16)> {
+    let block = function.block(header);
+    let is_step = |op: &Op| matches!(op, Op::Binary(Binary::Add, _, Val::Const(_)) | Op::Enter(_));
+    let others: Vec<&Op> = block.insts.iter().map(|it| &it.op).filter(|op| !is_step(op)).collect();
+    let [&Op::Store(at, _, value)] = others[..] else { return None };
+    let (param, offset) = sums.split(at.base.reg()?);
+    let pointer = Counter::of(function, &frequency.cfg, sums, header, param)?;
+    let is_fixed = counting.latch == header && !block.defined().any(|reg| value == reg.into());
+    let walks = pointer.step.unsigned_abs() == 1 && param != counting.counter.param;
+    (is_fixed && walks).then_some((pointer, offset.wrapping_add(at.offset)))
+}
+
+/// Whether a turn passes one of the header's parameters on as another.
+fn swaps(function: &Function, frequency: &Frequency, header: BlockId) -> bool {
+    let params = &function.block(header).params;
+    let edges = frequency.cfg.latches(header).flat_map(|latch| function.block(latch).exit.edges());
+    let mut passed =
+        edges.filter(|edge| edge.to == header).flat_map(|edge| edge.args.iter().zip(params));
+    passed.any(|(argument, param)| {
+        argument.reg().is_some_and(|it| it != *param && params.contains(&it))
+    })
+}
+
+/// Puts a loop of `times` turns at once in front of the old one, which takes those left over. This
+/// leaves SSA form.
+fn repeat(
+    function: &mut Function,
+    frequency: &Frequency,
+    body: &[BlockId],
+    Counting { latch, counter, tested, offset, turns }: Counting,
+    filled: Option<(Counter, i16)>,
+    times: usize,
+) {
+    let (header, site) = (body[0], function.block(latch).exit_site);
+    let old_params = function.block(header).params.clone();
+    let position = |param: Reg| old_params.iter().position(|&it| it == param).unwrap_or(0);
+    let nth = position(counter.param);
+    let add = |value: Val, more: i16| Op::Binary(Binary::Add, value, Val::Const(more));
+    // The new loop counts in what the last of its turns would test.
+    let bias = offset.wrapping_add((times as i16 - 1) * counter.step);
+    let has_room = if counter.step > 0 { Test::Le } else { Test::Ge };
+
+    let (preheader, entry) = add_preheader(function, &frequency.cfg, header);
+    let params: Vec<Reg> = old_params.iter().map(|_| function.regs.fresh()).collect();
+    let head = function.add_block(Block { params: params.clone(), ..Block::default() });
+    let go_round = |function: &mut Function, from: BlockId, mut args: Vec<Val>, otherwise: Edge| {
+        args[nth] = function.emit(from, add(args[nth], bias), site);
+        let count = args[nth];
+        let edges = [Edge { to: head, args }, otherwise];
+        function.close(from, Exit::Branch(has_room, [count, ZERO], edges), site);
+        count
+    };
+    go_round(function, preheader, entry.args.clone(), entry);
+
+    let old_exit = function.block(latch).exit.clone();
+    let [round, out] =
+        [true, false].map(|stays| old_exit.edges().iter().find(|it| (it.to == header) == stays));
+    let (Some(round), Some(out)) = (round, out) else { unreachable!("`counting` found both ways") };
+    let (mut last, mut args) = (head, params.iter().map(|&it| Val::Reg(it)).collect::<Vec<_>>());
+    args[nth] = function.emit(head, add(args[nth], bias.wrapping_neg()), site);
+    for turn in 0..times as i16 {
+        let copies = function.copy_blocks(body);
+        function.close(last, Exit::Jump(Edge { to: copies[&header], args }), site);
+        (last, args) = (copies[&latch], round.args.clone());
+        for inst in &mut function.block_mut(last).insts {
+            if let (Op::Store(at, ..), Some((pointer, offset))) = (&mut inst.op, filled) {
+                let base = params[position(pointer.param)].into();
+                *at = Address { base, offset: offset.wrapping_add(turn * pointer.step) };
+            }
+        }
+    }
+    let is_exact = turns.is_some_and(|turns| turns % times == 0 && turns <= i16::MAX as usize);
+    let exit = if is_exact { Exit::Jump(out.clone()) } else { old_exit.clone() };
+    let after = function.add_block(Block { exit, exit_site: site, ..Block::default() });
+    let next = args[nth].reg();
+    let count = go_round(function, last, args, Edge::bare(after));
+    // These come from the new count, so that the old one is not kept beside it.
+    for (reg, more) in
+        next.map(|it| (it, 0)).into_iter().chain([(tested, offset.wrapping_sub(counter.step))])
+    {
+        if !old_params.contains(&reg) {
+            let op = add(count, more.wrapping_sub(bias));
+            function.block_mut(after).insts.push(Inst { dest: reg, op, site });
+        }
+    }
+}
