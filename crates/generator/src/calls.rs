@@ -27,7 +27,7 @@ impl<'a> Writer<'a> {
         self.call(callee, depth)
     }
 
-    fn call(&mut self, callee: &Signature, depth: usize) -> Option<String> {
+    pub fn call(&mut self, callee: &Signature, depth: usize) -> Option<String> {
         let deepest = if callee.is_recursive { self.dice.between(1, DEEPEST_RECURSION) } else { 0 };
         let levels = self.reserve(callee, deepest, 1)?;
         let first = callee.is_recursive.then(|| match self.dice.percent(30) {
@@ -115,7 +115,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn keep(&mut self, value: &str) {
+    pub fn keep(&mut self, value: &str) {
         self.spend(30);
         let statement = match self.name_of(|one| one.ty == Type::Int && !one.is_locked) {
             Some(name) if self.dice.percent(60) => format!("let {name} = {name} + {value};"),

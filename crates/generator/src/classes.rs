@@ -2,7 +2,10 @@
 
 use crate::dice::Dice;
 use crate::model::*;
+use crate::outline::Outline;
 use crate::pointers::ending_on_keyboard;
+use crate::shapes::{lists, predicate, recursion, refrains};
+use crate::startup::entry_point;
 use crate::subroutine::{Plan, Writer};
 use crate::text::{Text, plus};
 
@@ -18,10 +21,17 @@ const NAMES: [&str; 4] = ["Main", "Ant", "Bee", "Cow"];
 pub fn program(dice: &Dice) -> Vec<(String, Text)> {
     let count = dice.between(1, NAMES.len() as i32) as usize;
     let amount = || dice.one_of(&[0, 1, 2, 2, 2, 5]);
+    let themes = themes(dice);
+    let single = (themes.fields > 0).then(|| dice.below(count));
+    let os =
+        dice.weighted(&[(86, Os::Core), (8, Os::Screen), (5 + 7 * themes.refrains, Os::Whole)]);
     let mut world = World {
-        classes: (0..count).map(|index| class(dice, index, count)).collect(),
+        classes: (0..count).map(|index| class(dice, index, count, single)).collect(),
         callable: Vec::new(),
-        os: dice.weighted(&[(84, Os::Core), (10, Os::Screen), (6, Os::Whole)]),
+        os,
+        themes,
+        single,
+        refrains: Vec::new(),
         taste: Taste {
             calls: amount().max(1),
             memory: amount(),
@@ -29,26 +39,35 @@ pub fn program(dice: &Dice) -> Vec<(String, Text)> {
             runs: dice.one_of(&[0, 0, 1, 1, 5]),
             products: amount(),
             os_calls: amount(),
-            faults: i32::from(dice.percent(25)),
+            faults: i32::from(dice.percent(25 + 15 * themes.refrains.max(themes.recursion))),
             devices: dice.one_of(&[0, 1, 1, 8]),
+            frees: dice.percent(65),
+            prints: os == Os::Whole && dice.percent(75),
         },
     };
     let mut texts: Vec<Text> = (0..count).map(|index| opening(dice, &world, index)).collect();
+    for class in (0..count).filter(|_| themes.refrains > 0) {
+        world.refrains.push(refrains::refrain(dice, &world, class));
+    }
     let mut bytes = 0;
+    for _ in 0..themes.booleans * dice.between(1, 3) {
+        bytes += add_outline(dice, &mut world, &mut texts, predicate(dice));
+    }
+    // These come among the others, so that they both call them and are called by them.
+    let mut outlines: Vec<Outline> =
+        (0..themes.recursion * dice.between(1, 3)).map(|_| recursion::outline(dice)).collect();
+    outlines.extend((themes.lists > 0).then(|| lists::outline(dice, world.taste.frees)));
     for _ in 0..dice.between(1, 9) {
-        if bytes < PROGRAM_BYTES {
+        if let Some(outline) = outlines.pop_if(|_| dice.percent(60)) {
+            bytes += add_outline(dice, &mut world, &mut texts, outline);
+        } else if bytes < PROGRAM_BYTES {
             bytes += add_subroutines(dice, &mut world, &mut texts);
         }
     }
-    let main = Signature {
-        class: 0,
-        name: "run".to_owned(),
-        kind: Kind::Function,
-        parameters: Vec::new(),
-        result: Some(Type::Int),
-        is_recursive: false,
-        needs: Needs::default(),
-    };
+    for outline in outlines {
+        add_outline(dice, &mut world, &mut texts, outline);
+    }
+    let main = Signature::of_main("run", Some(Type::Int));
     let plan = Plan {
         signature: &main,
         group: &[],
@@ -57,12 +76,23 @@ pub fn program(dice: &Dice) -> Vec<(String, Text)> {
         calls_everything: true,
     };
     texts[0].append(Writer::write(dice, &world, plan).0);
-    entry_point(dice, &world, &mut texts[0]);
+    texts[0].append(entry_point(dice, &world));
     texts.iter_mut().for_each(|text| text.line("}"));
     let mut classes: Vec<_> =
         world.classes.into_iter().map(|class| class.name).zip(texts).collect();
     classes.extend((world.os != Os::Whole).then(|| ("Sys".to_owned(), own_sys(world.os))));
+    classes.extend((themes.lists > 0).then(|| ("Node".to_owned(), lists::node_class(dice))));
     classes
+}
+
+fn themes(dice: &Dice) -> Themes {
+    let mut chosen = [0; 8];
+    for _ in 0..dice.one_of(&[0, 1, 1, 2, 2, 2, 3, 3]) {
+        chosen[dice.weighted(&[(3, 0), (3, 1), (4, 2), (3, 3), (2, 4), (2, 5), (1, 6), (2, 7)])] =
+            1;
+    }
+    let [counted, sweeps, fields, recursion, booleans, idioms, lists, refrains] = chosen;
+    Themes { counted, sweeps, fields, recursion, booleans, idioms, lists, refrains }
 }
 
 pub fn pointer_type(dice: &Dice, class_count: usize) -> Type {
@@ -74,13 +104,17 @@ pub fn array_type(dice: &Dice) -> Type {
     Type::Array(Bounds { low, high: low + dice.one_of(&[1, 2, 4, 4, 8, 8, 16, 40, 200]) - 1 })
 }
 
-fn class(dice: &Dice, index: usize, count: usize) -> Class {
-    let (words, has_links) = (dice.one_of(&[0, 1, 2, 4, 4, 5, 8]), dice.percent(30));
+fn class(dice: &Dice, index: usize, count: usize, single: Option<usize>) -> Class {
+    let (words, has_links) = match single == Some(index) {
+        true => (dice.between(3, 8), dice.percent(50)),
+        false => (dice.one_of(&[0, 1, 2, 4, 4, 5, 8]), dice.percent(30)),
+    };
     let int = |name: String, home| Variable::new(name, Type::Int, home);
     let mut variables: Vec<_> =
         (0..words).map(|field| int(format!("f{field}"), Home::Field)).collect();
     if has_links {
-        variables.push(Variable::new("link", array_type(dice), Home::Field));
+        let link = Variable::new("link", array_type(dice), Home::Field);
+        variables.push(if dice.percent(40) { link.locked() } else { link });
         variables.push(Variable::new("next", Type::Object(index), Home::Field));
     }
     variables
@@ -93,6 +127,8 @@ fn class(dice: &Dice, index: usize, count: usize) -> Class {
         let pointer = Variable::new(format!("t{number}"), pointer_type(dice, count), Home::Static);
         variables.push(if dice.percent(50) { pointer.locked() } else { pointer });
     }
+    let only = |class| Variable::new("only", Type::Object(class), Home::Static).locked();
+    variables.extend(single.map(only));
     Class { name: NAMES[index].to_owned(), words, has_links, variables }
 }
 
@@ -109,19 +145,32 @@ fn opening(dice: &Dice, world: &World, index: usize) -> Text {
         text.line("static Array log;");
         text.line("static int sum, notes;");
     }
+    if world.themes.sweeps > 0 {
+        text.line("static int limit;");
+        text.optional_line("function void lowerLimit() { let limit = limit - 1; return; }");
+    }
     text.line("function void share(Array words) { let pool = words; return; }");
     text.line(format!("constructor {name} blank() {{"));
     if *has_links {
         link_fields(world, index, &mut text);
     }
+    if world.single == Some(index) {
+        own_fields(dice, variables, &mut text);
+    }
     text.line("return this;");
     text.line("}");
     let statics = || variables.iter().filter(|one| one.home == Home::Static && one.name != "pool");
-    text.line("function void init() {");
+    let parameter = world.single.map(|class| format!("{} first", world.classes[class].name));
+    text.line(format!("function void init({}) {{", parameter.unwrap_or_default()));
     for Variable { name, ty, .. } in statics() {
         match *ty {
             Type::Int if dice.percent(30) => {}
-            Type::Int => text.optional_line(format!("let {name} = {};", dice.word())),
+            Type::Int | Type::Within(_) | Type::Boolean => {
+                text.optional_line(format!("let {name} = {};", dice.word()))
+            }
+            Type::Object(class) if world.single == Some(class) => {
+                text.line(format!("let {name} = first;"))
+            }
             Type::Object(class) => {
                 let Class { name: class, words, has_links, .. } = &world.classes[class];
                 let object = match !has_links && dice.percent(8 * world.taste.devices) {
@@ -155,13 +204,39 @@ fn opening(dice: &Dice, world: &World, index: usize) -> Text {
 pub fn link_fields(world: &World, class: usize, text: &mut Text) {
     for field in world.classes[class].variables.iter().filter(|one| one.home == Home::Field) {
         match field.ty {
-            Type::Int => {}
+            Type::Int | Type::Within(_) | Type::Boolean => {}
             Type::Array(bounds) => {
                 text.line(format!("let {} = {};", field.name, plus("pool", -bounds.low)))
             }
             Type::Object(_) => text.line(format!("let {} = this;", field.name)),
         }
     }
+}
+
+/// The only object's constructor gives it values and an array of its own, and may read a key.
+fn own_fields(dice: &Dice, variables: &[Variable], text: &mut Text) {
+    for Variable { name, ty, .. } in variables.iter().filter(|one| one.home == Home::Field) {
+        let value = match *ty {
+            Type::Int if dice.percent(4) => "Keyboard.keyPressed()".to_owned(),
+            Type::Int if dice.percent(60) => dice.word().to_string(),
+            Type::Array(bounds) if dice.percent(75) => {
+                plus(&format!("Array.new({})", bounds.count()), -bounds.low)
+            }
+            _ => continue,
+        };
+        text.optional_line(format!("let {name} = {value};"));
+    }
+}
+
+/// Gives the size in bytes.
+fn add_outline(dice: &Dice, world: &mut World, texts: &mut [Text], outline: Outline) -> usize {
+    let class = dice.below(world.classes.len());
+    let kind = if dice.percent(35) { Kind::Method } else { Kind::Function };
+    let (text, signature) = outline.write(dice, world, class, kind);
+    let bytes = text.bytes();
+    texts[class].append_part(text);
+    world.callable.push(signature);
+    bytes
 }
 
 /// Adds one subroutine, or a few that call each other. Gives their size in bytes.
@@ -188,10 +263,7 @@ fn add_subroutines(dice: &Dice, world: &mut World, texts: &mut [Text]) -> usize 
         let plan = Plan { signature, group, time, bytes: size, calls_everything: false };
         let (text, own) = Writer::write(dice, world, plan);
         (needs, bytes) = (needs.max(own), bytes + text.bytes());
-        let class = &mut texts[signature.class];
-        let first = class.line_count();
-        class.append(text);
-        class.end_part(first);
+        texts[signature.class].append_part(text);
     }
     world.callable.extend(group.into_iter().map(|signature| Signature { needs, ..signature }));
     bytes
@@ -200,6 +272,10 @@ fn add_subroutines(dice: &Dice, world: &mut World, texts: &mut [Text]) -> usize 
 fn signature(dice: &Dice, world: &World, number: usize, is_recursive: bool) -> Signature {
     let class = dice.below(world.classes.len());
     let kind = dice.weighted(&[(10, Kind::Function), (8, Kind::Method), (2, Kind::Constructor)]);
+    let (class, kind) = match world.single {
+        Some(single) if single == class || dice.percent(40) => (single, Kind::Method),
+        _ => (class, kind),
+    };
     let pointer = || pointer_type(dice, world.classes.len());
     let count = dice.one_of(&[0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 6, 10]);
     let parameters =
@@ -208,6 +284,7 @@ fn signature(dice: &Dice, world: &World, number: usize, is_recursive: bool) -> S
         _ if kind == Kind::Constructor => Some(Type::Object(class)),
         0..=1 => None,
         2 => Some(pointer()),
+        3 | 4 if world.themes.booleans > 0 => Some(Type::Boolean),
         _ => Some(Type::Int),
     };
     Signature {
@@ -219,54 +296,6 @@ fn signature(dice: &Dice, world: &World, number: usize, is_recursive: bool) -> S
         is_recursive,
         needs: Needs::default(),
     }
-}
-
-fn entry_point(dice: &Dice, world: &World, text: &mut Text) {
-    const HELPERS: &str = "\
-        function void note(int value) {
-            let sum = sum + sum + sum + value;
-            let log[notes & 63] = sum;
-            let notes = notes + 1;
-            return;
-        }
-        function int hash(String text, boolean frees) {
-            var int at, total;
-            while (at < text.length()) {
-                let total = total + total + text.charAt(at);
-                let at = at + 1;
-            }
-            if (frees) { do text.dispose(); }
-            return total;
-        }
-        function void main() {
-            var Array shared;
-            var int at, value;
-            let log = Array.new(64);";
-    HELPERS.lines().for_each(|line| text.line(line.trim()));
-    text.line(format!("let shared = Array.new({});", POOL_WORDS + 8));
-    let first = text.line_count();
-    text.line(format!("while (at < {}) {{", dice.one_of(&[8, 24, 48])));
-    text.line(format!("let value = value + value + value + {};", dice.between(1, 32767)));
-    text.line("let shared[at] = value;");
-    text.line("let at = at + 1;");
-    text.line("}");
-    text.end_part(first);
-    for Class { name, .. } in &world.classes {
-        let words = match dice.below(8) {
-            0 => format!("Array.new({POOL_WORDS})"),
-            1 => "16384".to_owned(),
-            _ => plus("shared", dice.between(0, 8)),
-        };
-        text.line(format!("do {name}.share({words});"));
-    }
-    world.classes.iter().for_each(|class| text.line(format!("do {}.init();", class.name)));
-    text.line("do Main.note(Main.run());");
-    world
-        .classes
-        .iter()
-        .for_each(|class| text.optional_line(format!("do {}.record();", class.name)));
-    text.line("return;");
-    text.line("}");
 }
 
 fn own_sys(os: Os) -> Text {

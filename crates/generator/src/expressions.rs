@@ -4,8 +4,8 @@ use crate::model::*;
 use crate::subroutine::Writer;
 use crate::text::number;
 
-const MULTIPLY_TIME: i32 = 300;
-const DIVIDE_TIME: i32 = 500;
+pub const MULTIPLY_TIME: i32 = 300;
+pub const DIVIDE_TIME: i32 = 500;
 /// Longer terms are not written a second time.
 const LONGEST_REPEAT: usize = 40;
 
@@ -21,6 +21,7 @@ enum Form {
     Comparison,
     Call,
     OsCall,
+    Idiom,
 }
 
 impl Writer<'_> {
@@ -84,7 +85,8 @@ impl Writer<'_> {
             (1 + 2 * nested, Form::Narrowed),
             (2 * nested, Form::Comparison),
             (3 * calls * nested, Form::Call),
-            (os_calls * nested, Form::OsCall),
+            (2 * os_calls * nested, Form::OsCall),
+            (12 * self.world.themes.idioms * nested, Form::Idiom),
         ]);
         let (inner, time, calls_written) =
             (depth.saturating_sub(1), self.needs.time, self.calls_written);
@@ -118,6 +120,7 @@ impl Writer<'_> {
             Form::Call => {
                 self.call_giving(Some(Type::Int), inner).unwrap_or_else(|| self.term(inner))
             }
+            Form::Idiom => self.idiom().unwrap_or_else(|| self.term(inner)),
             Form::OsCall => self.os_value(inner).unwrap_or_else(|| self.term(inner)),
         };
         if self.calls_written == calls_written && term.len() <= LONGEST_REPEAT {
@@ -168,6 +171,11 @@ impl Writer<'_> {
     pub fn condition(&mut self, depth: usize) -> String {
         let inner = depth.saturating_sub(1);
         self.spend(4);
+        if self.dice.percent(self.world.themes.booleans * if depth > 0 { 50 } else { 15 })
+            && let Some(condition) = self.boolean_condition(depth)
+        {
+            return condition;
+        }
         match self.dice.below(if depth == 0 { 8 } else { 12 }) {
             0..=5 => self.comparison(inner),
             6 => self.expression(inner),

@@ -6,6 +6,7 @@
 //! - It ends because loops are counted, and calls go to earlier subroutines or lower a `depth`.
 //! - It keeps to its own memory because a pointer's type says which indexes are safe, and every
 //!   index is masked, guarded or known to be among them.
+//! - What is written from a recipe does both for reasons of its own, in locals of its own.
 //! - No statement that [`Program::shrink`] may drop is needed for either.
 
 mod calls;
@@ -15,8 +16,12 @@ mod expressions;
 mod loops;
 mod model;
 mod os_calls;
+mod outline;
 mod pointers;
+mod recipe;
 mod runs;
+mod shapes;
+mod startup;
 mod statements;
 mod subroutine;
 mod text;

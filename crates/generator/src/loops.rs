@@ -7,13 +7,13 @@ use crate::text::{number, plus};
 /// A loop is given only as many turns as leave each this much time.
 const TURN_TIME: i32 = 120;
 
-struct Shape {
-    start: String,
-    condition: String,
-    step: String,
-    turns: i32,
+pub struct Shape {
+    pub start: String,
+    pub condition: String,
+    pub step: String,
+    pub turns: i32,
     /// The counter's values, before and after the step.
-    bounds: Option<Bounds>,
+    pub bounds: Option<Bounds>,
 }
 
 type Shaper<'a> = fn(&mut Writer<'a>, &str, i32) -> Option<Shape>;
@@ -86,7 +86,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Any start, step and test, wrapping too: the turns are found by running it.
-    fn between_constants(&mut self, counter: &str, most: i32) -> Option<Shape> {
+    pub fn between_constants(&mut self, counter: &str, most: i32) -> Option<Shape> {
         let dice = self.dice;
         let stride = dice
             .one_of(&[1, 1, 1, 1, 2, 3, 4, 7, 32, dice.factor()])
@@ -197,7 +197,7 @@ impl<'a> Writer<'a> {
     }
 
     /// A condition with no call in it, which may therefore be moved into a loop.
-    fn plain_condition(&self) -> String {
+    pub fn plain_condition(&self) -> String {
         let name = self.name_of(|one| one.ty == Type::Int).unwrap_or_else(|| "pool".to_owned());
         format!("{name} & {}", self.dice.between(1, 7))
     }

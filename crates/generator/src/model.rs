@@ -1,5 +1,7 @@
 //! What the generator knows of the program that it is writing.
 
+use crate::text::Text;
+
 /// Each class has a static `pool` of this many words, so that a pointer is always at hand.
 pub const POOL_WORDS: i32 = 256;
 
@@ -23,6 +25,10 @@ impl Bounds {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
     Int,
+    /// Only for a parameter, whose argument must be within these bounds.
+    Within(Bounds),
+    /// Only for a result, which is to be used as a condition. It may still be any word.
+    Boolean,
     /// Any value may be stored at these indexes.
     Array(Bounds),
     /// Of the class with this index.
@@ -69,6 +75,13 @@ pub struct Class {
     pub variables: Vec<Variable>,
 }
 
+impl Class {
+    /// How many fields it has.
+    pub fn size(&self) -> i32 {
+        self.variables.iter().filter(|one| one.home == Home::Field).count() as i32
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Function,
@@ -86,6 +99,21 @@ pub struct Signature {
     pub result: Option<Type>,
     pub is_recursive: bool,
     pub needs: Needs,
+}
+
+impl Signature {
+    /// A function of `Main` with no parameters.
+    pub fn of_main(name: &str, result: Option<Type>) -> Self {
+        Self {
+            class: 0,
+            name: name.to_owned(),
+            kind: Kind::Function,
+            parameters: Vec::new(),
+            result,
+            is_recursive: false,
+            needs: Needs::default(),
+        }
+    }
 }
 
 /// The most that one call takes, leaving out the recursive calls that it makes.
@@ -139,6 +167,31 @@ pub struct Taste {
     pub faults: i32,
     /// Arrays and objects that lie on the screen and the keyboard.
     pub devices: i32,
+    /// Whether anything is given back to the heap.
+    pub frees: bool,
+    pub prints: bool,
+}
+
+/// The families of [`shapes`](crate::shapes) that a program has: 1 for each, and 0 for the rest.
+#[derive(Clone, Copy)]
+pub struct Themes {
+    pub counted: i32,
+    pub sweeps: i32,
+    pub fields: i32,
+    pub recursion: i32,
+    pub booleans: i32,
+    pub idioms: i32,
+    pub lists: i32,
+    pub refrains: i32,
+}
+
+/// Statements that several subroutines of a class have in common.
+pub struct Refrain {
+    pub class: usize,
+    /// Those of a method may use fields.
+    pub kind: Kind,
+    pub text: Text,
+    pub time: i32,
 }
 
 pub struct World {
@@ -147,12 +200,17 @@ pub struct World {
     pub callable: Vec<Signature>,
     pub os: Os,
     pub taste: Taste,
+    pub themes: Themes,
+    /// A class whose objects only `Main.main` makes. Every class has one in its static `only`.
+    pub single: Option<usize>,
+    pub refrains: Vec<Refrain>,
 }
 
 impl World {
     pub fn type_name(&self, ty: Type) -> &str {
         match ty {
-            Type::Int => "int",
+            Type::Int | Type::Within(_) => "int",
+            Type::Boolean => "boolean",
             Type::Array(_) => "Array",
             Type::Object(class) => &self.classes[class].name,
         }
@@ -161,7 +219,7 @@ impl World {
     /// The indexes that are safe on a value of type `ty`.
     pub fn indexes(&self, ty: Type) -> Option<Bounds> {
         match ty {
-            Type::Int => None,
+            Type::Int | Type::Within(_) | Type::Boolean => None,
             Type::Array(bounds) => Some(bounds),
             Type::Object(class) => {
                 Some(Bounds::first(self.classes[class].words)).filter(|bounds| bounds.count() > 0)

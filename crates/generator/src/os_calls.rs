@@ -34,9 +34,7 @@ impl Writer<'_> {
                 self.literal()?.0,
                 self.dice.one_of(&["true", "false"])
             ),
-            11 if self.world.os == Os::Whole && self.afford(4000) => {
-                "Keyboard.readChar()".to_owned()
-            }
+            11 if self.world.taste.prints && self.afford(4000) => "Keyboard.readChar()".to_owned(),
             12 if self.afford(REQUEST_TIME) => match self.dice.below(4) {
                 0 => format!("Palette.set({}, {})", self.term(0), self.term(0)),
                 _ => self.dice.one_of(&["Mouse.x()", "Mouse.nextClick()"]).to_owned(),
@@ -46,10 +44,10 @@ impl Writer<'_> {
     }
 
     pub fn os_statement(&mut self) -> Option<()> {
-        let call = match (self.dice.below(11), self.world.os) {
+        let call = match (self.dice.below(13), self.world.os) {
             (0..=2, _) => return self.string_statements(),
             (3, _) if self.afford(KEY_READ_TIME) => "Keyboard.keyPressed()".to_owned(),
-            (10, _) => return self.request_statements(),
+            (10.., _) => return self.request_statements(),
             (4..=6, Os::Whole) => self.output_call()?,
             (_, Os::Screen | Os::Whole) => self.screen_call()?,
             _ => return None,
@@ -116,8 +114,8 @@ impl Writer<'_> {
             }
             _ => "do Main.note(text.length());".to_owned(),
         };
-        let end =
-            self.dice.one_of(&["", " do text.dispose();", " do Main.note(Main.hash(text, true));"]);
+        let ends = ["", " do text.dispose();", " do Main.note(Main.hash(text, true));"];
+        let end = if self.world.taste.frees { self.dice.one_of(&ends) } else { "" };
         self.emit(format!("let text = {literal}; {change}{end}"))
     }
 
@@ -137,7 +135,8 @@ impl Writer<'_> {
         })
     }
 
-    fn output_call(&mut self) -> Option<String> {
+    pub fn output_call(&mut self) -> Option<String> {
+        self.world.taste.prints.then_some(())?;
         Some(match self.dice.below(7) {
             0 if self.afford(4000) => format!("Output.printInt({})", self.term(1)),
             1 if self.afford(5000) => format!("Output.printString({})", self.literal()?.0),

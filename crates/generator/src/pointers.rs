@@ -111,7 +111,9 @@ impl Writer<'_> {
             .dice
             .any(self.scope.iter().chain(&this).filter(|one| one.ty == Type::Object(class)));
         match same {
-            Some(one) if self.dice.percent(60) => one.name.clone(),
+            Some(one) if self.world.single == Some(class) || self.dice.percent(60) => {
+                one.name.clone()
+            }
             _ if !has_links && self.dice.percent(60) => {
                 self.window(Bounds::first((*words).max(1)), depth)
             }

@@ -13,10 +13,13 @@ type Form<'a> = fn(&mut Writer<'a>) -> Option<()>;
 
 impl<'a> Writer<'a> {
     pub fn statement(&mut self) {
-        let Taste { calls, memory, loops, runs, os_calls, faults, .. } = self.world.taste;
-        let has_room = self.text.bytes() < self.plan.bytes + OVERRUN;
-        let nests = i32::from(self.depth < DEEPEST_BLOCK && has_room);
-        let forms: [(i32, Form<'a>); 15] = [
+        let Taste { calls, memory, loops, runs, os_calls, faults, frees, prints, .. } =
+            self.world.taste;
+        let Themes { counted, sweeps, fields, booleans, idioms, refrains, .. } = self.world.themes;
+        let nests = i32::from(self.may_nest());
+        // Shapes are long, and one inside another is less like what a pass looks for.
+        let shapes = nests * if self.depth == 0 { 10 } else { 2 };
+        let forms: [(i32, Form<'a>); 23] = [
             (24, Self::assignment),
             (12, Self::update),
             (2, Self::rotation),
@@ -24,18 +27,30 @@ impl<'a> Writer<'a> {
             (2 * memory, Self::redirection),
             (4 * calls, Self::call_statement),
             (5, Self::note),
-            (2 * os_calls, Self::os_statement),
-            (2 * faults, Self::fault),
+            (4 * os_calls, Self::os_statement),
+            (4 * faults, Self::fault),
             (2 + self.depth as i32, Self::early_return),
             (14 * nests, Self::choice),
             (3 * nests, Self::guard),
-            (memory.min(1) * nests, Self::temporary_block),
+            (memory.min(1) * nests * i32::from(frees), Self::temporary_block),
             (8 * loops * nests, Self::repetition),
             (3 * runs * nests, Self::run),
+            (9 * counted * shapes, Self::counted_loop),
+            (9 * sweeps * shapes, Self::sweep),
+            (12 * fields * shapes, Self::field_loop),
+            (5 * fields, Self::relink),
+            (6 * booleans * shapes, Self::boolean_statement),
+            (40 * idioms, Self::idiom_statement),
+            (12 * refrains * shapes, Self::refrain),
+            ((2 * refrains + 6 * i32::from(prints)) * shapes, Self::literal_loop),
         ];
         let first = self.text.line_count();
         while self.dice.weighted(&forms)(self).is_none() {}
         self.text.end_part(first);
+    }
+
+    pub fn may_nest(&self) -> bool {
+        self.depth < DEEPEST_BLOCK && self.text.bytes() < self.plan.bytes + OVERRUN
     }
 
     pub fn block(&mut self, most_statements: i32) {
@@ -79,7 +94,7 @@ impl<'a> Writer<'a> {
         self.emit(format!("let {spare} = {first}; let {first} = {second}; let {second} = {third}; let {third} = {spare};"))
     }
 
-    fn store(&mut self) -> Option<()> {
+    pub fn store(&mut self) -> Option<()> {
         let line = match self.dice.percent(15) {
             true => format!("do Memory.poke({}, {});", self.address(1), self.expression(1)),
             false => format!("let {} = {};", self.element(1), self.expression(2)),
@@ -106,14 +121,14 @@ impl<'a> Writer<'a> {
     }
 
     /// A condition that seldom holds.
-    fn rare_condition(&mut self) -> String {
+    pub fn rare_condition(&mut self) -> String {
         let mask = self.dice.one_of(&[3, 7, 15]);
         format!("{} & {mask} = {}", self.term(1), self.dice.between(1, mask))
     }
 
-    fn fault(&mut self) -> Option<()> {
+    pub fn fault(&mut self) -> Option<()> {
         let condition = self.rare_condition();
-        let callee = self.dice.one_of(&["Sys.error", "Sys.error", "Sys.error", "Nowhere.missing"]);
+        let callee = self.dice.one_of(&["Sys.error", "Sys.error", "Nowhere.missing"]);
         let call = if self.dice.percent(15) {
             "Sys.halt()".to_owned()
         } else {

@@ -3,7 +3,7 @@
 use crate::classes::{link_fields, pointer_type};
 use crate::dice::Dice;
 use crate::model::*;
-use crate::text::Text;
+use crate::text::{Text, number};
 
 /// Stack words allowed for the operands and arguments that wait in one frame.
 const OPERAND_WORDS: i32 = 40;
@@ -18,6 +18,12 @@ pub struct Plan<'a> {
     pub bytes: usize,
     /// Whether it is the root of the call graph, and so must give the others a run.
     pub calls_everything: bool,
+}
+
+impl<'a> Plan<'a> {
+    pub fn small(signature: &'a Signature, time: i32) -> Self {
+        Self { signature, group: &[], time, bytes: 0, calls_everything: false }
+    }
 }
 
 pub struct Writer<'a> {
@@ -38,14 +44,24 @@ pub struct Writer<'a> {
     pub calls_written: usize,
     /// False until the pointers are set up and the depth is checked.
     pub may_recurse: bool,
+    /// The locals that were added as the statements were written.
+    late_locals: Vec<String>,
 }
 
 impl<'a> Writer<'a> {
     pub fn write(dice: &'a Dice, world: &'a World, plan: Plan<'a>) -> (Text, Needs) {
+        let mut writer = Self::new(dice, world, plan);
+        writer.heading(writer.parameters());
+        writer.locals();
+        writer.body();
+        writer.close()
+    }
+
+    pub fn new(dice: &'a Dice, world: &'a World, plan: Plan<'a>) -> Self {
         let Signature { class, kind, .. } = *plan.signature;
         let is_visible =
             |variable: &&Variable| variable.home != Home::Field || kind != Kind::Function;
-        let mut writer = Writer {
+        Writer {
             dice,
             world,
             plan,
@@ -57,21 +73,30 @@ impl<'a> Writer<'a> {
             recent: Vec::new(),
             calls_written: 0,
             may_recurse: false,
-        };
-        writer.heading();
-        writer.locals();
-        writer.body();
-        (writer.text, writer.needs)
+            late_locals: Vec::new(),
+        }
     }
 
-    fn heading(&mut self) {
-        let Signature { name, kind, parameters, result, is_recursive, .. } = self.plan.signature;
+    pub fn close(mut self) -> (Text, Needs) {
+        if !self.late_locals.is_empty() {
+            self.text.set_line(1, format!("var int {};", self.late_locals.join(", ")));
+        }
+        self.text.line("}");
+        (self.text, self.needs)
+    }
+
+    fn parameters(&self) -> Vec<Variable> {
+        let Signature { parameters, is_recursive, .. } = self.plan.signature;
         let depth = is_recursive.then(|| Variable::new("depth", Type::Int, Home::Frame).locked());
         let others = parameters
             .iter()
             .enumerate()
             .map(|(index, &ty)| Variable::new(format!("a{index}"), ty, Home::Frame));
-        let variables: Vec<Variable> = depth.into_iter().chain(others).collect();
+        depth.into_iter().chain(others).collect()
+    }
+
+    pub fn heading(&mut self, variables: Vec<Variable>) {
+        let Signature { name, kind, result, .. } = self.plan.signature;
         let list: Vec<String> = variables
             .iter()
             .map(|one| format!("{} {}", self.world.type_name(one.ty), one.name))
@@ -79,6 +104,8 @@ impl<'a> Writer<'a> {
         let kind = format!("{kind:?}").to_lowercase();
         let result = result.map_or("void", |ty| self.world.type_name(ty));
         self.text.line(format!("{kind} {result} {name}({}) {{", list.join(", ")));
+        // For the late locals.
+        self.text.line("");
         self.needs.frame = OPERAND_WORDS + variables.len() as i32;
         self.scope.extend(variables);
     }
@@ -158,7 +185,6 @@ impl<'a> Writer<'a> {
         }
         self.statements_until(start + self.plan.bytes);
         self.finish();
-        self.text.line("}");
     }
 
     fn statements_until(&mut self, bytes: usize) {
@@ -204,7 +230,13 @@ impl<'a> Writer<'a> {
     }
 
     pub fn value(&mut self, ty: Type, depth: usize) -> String {
-        if ty == Type::Int { self.expression(depth) } else { self.pointer(ty, depth) }
+        match ty {
+            Type::Int => self.expression(depth),
+            Type::Within(bounds) if self.dice.percent(65) => self.unknown(bounds),
+            Type::Within(Bounds { low, high }) => number(self.dice.between(low, high)),
+            Type::Boolean => self.condition(depth),
+            Type::Array(_) | Type::Object(_) => self.pointer(ty, depth),
+        }
     }
 
     pub fn spend(&mut self, time: i32) {
@@ -249,6 +281,20 @@ impl<'a> Writer<'a> {
         (self.scope, self.repeats) = (scope, repeats);
         self.recent.truncate(recent);
         result
+    }
+
+    /// A local that is in no scope, so that only its maker uses it.
+    pub fn new_local(&mut self) -> String {
+        let name = format!("w{}", self.late_locals.len());
+        self.late_locals.push(name.clone());
+        self.needs.frame += 1;
+        name
+    }
+
+    pub fn local_holding(&mut self, value: &str) -> String {
+        let name = self.new_local();
+        self.emit(format!("let {name} = {value};"));
+        name
     }
 
     /// Takes an int of the frame out of general use, until the end of the present scope.

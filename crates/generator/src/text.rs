@@ -19,6 +19,12 @@ impl Text {
         self.lines.push(line);
     }
 
+    /// Fills in a line that was left empty.
+    pub fn set_line(&mut self, index: usize, line: String) {
+        self.bytes += line.len();
+        self.lines[index] = line;
+    }
+
     pub fn line_count(&self) -> usize {
         self.lines.len()
     }
@@ -42,6 +48,12 @@ impl Text {
         self.parts.extend(other.parts.into_iter().map(|part| part.start + shift..part.end + shift));
         self.lines.extend(other.lines);
         self.bytes += other.bytes;
+    }
+
+    pub fn append_part(&mut self, other: Text) {
+        let first = self.lines.len();
+        self.append(other);
+        self.end_part(first);
     }
 
     pub fn part_count(&self) -> usize {
