@@ -5,6 +5,8 @@ use rand::{RngExt, SeedableRng};
 
 use crate::common::Scratch;
 
+mod packing;
+
 /// Runs statements that fill the screen's first words, and gives those.
 fn stored(scratch: &Scratch, statements: &str, words: usize) -> Vec<i16> {
     scratch.write("Main.jack", crate::common::main_class(statements));

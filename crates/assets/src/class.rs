@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use hack_platform::{ROW_WORDS, SCREEN};
 use hack_source::{Diagnostic, Span};
 
-use crate::pack::{self, Packed};
+use crate::pack::{Data, Packing};
 use crate::{Class, Wanted};
 
 /// The most words in one table or picture.
@@ -23,7 +23,8 @@ pub struct Draft {
     declared: Span,
     functions: String,
     names: HashMap<String, Span>,
-    unpacks: bool,
+    /// The functions that hold data. They are written last, when all the data is known.
+    fillers: Vec<(String, Data)>,
 }
 
 /// A table or picture, whose functions all begin with its name.
@@ -32,6 +33,8 @@ pub struct Asset<'a> {
     name: &'a str,
     span: Span,
     is_wanted: bool,
+    /// Whether the program might call `nameDraw`.
+    pub is_drawn: bool,
 }
 
 impl Classes {
@@ -42,7 +45,7 @@ impl Classes {
             declared: span,
             functions: String::new(),
             names: HashMap::new(),
-            unpacks: false,
+            fillers: Vec::new(),
         }))
     }
 
@@ -60,18 +63,34 @@ impl Classes {
         check_name(name, span)?;
         let readers = [name.into(), format!("{name}Into"), format!("{name}Draw"), filler(name)];
         let is_wanted = readers.iter().any(|function| wanted.has(function));
-        Ok(Asset { class: self.class(class, span)?, name, span, is_wanted })
+        let is_drawn = wanted.has(&format!("{name}Draw"));
+        Ok(Asset { class: self.class(class, span)?, name, span, is_wanted, is_drawn })
     }
 
     pub fn finish(self) -> Vec<Class> {
-        let finish = |Draft { name, declared, functions, unpacks, .. }| {
-            let unpacker = if unpacks { pack::unpacker(&name) } else { String::new() };
-            let text =
-                format!("/** Made from hack.toml. */\nclass {name} {{\n{unpacker}{functions}}}\n");
-            Class { name, text, declared }
+        let data = self
+            .0
+            .values()
+            .flat_map(|class| class.fillers.iter().map(|(_, data)| (class.name.as_str(), data)));
+        let packing = Packing::choose(data);
+        let mut bodies = packing.bodies();
+        let finish = |class: &Draft| {
+            let Draft { name, functions, .. } = class;
+            let mut members = packing.decoders_in(name) + functions;
+            for ((filler, _), body) in class.fillers.iter().zip(&mut bodies) {
+                let doc = "Private: stores the words from `to` on, with rows `stride` words apart.";
+                members += &function(doc, &format!("void {filler}(Array to, int stride)"), &body);
+            }
+            let text = format!("/** Made from hack.toml. */\nclass {name} {{\n{members}}}\n");
+            Class { name: name.clone(), text, declared: class.declared }
         };
-        self.0.into_values().map(finish).collect()
+        self.0.values().map(finish).collect()
     }
+}
+
+fn function(doc: &str, head: &str, body: &[String]) -> String {
+    let body: String = body.iter().flat_map(|line| ["        ", line, "\n"]).collect();
+    format!("\n    /** {doc} */\n    function {head} {{\n{body}    }}\n")
 }
 
 /// The function that holds the data of the asset `name`.
@@ -106,31 +125,23 @@ impl Draft {
                 .at(span, "this one")
                 .at(earlier, "and this one"));
         }
-        self.functions += &format!("\n    /** {doc} */\n    function {head} {{\n");
-        for line in body {
-            self.functions += &format!("        {line}\n");
-        }
-        self.functions += "    }\n";
+        self.functions += &function(doc, head, body);
         Ok(())
     }
 
     /// Adds the function `name(to, stride)`, which stores `data`.
-    pub fn filler(&mut self, span: Span, name: &str, data: &Packed) -> Result<(), Diagnostic> {
-        self.unpacks |= data.needs_unpacker();
-        let mut body = data.statements(&self.name);
-        body.push("return;".into());
-        let doc = "Private: stores the words from `to` on, with rows `stride` words apart.";
-        self.function(span, doc, &format!("void {name}(Array to, int stride)"), &body)
+    pub fn filler(&mut self, name: String, data: Data) {
+        self.fillers.push((name, data));
     }
 }
 
 impl Asset<'_> {
     /// Adds `name()`, `nameInto(to)` and `nameLength()`.
-    pub fn array(&mut self, data: &Packed) -> Result<(), Diagnostic> {
+    pub fn array(&mut self, data: Data) -> Result<(), Diagnostic> {
         let (class, name, span) = (self.class.name.clone(), self.name, self.span);
         let body = [
             "var Array words;".into(),
-            format!("let words = Array.new({});", data.length),
+            format!("let words = Array.new({});", data.words.len()),
             format!("do {class}.{name}Into(words);"),
             "return words;".into(),
         ];
@@ -143,9 +154,10 @@ impl Asset<'_> {
         let body = [format!("do {class}.{}(to, {});", filler(name), data.width), "return;".into()];
         let doc = "Stores the words from `to` on.";
         self.class.function(span, doc, &format!("void {name}Into(Array to)"), &body)?;
-        self.constant("Length", "The number of words.", data.length)?;
-        let nothing = Packed::lists(&[]);
-        self.class.filler(span, &filler(name), if self.is_wanted { data } else { &nothing })
+        self.constant("Length", "The number of words.", data.words.len())?;
+        self.class
+            .filler(filler(name), if self.is_wanted { data } else { Data::table(Vec::new()) });
+        Ok(())
     }
 
     /// Adds `nameDraw(column, y)`.

@@ -7,7 +7,7 @@ use crate::Build;
 use crate::formula::Formula;
 use crate::level::{Legend, Level};
 use crate::manifest::Levels;
-use crate::pack::Packed;
+use crate::pack::{Data, Shape};
 
 /// The most kinds of wall.
 const MAX_WALLS: usize = 64;
@@ -138,11 +138,12 @@ fn write(
     let mut body = Vec::new();
     for (index, (level, _)) in levels.iter().enumerate() {
         let filler = format!("_level{index}");
-        class.filler(span, &filler, &Packed::numbers(&level.cells, level.width))?;
         body.push(format!(
             "if (level = {index}) {{ do {}.{filler}(to, stride); }}",
             name.get_ref()
         ));
+        let cells = Data { words: level.cells.clone(), width: level.width, shape: Shape::Cells };
+        class.filler(filler, cells);
     }
     body.push("return;".into());
     let doc = "Stores the cells' codes from `to` on, with rows `stride` words apart.";

@@ -8,7 +8,7 @@ use hack_source::Diagnostic;
 use crate::Build;
 use crate::class::MAX_WORDS;
 use crate::manifest::{self, Form};
-use crate::pack::Packed;
+use crate::pack::{Data, Shape};
 
 /// The greatest width and height, in pixels.
 const MAX_SIDE: u32 = 2048;
@@ -56,14 +56,17 @@ pub fn add(build: &mut Build, picture: &manifest::Picture) -> Result<(), Diagnos
     if words.len() > MAX_WORDS {
         return Err(too_large());
     }
-    let packed = match picture.form {
-        Form::Runs => Packed::lists(&[&words[..tiles * width], &words[tiles * width..]]),
-        _ => Packed::bitmap(&words, words.len() / (tiles * height)),
-    };
 
     let span = build.span(&picture.name);
     let mut asset = build.classes.asset(picture.name.get_ref(), span, build.wanted)?;
-    asset.array(&packed)?;
+    let (row, shape) = match picture.form {
+        Form::Runs => (words.len(), Shape::Runs { columns: tiles * width, folded: fold.is_some() }),
+        form => {
+            let is_drawn = form == Form::Bitmap && asset.is_drawn;
+            (words.len() / (tiles * height), Shape::Pixels { is_drawn })
+        }
+    };
+    asset.array(Data { words, width: row, shape })?;
     asset.constant("Width", "A tile's width in pixels.", width)?;
     asset.constant("Height", "A tile's height in pixels.", height)?;
     asset.constant("Tiles", "The number of tiles.", tiles)?;

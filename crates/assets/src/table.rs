@@ -7,13 +7,13 @@ use crate::Build;
 use crate::class::MAX_WORDS;
 use crate::formula::Formula;
 use crate::manifest::Table;
-use crate::pack::Packed;
+use crate::pack::Data;
 
 pub fn add(build: &mut Build, table: &Table) -> Result<(), Diagnostic> {
     let words = words(build, table)?;
     let span = build.span(&table.name);
     let mut asset = build.classes.asset(table.name.get_ref(), span, build.wanted)?;
-    asset.array(&Packed::numbers(&words, words.len()))
+    asset.array(Data::table(words))
 }
 
 fn words(build: &mut Build, table: &Table) -> Result<Vec<i16>, Diagnostic> {
