@@ -111,7 +111,9 @@ fn repeat(function: &mut Function, cx: &mut Context<'_>, pass: Pass, most: usize
 fn reshape(function: &mut Function, cx: &mut Context<'_>) {
     cx.tries(function, RECURSION);
     cx.tries(function, THREAD);
-    repeat(function, cx, ROTATE, 2);
+    cx.run(function, &[ROTATE]);
+    cx.simplify(function);
+    cx.tries(function, ROTATE);
     for _ in 0..3 {
         if !cx.tries(function, FLATTEN) {
             break;
@@ -135,7 +137,7 @@ fn specialise(function: &mut Function, cx: &mut Context<'_>) {
     }
     cx.run(function, &[NARROW, GUARD, FORWARD]);
     cx.simplify(function);
-    cx.run(function, &[HOIST, TIDY]);
+    cx.run(function, &[HOIST, TIDY, MASKS, TIDY]);
     repeat(function, cx, UNSWITCH, 2);
     repeat(function, cx, THREAD, 3);
 }
@@ -150,6 +152,7 @@ fn lower(function: &mut Function, cx: &mut Context<'_>) {
     if cx.tries(function, BOOLEANS) {
         repeat(function, cx, THREAD, 2);
     }
+    stage(function, cx, &[SINK, TIDY, EARLY]);
     stage(function, cx, &[HOIST, SIGNS]);
     // Some tests of signs repeat others.
     stage(function, cx, &[THREAD, NARROW]);
@@ -161,7 +164,7 @@ fn lower(function: &mut Function, cx: &mut Context<'_>) {
     if cx.tries(function, UNROLL) {
         cx.simplify(function);
     }
-    cx.run(function, &[SINK, POSTPONE, RELOAD, DEAD, LAST_SIGNS]);
+    cx.run(function, &[SINK, POSTPONE, RECOMPUTE, RECOVER, RELOAD, DEAD, LAST_SIGNS]);
 }
 
 /// RAM below the heap is ours to lay out, unless the program asks for it by address.

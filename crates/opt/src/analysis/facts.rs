@@ -353,8 +353,11 @@ impl Walk<'_> {
             _ => Range::ANY,
         };
         self.known.define(inst.dest, range);
-        if let Op::Binary(Binary::Add, from, Val::Const(more)) = inst.op {
-            self.known.define_sum(inst.dest, from, more);
+        match inst.op {
+            Op::Binary(Binary::Add, from, Val::Const(more)) => self.known.define_sum(inst.dest, from, more),
+            Op::Binary(Binary::And, a, Val::Const(mask)) => self.known.define_bits(inst.dest, [Some((a, mask as u16)), None]),
+            Op::Binary(Binary::Or, a, b) => self.known.define_bits(inst.dest, [a, b].map(|it| Some((it, u16::MAX)))),
+            _ => {}
         }
         range
     }

@@ -40,16 +40,14 @@ impl Held {
     pub fn step(&mut self, inst: &Inst, effects: &Effects) {
         match inst.op {
             Op::Get(id) => self.learn(Storage::Static(id), inst.dest.into()),
-            Op::Load(at, Access::Memory) => self.learn(Storage::Memory(at), inst.dest.into()),
+            // Only a read that is proved to be of plain memory asks what is held.
+            Op::Load(at, _) => self.learn(Storage::Memory(at), inst.dest.into()),
             Op::Set(id, value) => self.learn(Storage::Static(id), value),
-            Op::Store(at, access, value) => {
+            Op::Store(at, _, value) => {
                 // Any pointer may alias any word: only another offset from one base is safe.
                 self.0
                     .retain(|entry| !matches!(entry.0, Storage::Memory(to) if to.base != at.base));
-                self.0.retain(|entry| entry.0 != Storage::Memory(at));
-                if access == Access::Memory {
-                    self.learn(Storage::Memory(at), value);
-                }
+                self.learn(Storage::Memory(at), value);
             }
             Op::Fetch(_) => self.0.retain(|entry| entry.0 != Storage::Static(CURSOR)),
             Op::Call(callee, _) => self.forget(effects.of_call(callee)),

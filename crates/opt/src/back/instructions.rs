@@ -14,6 +14,8 @@ pub enum Cell {
     Register(u8),
     /// The only kind that a pointer of the program can reach.
     Heap(u16),
+    /// Holds this mask of high bits, which would otherwise take two instructions.
+    Constant(i16),
     /// Where the shift table has its entries for this many bits.
     Table(u8),
 }

@@ -71,6 +71,9 @@ fn start_up(out: &mut Writer, unit: &Unit, codes: &[FunctionCode], ram: &Ram) {
         }
     };
     out.text("$zero", &zeroing);
+    for &value in &ram.constants {
+        out.text("", &format!("@{} D=!A @{} M=D", !value, ram.address(Cell::Constant(value))));
+    }
     for &by in &ram.shifts {
         let (end, count, step) =
             (ram.address(Cell::Table(by)) + TABLE_WORDS, TABLE_WORDS >> by, 1 << by);

@@ -44,7 +44,7 @@ pub fn generate(
         check(function, ["before", "code generation"], || verify(function, &NEEDS));
         let body = trees::grow(function, plan);
         let mut code = cells::allocate(&body)
-            .and_then(|cells| select::select(id, &body, &cells, &calls))
+            .and_then(|cells| select::select(id, &body, &cells, &calls, plan))
             .ok_or_else(|| Declined::Crowded(function.name.clone()))?;
         peephole::improve(&mut code, &unit.statics);
         layout::arrange(&mut code, &unit.statics, plan);

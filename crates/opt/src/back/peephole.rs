@@ -18,6 +18,7 @@ pub fn improve(code: &mut FunctionCode, statics: &[StaticInfo]) {
             fuse(&mut block.code);
         }
     }
+    values::reuse(code);
     values::carry_d_round_loops(code);
     liveness::remove_dead(code);
     super::layout::skip_empty_blocks(code);
@@ -86,7 +87,7 @@ fn fuse(code: &mut Vec<Ins>) {
         {
             let moves_a = first.writes(Dest::A);
             let copies = match copy {
-                Comp::D => first.writes(Dest::D),
+                Comp::D => first.writes(Dest::D) || comp == Comp::D,
                 Comp::A => moves_a,
                 Comp::M => last_wrote_cell && !moves_a,
                 _ => false,

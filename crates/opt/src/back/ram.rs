@@ -20,6 +20,8 @@ pub struct Ram {
     pub zeroed: Range<u16>,
     /// Each function's return address is here, with its cells after it.
     frames: Vec<u16>,
+    /// The [`Cell::Constant`]s in order, from `table` down.
+    pub constants: Vec<i16>,
     table: u16,
     /// The counts of bits that the shift table is used for.
     pub shifts: BTreeSet<u8>,
@@ -33,7 +35,7 @@ impl Ram {
     pub fn plan(unit: &Unit, calls: &CallGraph, codes: &[FunctionCode]) -> Result<Ram, Declined> {
         let mut used: Vec<bool> = unit.statics.iter().map(|info| info.observed).collect();
         let mut sizes = vec![0; unit.functions.len()];
-        let (mut most_pushed, mut shifts) = (0, BTreeSet::new());
+        let (mut most_pushed, mut shifts, mut constants) = (0, BTreeSet::new(), BTreeSet::new());
         for code in codes {
             sizes[code.function.0 as usize] = 1 + code.cells as usize;
             for ins in code.blocks.iter().flat_map(|block| &block.code) {
@@ -41,6 +43,7 @@ impl Ram {
                 match ins.action {
                     Action::At(Cell::Static(id)) => used[id.index()] = true,
                     Action::At(Cell::Table(by)) => _ = shifts.insert(by),
+                    Action::At(Cell::Constant(value)) => _ = constants.insert(value),
                     _ => {}
                 }
             }
@@ -72,7 +75,7 @@ impl Ram {
             }
             group.iter().for_each(|id| tops[id.0 as usize] = top);
         }
-        let table = tops.into_iter().max().unwrap_or(next);
+        let table = tops.into_iter().max().unwrap_or(next) + constants.len();
         let end = table + if shifts.is_empty() { 0 } else { TABLE_WORDS.into() };
         // The table must not stop a recursion that the book's stack has room for.
         let depth = |words: usize, frame: u16| words / usize::from(frame + most_pushed);
@@ -88,6 +91,7 @@ impl Ram {
             zeroed: FIRST_STATIC as u16..(FIRST_STATIC + zeroed.len()) as u16,
             frames: frames.into_iter().map(|frame| frame as u16).collect(),
             table: table as u16,
+            constants: constants.into_iter().collect(),
             shifts,
             stack_base: end as u16 - 1,
             most_pushed,
@@ -104,6 +108,7 @@ impl Ram {
             Cell::Static(id) => self.statics[id.index()],
             Cell::Register(number) => number.into(),
             Cell::Heap(address) => address,
+            Cell::Constant(value) => self.table - 1 - self.constants.partition_point(|&it| it < value) as u16,
             Cell::Table(by) => self.table + (1 << (by - 1)) - 1,
         }
     }

@@ -15,6 +15,7 @@ use super::state::{Relations, State};
 use super::trees::{Body, Callee, End, Node, Statement, Tree};
 use crate::analysis::calls::CallGraph;
 use crate::ir::{Binary, BlockId, ENTRY, FunctionId, Reg, SiteId, Stop};
+use crate::plan::Plan;
 
 /// Saving a cell round a recursive call takes instructions, so no ROM has room for more.
 const MOST_SAVES: usize = ROM_WORDS;
@@ -25,6 +26,7 @@ pub fn select(
     body: &Body,
     cells: &Cells,
     calls: &CallGraph,
+    plan: &Plan,
 ) -> Option<FunctionCode> {
     let mut selector = Selector {
         function,
@@ -35,6 +37,7 @@ pub fn select(
         pushed: 0,
         saves: 0,
         state: State::new(&Relations::new()),
+        may_pool: false,
         target: None,
         temporaries: 0,
         most_temporaries: 0,
@@ -58,6 +61,7 @@ pub fn select(
         let mut known = preds.next().cloned().unwrap_or_default();
         preds.for_each(|other| known.retain(|relation| other.contains(relation)));
         selector.state = State::new(&known);
+        selector.may_pool = plan.wants_speed(body.blocks[id.index()].runs);
         blocks[id.index()] = selector.block(id, body);
         at_end[id.index()] = selector.state.relations();
     }
@@ -86,6 +90,8 @@ struct Selector<'a> {
     pushed: u16,
     saves: usize,
     state: State,
+    /// Whether the block is worth a [`Cell::Constant`].
+    may_pool: bool,
     /// The cell that the next tree is for. It is best read last.
     target: Option<Cell>,
     temporaries: u32,

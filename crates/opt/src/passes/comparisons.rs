@@ -84,7 +84,8 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: &Plan) {
         };
         let depth = |value| steady_in(value).map_or(u32::MAX, |header| loops.depth(header));
         // The sign of `a` is tested first, which is free if it has just been worked out.
-        let is_in_d = function.block(id).insts.last().is_some_and(|last| b == last.dest.into());
+        let last = function.block(id).insts.iter().rfind(|it| it.op.has_result() && !matches!(it.op, Op::Get(_)));
+        let is_in_d = last.is_some_and(|last| b == last.dest.into());
         if b.reg().is_some() && (depth(a) < depth(b) || is_in_d) {
             (test, a, b) = (mirrored(test), b, a);
             known = Operands { a: known.b, b: known.a, gap: known.gap.negated() };
@@ -96,7 +97,7 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: &Plan) {
         };
         let rare = [is_rare(&edges[0]), is_rare(&edges[1])];
         let rare = (fast && rare[0] != rare[1]).then_some(usize::from(rare[1]));
-        let mut lowering = Lowering { function, site };
+        let mut lowering = Lowering { function, site, fast };
         // Each way out gets a block, so that its copies are made once.
         let edges = edges.map(|edge| lowering.block(Exit::Jump(edge)));
         let sign_unknown = known.b.low < 0 && known.b.high >= 0;
@@ -177,6 +178,7 @@ impl Bounds {
 struct Lowering<'a> {
     function: &'a mut Function,
     site: SiteId,
+    fast: bool,
 }
 
 impl Lowering<'_> {
@@ -234,6 +236,14 @@ impl Lowering<'_> {
             let second_look = signs_first(self, doubtful);
             let targets = [yes, no].map(|to| if to == doubtful { second_look } else { to });
             return self.subtract(test, [a, b], targets);
+        }
+        // For a natural `a`, only one outcome is in doubt, so only that one looks at `b`'s sign.
+        if self.fast && underflows && overflows {
+            let [negative, natural] = [greater, less].map(|doubtful| {
+                let second_look = self.by_sign(b, known.b, greater, less);
+                self.subtract(test, [a, b], [yes, no].map(|to| if to == doubtful { second_look } else { to }))
+            });
+            return self.by_sign(a, known.a, negative, natural);
         }
         let subtract = self.subtract(test, [a, b], [yes, no]);
         signs_first(self, subtract)

@@ -2,6 +2,7 @@
 //! still evaluated if they have effects; `sink` delays those that have none.
 
 use crate::analysis::facts::Facts;
+use crate::ir::cfg::Cfg;
 use crate::ir::{Binary, Block, Edge, Exit, Function, Op, Test, Unary, Val, ZERO};
 
 pub fn split_conditions(function: &mut Function, facts: &Facts) {
@@ -81,5 +82,33 @@ pub fn split_conditions(function: &mut Function, facts: &Facts) {
         };
         function.block_mut(id).exit = exit;
         work.push(id);
+    }
+}
+
+/// Makes one test of `x < 0` and then `x > 511`, or any other bound that is a power of two.
+pub fn test_by_masks(function: &mut Function) {
+    let cfg = Cfg::of(function);
+    // The value, the least that is too great, and the edges for smaller values and for the others.
+    let bound = |block: &Block| {
+        let Exit::Branch(test, [value, Val::Const(c)], [yes, no]) = block.exit.clone() else { return None };
+        let limit = i32::from(c) + i32::from(matches!(test, Test::Le | Test::Gt));
+        match test {
+            Test::Lt | Test::Le => Some((value, limit, yes, no)),
+            Test::Gt | Test::Ge => Some((value, limit, no, yes)),
+            _ => None,
+        }
+    };
+    for &id in &cfg.order {
+        let Some((value, 0, negative, natural)) = bound(function.block(id)) else { continue };
+        let next = function.block(natural.to);
+        if let Some((same, limit @ 2..0x4000, inside, outside)) = bound(next)
+            && (same, &outside, limit.count_ones()) == (value, &negative, 1)
+            && next.insts.is_empty() && next.params.is_empty()
+            && cfg.preds(natural.to).len() == 1
+        {
+            let site = function.block(id).exit_site;
+            let high_bits = function.emit(id, Op::Binary(Binary::And, value, Val::Const(-limit as i16)), site);
+            function.close(id, Exit::Branch(Test::Eq, [high_bits, ZERO], [inside, outside]), site);
+        }
     }
 }

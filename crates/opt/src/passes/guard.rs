@@ -11,7 +11,7 @@ use crate::analysis::effects::Effects;
 use crate::analysis::frequency::Frequency;
 use crate::analysis::size;
 use crate::ir::{
-    Access, Binary, Block, BlockId, Edge, Exit, Function, Inst, Op, Pointer, Reg, Test, Val, ZERO,
+    Access, Block, BlockId, Edge, Exit, Function, Inst, Op, Pointer, Reg, Test, Val,
     ssa,
 };
 use crate::plan::Plan;
@@ -19,7 +19,7 @@ use crate::plan::Plan;
 /// About how many cycles a read saves by being shared, and by moving past a branch or a loop.
 const SHARED: f32 = 2.0;
 const MOVED: f32 = 4.0;
-const CHECK: f32 = 7.0;
+const CHECK: f32 = 6.0;
 /// The most words that are copied for one check.
 const MOST_COPIED: usize = 700;
 
@@ -241,13 +241,15 @@ fn check_and_copy(function: &mut Function, region: &Region) {
             });
         }
     }
-    let operands = match address {
-        Some(address) => [object.into(), Val::Const(address)],
+    let slow = function.rarely(Edge::bare(copies[&rest]), site);
+    let check = |test, bound: i16, next| Exit::Branch(test, [object.into(), Val::Const(bound)], [Edge::bare(next), slow.clone()]);
+    // Two tests leave the object in D, less a constant, which a mask would not.
+    let exit = match address {
+        Some(address) => check(Test::Eq, address, rest),
         None => {
-            let mask = Op::Binary(Binary::And, object.into(), Val::Const(-(SCREEN as i16)));
-            [function.emit(region.head, mask, site), ZERO]
+            let exit = check(Test::Lt, SCREEN as i16, rest);
+            check(Test::Ge, 0, function.add_block(Block { exit, exit_site: site, ..Block::default() }))
         }
     };
-    let edges = [Edge::bare(rest), function.rarely(Edge::bare(copies[&rest]), site)];
-    function.close(region.head, Exit::Branch(Test::Eq, operands, edges), site);
+    function.close(region.head, exit, site);
 }

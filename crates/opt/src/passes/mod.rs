@@ -5,6 +5,7 @@ mod comparisons;
 mod conditions;
 mod context;
 mod dead;
+mod early;
 mod flatten;
 mod fold;
 mod forward;
@@ -15,6 +16,7 @@ pub mod inline;
 mod narrow;
 mod postpone;
 pub mod prune;
+mod recompute;
 pub mod recursion;
 mod reload;
 pub mod settle;
@@ -71,6 +73,10 @@ passes! {
     GUARD: [] => [], |f, cx| guard::guard(f, cx.effects(), cx.plan);
     HOIST: [Reached, NoCopies] => [Reached, Preheaders], |f, cx| hoist::hoist(f, cx.effects(), cx.plan);
     ARITHMETIC: [] => [], |f, cx| arithmetic::specialise(f, &cx.facts(f), cx.plan);
+    EARLY: [Reached, NoCopies] => [], |f, cx| early::branch_early(f, cx.plan);
+    MASKS: [Reached] => [], |f, _| conditions::test_by_masks(f);
+    RECOMPUTE: [Reached, NoCopies] => [Reached], |f, _| recompute::recompute(f);
+    RECOVER: [Reached, NoCopies] => [Reached], |f, _| recompute::recover(f);
     SINK: [Reached, NoCopies] => [Reached], |f, _| sink::sink(f);
     BOOLEANS: [Reached] => [NoBooleans], |f, _| comparisons::branch_for_values(f);
     /// It leaves alone a branch that the ranges show never to run. `NARROW` removes those.

@@ -1,9 +1,11 @@
 //! Copies a small block that ends in a branch onto an edge that leads to it: to settle a branch on
 //! a value that the edge fixes, and to rotate loops.
 
+use super::hoist::add_preheader;
 use crate::analysis::facts::Facts;
 use crate::analysis::frequency::Frequency;
 use crate::analysis::size;
+use crate::ir::cfg::{Cfg, Loops};
 use crate::ir::{Block, BlockId, Edge, Exit, Function, Hint, Inst, Op, Test, Val, ssa};
 use crate::plan::Plan;
 
@@ -72,6 +74,10 @@ fn settles(edge: &Edge, target: &Block) -> bool {
 /// range analysis that the loop's bound is sound. A loop that ends in a test already is turned
 /// again only for a second bound, as in `(i < m) & (j < n)`.
 pub fn rotate(function: &mut Function, plan: &Plan) {
+    let cfg = Cfg::of(function);
+    for header in Loops::of(&cfg).headers.into_iter().filter(|&it| cfg.entries(it).count() > 1) {
+        add_preheader(function, &cfg, header);
+    }
     let frequency = Frequency::of(function);
     let Frequency { cfg, loops, .. } = &frequency;
     let mut changed = false;

@@ -14,8 +14,10 @@ use crate::plan::Plan;
 const TEST: f32 = 4.0;
 const LONG_TEST: f32 = 6.0;
 const COPY: f32 = 4.0;
+/// A counted loop's turns are a sure gain, so that of this many is set against the repeats.
+const LEEWAY: f32 = 24.0;
 /// The most words of a body that is repeated, and of all the repeats when their count is known.
-const MOST_BODY: usize = 110;
+const MOST_BODY: usize = 220;
 const MOST_WORDS: usize = 320;
 
 /// A loop that goes round until its counter, plus `offset`, is zero.
@@ -56,17 +58,21 @@ pub fn unroll(function: &mut Function, plan: &Plan) {
         let words = if filled.is_some() { 2 } else { words.saturating_sub(5 + 5 * params).max(3) };
         let is_bought = |&times: &usize| {
             let saved = TEST - LONG_TEST / times as f32 + f32::from(filled.is_some());
-            plan.buys(runs / times as f32, saved * times as f32, (words * times) as f32 + 12.0)
+            plan.buys(runs / LEEWAY, saved * LEEWAY, (words * times) as f32 + 12.0)
         };
         let repeats = counting.and_then(|it| Some((it, choices(it.turns, words).find(is_bought)?)));
         if let Some((counting, times)) = repeats {
             repeat(function, &frequency, body, counting, filled, times);
-        } else if swaps(function, &frequency, header)
-            && plan.buys(runs / 2.0, 2.0 * COPY, words as f32 + 10.0)
+        } else if let Some(roles) = roles(function, &frequency, header, body)
+            && plan.buys(runs / roles as f32, roles as f32 * COPY, ((roles - 1) * (words + 10)) as f32)
         {
-            let copies = function.copy_blocks(body);
-            function.redirect(cfg.latches(header), header, copies[&header]);
-            function.redirect(cfg.latches(header).map(|it| copies[&it]), copies[&header], header);
+            let all: Vec<_> = (1..roles).map(|_| function.copy_blocks(body)).collect();
+            let mut latches: Vec<BlockId> = cfg.latches(header).collect();
+            for copies in all {
+                function.redirect(latches, header, copies[&header]);
+                latches = cfg.latches(header).map(|it| copies[&it]).collect();
+                function.redirect(latches.iter().copied(), copies[&header], header);
+            }
         } else {
             continue;
         }
@@ -135,15 +141,24 @@ fn filled_pointer(
     (is_fixed && walks).then_some((pointer, offset.wrapping_add(at.offset)))
 }
 
-/// Whether a turn passes one of the header's parameters on as another.
-fn swaps(function: &Function, frequency: &Frequency, header: BlockId) -> bool {
+/// If a turn passes one of the header's parameters on as another, how many values take each other's
+/// cells: those two, and a third if the first's new value comes while the other is in use.
+fn roles(function: &Function, frequency: &Frequency, header: BlockId, body: &[BlockId]) -> Option<usize> {
     let params = &function.block(header).params;
     let edges = frequency.cfg.latches(header).flat_map(|latch| function.block(latch).exit.edges());
-    let mut passed =
-        edges.filter(|edge| edge.to == header).flat_map(|edge| edge.args.iter().zip(params));
-    passed.any(|(argument, param)| {
-        argument.reg().is_some_and(|it| it != *param && params.contains(&it))
-    })
+    let roles = |edge: &Edge| {
+        let (older, newer) = params.iter().zip(&edge.args).find_map(|(&older, argument)| {
+            let nth = params.iter().position(|&newer| newer != older && *argument == newer.into())?;
+            Some((older, edge.args[nth]))
+        })?;
+        let insts = body.iter().flat_map(|&id| &function.block(id).insts);
+        let mut is_used = false;
+        for inst in insts.skip_while(|inst| newer != inst.dest.into()).skip(1) {
+            inst.op.operands(|operand| is_used |= operand == older.into());
+        }
+        Some(2 + usize::from(is_used))
+    };
+    edges.filter(|edge| edge.to == header).find_map(roles)
 }
 
 /// Puts a loop of `times` turns at once in front of the old one, which takes those left over. This

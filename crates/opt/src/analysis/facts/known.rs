@@ -23,6 +23,8 @@ pub struct Known {
     ranges: Vec<Range>,
     /// Each register as another plus a constant, which may wrap.
     sums: Vec<(Reg, i16)>,
+    /// For `a | b` the two, and for `a & mask` the first: each with the bits that it passes on.
+    sources: Vec<[Option<(Val, u16)>; 2]>,
     /// The lower register less the higher.
     gaps: FxHashMap<(Reg, Reg), Gap>,
     /// Each with the block below which it holds.
@@ -32,7 +34,7 @@ pub struct Known {
 impl Known {
     pub fn new(regs: usize) -> Known {
         let sums = (0..regs as u32).map(|reg| (Reg(reg), 0)).collect();
-        Known { ranges: vec![Range::ANY; regs], sums, gaps: FxHashMap::default(), undo: Vec::new() }
+        Known { ranges: vec![Range::ANY; regs], sums, sources: vec![[None; 2]; regs], gaps: FxHashMap::default(), undo: Vec::new() }
     }
 
     pub fn define(&mut self, reg: Reg, range: Range) {
@@ -44,6 +46,20 @@ impl Known {
         if let Val::Reg(from) = from {
             let (root, offset) = self.sums[from.index()];
             self.sums[reg.index()] = (root, offset.wrapping_add(more));
+        }
+    }
+
+    pub fn define_bits(&mut self, reg: Reg, sources: [Option<(Val, u16)>; 2]) {
+        self.sources[reg.index()] = sources;
+    }
+
+    /// Takes it that `value` has no ones outside `ones`, as after `(x & -512) = 0`.
+    fn limit_bits(&mut self, owner: BlockId, value: Val, ones: u16, depth: u8) {
+        let Some(reg) = value.reg().filter(|_| depth > 0) else { return };
+        let range = Range::new(i16::MIN.into(), i16::MAX.into(), ones);
+        range.into_iter().for_each(|range| self.narrow(owner, value, range));
+        for (source, passed) in self.sources[reg.index()].into_iter().flatten() {
+            self.limit_bits(owner, source, ones | !passed, depth - 1);
         }
     }
 
@@ -128,6 +144,9 @@ impl Known {
         let (Some(a_range), Some(b_range)) = narrowed else { return false };
         self.narrow(owner, a, a_range);
         self.narrow(owner, b, b_range);
+        if (test, b) == (Test::Eq, Val::Const(0)) {
+            self.limit_bits(owner, a, 0, 4);
+        }
         let (a, b) = (self.term(a), self.term(b));
         if let Some((x, y)) = a.root.zip(b.root).filter(|(x, y)| x != y) {
             let gap = gap.shifted(b.offset - a.offset);

@@ -233,6 +233,10 @@ impl Selector<'_> {
             return In::M;
         }
         self.within(tree.site, |this| match (&tree.node, Change::of(tree)) {
+            (&Node::Const(value @ ..=-2), _) if this.may_pool && (value as u16).trailing_zeros() + (value as u16).leading_ones() == 16 => {
+                this.emit(Action::At(Cell::Constant(value)));
+                In::M
+            }
             (Node::Load(base, offset, _), _) => {
                 this.walk_to(base, *offset);
                 In::M

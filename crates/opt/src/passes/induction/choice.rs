@@ -28,13 +28,13 @@ pub struct Service {
 
 /// The same value, from the counter after the early step that comes before the use.
 fn after_step(family: &Family, cfg: &Cfg, usage: &Use) -> Option<Form> {
-    let Form { member, ref line, constant } = usage.form;
+    let Form { member, ref line, .. } = usage.form;
     let is_taken = |step: &&Step| {
         step.from == member && step.early.is_some_and(|it| cfg.dominates(it, usage.block))
     };
     let step = family.steps.iter().find(is_taken).filter(|_| line.factor.is_none())?;
-    let moved = step.by.constant()?.wrapping_mul(step.sign).wrapping_mul(line.scale);
-    Some(Form { member: step.to, line: line.clone(), constant: constant.wrapping_sub(moved) })
+    let form = Form { member: step.to, ..usage.form.clone() };
+    Some(form.plus(step.by, line.scale.wrapping_mul(-step.sign)))
 }
 
 impl Group {
@@ -123,7 +123,9 @@ pub fn choose(family: &Family, frequency: &Frequency, wants_only_one: bool) -> O
     let own_costs: Vec<f32> = groups.iter().map(|group| group.cost(family, frequency)).collect();
     let entries = frequency.entries(family.header);
     let use_costs = |(nth, usage): (usize, &Use)| -> Vec<f32> {
+        // A guess makes too much of a branch's side, for a counter that costs in every turn.
         let runs = frequency.runs(usage.block);
+        let runs = runs * (runs / frequency.runs(family.header)).clamp(0.5, 1.0);
         // A step shares its instruction with one use only.
         let is_first = !family.uses[..nth].iter().any(|it| {
             it.block == usage.block

@@ -51,7 +51,7 @@ impl Form {
         Form { line: self.line.times(by), constant: self.constant.wrapping_mul(by), ..self }
     }
 
-    fn plus(self, value: Val, sign: i16) -> Form {
+    pub fn plus(self, value: Val, sign: i16) -> Form {
         match value {
             Val::Const(more) => {
                 Form { constant: self.constant.wrapping_add(more.wrapping_mul(sign)), ..self }
@@ -216,7 +216,7 @@ impl<'a> Survey<'a> {
         let is_ready_at = |block: BlockId| {
             cfg.dominates(home, block) && (home != block || self.insts[step.from.index()].is_none())
         };
-        if step.by.reg().is_some() || !is_ready_at(step.block) {
+        if !is_ready_at(step.block) {
             return None;
         }
         let own = loops.innermost(step.block)?;
