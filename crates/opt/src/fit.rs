@@ -38,18 +38,18 @@ pub fn fastest(
     room: usize,
     attempt: impl Fn(&Plan) -> Result<Optimised, Declined>,
 ) -> Result<Optimised, Declined> {
-    let (mut price, mut has_shift_table) = (LEAST_PRICE, true);
+    let (mut price, mut has_ram_tables) = (LEAST_PRICE, true);
     let mut overflow: Option<Overflow> = None;
     let mut best: Option<(f32, Optimised)> = None;
     // The real words for each that the passes reckon with.
     let mut rate = 1.0;
     for _ in 0..MOST_ATTEMPTS {
         let mut plan = Plan::at(price);
-        plan.has_shift_table &= has_shift_table;
+        plan.has_ram_tables &= has_ram_tables;
         let build = match attempt(&plan) {
             Ok(build) => build,
-            Err(Declined::Variables(_)) if plan.has_shift_table => {
-                has_shift_table = false;
+            Err(Declined::Variables(_)) if plan.has_ram_tables => {
+                has_ram_tables = false;
                 continue;
             }
             Err(Declined::Variables(_) | Declined::Crowded(_)) => break,

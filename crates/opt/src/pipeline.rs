@@ -32,6 +32,11 @@ pub fn optimise(unit: &mut Unit, table: &Table, plan: &Plan) -> Result<(), Decli
     check_addresses(unit, &summary)?;
     refine(unit, &mut summary, plan);
     estimate(unit);
+    each(unit, |function| {
+        let mut cx = Context::new(plan, &summary, None);
+        cx.objects = &objects;
+        cx.tries(function, OBJECTS);
+    });
     for _ in 0..2 {
         recursion::test_in_callers(unit, plan);
     }
@@ -147,7 +152,7 @@ fn lower(function: &mut Function, cx: &mut Context<'_>) {
         cx.run(function, passes);
         cx.simplify(function);
     };
-    stage(function, cx, &[NARROW, SHIFTS, NARROW, ARITHMETIC]);
+    stage(function, cx, &[NARROW, TABLES, NARROW, ARITHMETIC]);
     cx.run(function, &[SINK, TIDY]);
     if cx.tries(function, BOOLEANS) {
         repeat(function, cx, THREAD, 2);
@@ -164,7 +169,7 @@ fn lower(function: &mut Function, cx: &mut Context<'_>) {
     if cx.tries(function, UNROLL) {
         cx.simplify(function);
     }
-    cx.run(function, &[SINK, POSTPONE, RECOMPUTE, RECOVER, RELOAD, DEAD, LAST_SIGNS]);
+    cx.run(function, &[SINK, POSTPONE, RECOMPUTE, RECOVER, WALK, RELOAD, DEAD, LAST_SIGNS]);
 }
 
 /// RAM below the heap is ours to lay out, unless the program asks for it by address.

@@ -23,14 +23,14 @@ pub struct Purchase {
 #[derive(Debug)]
 pub struct Plan {
     price: f32,
-    /// Whether RAM below the heap may hold the table for shifts.
-    pub has_shift_table: bool,
+    /// Whether RAM below the heap may hold the tables for shifts and squares.
+    pub has_ram_tables: bool,
     purchases: Mutex<Vec<Purchase>>,
 }
 
 impl Plan {
     pub fn at(price: f32) -> Plan {
-        Plan { price, has_shift_table: price.is_finite(), purchases: Mutex::default() }
+        Plan { price, has_ram_tables: price.is_finite(), purchases: Mutex::default() }
     }
 
     pub fn smallest() -> Plan {

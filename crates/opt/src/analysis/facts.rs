@@ -354,9 +354,15 @@ impl Walk<'_> {
         };
         self.known.define(inst.dest, range);
         match inst.op {
-            Op::Binary(Binary::Add, from, Val::Const(more)) => self.known.define_sum(inst.dest, from, more),
-            Op::Binary(Binary::And, a, Val::Const(mask)) => self.known.define_bits(inst.dest, [Some((a, mask as u16)), None]),
-            Op::Binary(Binary::Or, a, b) => self.known.define_bits(inst.dest, [a, b].map(|it| Some((it, u16::MAX)))),
+            Op::Binary(Binary::Add, from, Val::Const(more)) => {
+                self.known.define_sum(inst.dest, from, more)
+            }
+            Op::Binary(Binary::And, a, Val::Const(mask)) => {
+                self.known.define_bits(inst.dest, [Some((a, mask as u16)), None])
+            }
+            Op::Binary(Binary::Or, a, b) => {
+                self.known.define_bits(inst.dest, [a, b].map(|it| Some((it, u16::MAX))))
+            }
             _ => {}
         }
         range

@@ -9,7 +9,7 @@ use crate::ir::{Access, Address, Block, CURSOR, Function, Inst, Op, Regs, Static
 /// The oldest knowledge is dropped past this, which keeps the analysis linear.
 const MOST_ENTRIES: usize = 48;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Storage {
     Static(Static),
     Memory(Address),

@@ -162,6 +162,10 @@ impl Range {
         let (low, high) = self.bounds();
         match op {
             Unary::Neg => Range::wrapping(-high, -low, carried(self.ones)),
+            Unary::Square if low >= 0 && high < 256 => {
+                Range::wrapping(low * low, high * high, u16::MAX)
+            }
+            Unary::Square => Range::ANY,
             Unary::Not => Range::wrapping(!high, !low, u16::MAX),
             Unary::ShiftLeft(by) => Range::wrapping(low << by, high << by, self.ones << by),
             Unary::ShiftRight { by, .. } if low >= 0 => {
@@ -248,7 +252,7 @@ mod tests {
             [Add, Sub, And, Or, Mul, Div].into_iter().chain(Test::ALL.map(Compare)).collect();
         for (left, a) in samples() {
             let right_shift = Unary::ShiftRight { by: 3, ones: u16::MAX };
-            for op in [Unary::Neg, Unary::Not, Unary::ShiftLeft(3), right_shift] {
+            for op in [Unary::Neg, Unary::Not, Unary::Square, Unary::ShiftLeft(3), right_shift] {
                 assert!(contains(left.unary(op), op.apply(a)), "{op:?} {left:?}");
             }
             for (right, b) in samples() {

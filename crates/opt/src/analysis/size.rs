@@ -12,7 +12,7 @@ pub fn of_inst(inst: &Inst) -> usize {
     match &inst.op {
         Op::Copy(_) | Op::Get(_) | Op::Enter(_) | Op::Hint(_) => 0,
         Op::Unary(Unary::ShiftLeft(by), _) => 1 + usize::from(*by),
-        Op::Unary(Unary::ShiftRight { .. }, _) => 10,
+        Op::Unary(Unary::ShiftRight { .. } | Unary::Square, _) => 10,
         Op::Unary(..) => 1,
         Op::Binary(Binary::Mul | Binary::Div | Binary::Compare(_), ..) => 10,
         Op::Binary(..) | Op::Load(..) | Op::Set(..) => 3,

@@ -16,8 +16,25 @@ pub enum Cell {
     Heap(u16),
     /// Holds this mask of high bits, which would otherwise take two instructions.
     Constant(i16),
-    /// Where the shift table has its entries for this many bits.
-    Table(u8),
+    /// The start of a table, of which no entry outside the mask is read.
+    Table(Table, u16),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Table {
+    /// By this many bits, to the right.
+    Shifts(u8),
+    Squares,
+}
+
+impl Table {
+    /// The bits that an index may have.
+    pub fn mask(self) -> u16 {
+        match self {
+            Table::Shifts(by) => super::TABLE_WORDS - (1 << by),
+            Table::Squares => super::SQUARES - 1,
+        }
+    }
 }
 
 /// Points at the top of the stack that recursive functions use.

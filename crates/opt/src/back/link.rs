@@ -8,10 +8,9 @@ use std::collections::BTreeSet;
 use hack_asm::debug::{Site, Unwind};
 use hack_asm::{Compiled, Dest, Line};
 
-use super::TABLE_WORDS;
-use super::instructions::{Action, Cell, FunctionCode};
+use super::instructions::{Action, Cell, FunctionCode, Table as RamTable};
 use super::ram::Ram;
-use super::runtime::{RETURN_ADDRESS, Routine, Setting, table};
+use super::runtime::{RETURN_ADDRESS, Routine, Setting, ram_tables, table};
 use super::trees::Callee;
 use crate::front::table::{CHUNK, Table};
 use crate::ir::{CURSOR, FunctionId, START, Unit};
@@ -74,14 +73,14 @@ fn start_up(out: &mut Writer, unit: &Unit, codes: &[FunctionCode], ram: &Ram) {
     for &value in &ram.constants {
         out.text("", &format!("@{} D=!A @{} M=D", !value, ram.address(Cell::Constant(value))));
     }
-    for &by in &ram.shifts {
-        let (end, count, step) =
-            (ram.address(Cell::Table(by)) + TABLE_WORDS, TABLE_WORDS >> by, 1 << by);
-        let filling = format!(
-            "@{end} D=A @R13 M=D @{count} D=A @R14 M=D
-            (.next) @{step} D=A @R13 M=M-D @R14 MD=M-1 @R13 A=M M=D @.next D;JGT"
-        );
-        out.text(&format!("$halves{by}"), &filling);
+    for (&table, &last) in &ram.tables {
+        let start = ram.address(Cell::Table(table, last));
+        match table {
+            RamTable::Shifts(by) => {
+                out.text(&format!("$shifts{by}"), &ram_tables::shifts(start, last, by))
+            }
+            RamTable::Squares => out.text("$squares", &ram_tables::squares(start, last)),
+        }
     }
 }
 

@@ -28,6 +28,9 @@ use crate::plan::Plan;
 /// multiple of that power of two below this, and those for different counts interleave.
 pub const TABLE_WORDS: u16 = 512;
 
+/// The table of squares follows it.
+pub const SQUARES: u16 = 256;
+
 const NEEDS: [Form; 4] = [Form::Reached, Form::NoCopies, Form::NoBooleans, Form::SignTests];
 
 pub fn generate(

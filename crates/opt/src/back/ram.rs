@@ -1,12 +1,12 @@
-//! Lays out the RAM below the heap: registers, statics, frames, the shift table, and then the stack.
+//! Lays out the RAM below the heap: registers, statics, frames, the tables, and then the stack.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use hack_platform::{FRAME_WORDS, HEAP, STACK};
 
-use super::TABLE_WORDS;
-use super::instructions::{Action, Cell, FunctionCode};
+use super::instructions::{Action, Cell, FunctionCode, Table};
+use super::{SQUARES, TABLE_WORDS};
 use crate::Declined;
 use crate::analysis::calls::CallGraph;
 use crate::analysis::summary::read_before_written;
@@ -23,8 +23,9 @@ pub struct Ram {
     /// The [`Cell::Constant`]s in order, from `table` down.
     pub constants: Vec<i16>,
     table: u16,
-    /// The counts of bits that the shift table is used for.
-    pub shifts: BTreeSet<u8>,
+    /// The tables that are read, each with its greatest index.
+    pub tables: BTreeMap<Table, u16>,
+    squares: u16,
     /// The last word before the stack.
     pub stack_base: u16,
     /// The most words that a function pushes round one call.
@@ -35,14 +36,16 @@ impl Ram {
     pub fn plan(unit: &Unit, calls: &CallGraph, codes: &[FunctionCode]) -> Result<Ram, Declined> {
         let mut used: Vec<bool> = unit.statics.iter().map(|info| info.observed).collect();
         let mut sizes = vec![0; unit.functions.len()];
-        let (mut most_pushed, mut shifts, mut constants) = (0, BTreeSet::new(), BTreeSet::new());
+        let (mut most_pushed, mut tables, mut constants) = (0, BTreeMap::new(), BTreeSet::new());
         for code in codes {
             sizes[code.function.0 as usize] = 1 + code.cells as usize;
             for ins in code.blocks.iter().flat_map(|block| &block.code) {
                 most_pushed = ins.pushed.max(most_pushed);
                 match ins.action {
                     Action::At(Cell::Static(id)) => used[id.index()] = true,
-                    Action::At(Cell::Table(by)) => _ = shifts.insert(by),
+                    Action::At(Cell::Table(table, mask)) => {
+                        *tables.entry(table).or_insert(0) |= mask
+                    }
                     Action::At(Cell::Constant(value)) => _ = constants.insert(value),
                     _ => {}
                 }
@@ -76,10 +79,12 @@ impl Ram {
             group.iter().for_each(|id| tops[id.0 as usize] = top);
         }
         let table = tops.into_iter().max().unwrap_or(next) + constants.len();
-        let end = table + if shifts.is_empty() { 0 } else { TABLE_WORDS.into() };
-        // The table must not stop a recursion that the book's stack has room for.
+        let words = |is_needed: bool, words: u16| if is_needed { usize::from(words) } else { 0 };
+        let squares = table + words(tables.keys().any(|&it| it != Table::Squares), TABLE_WORDS);
+        let end = squares + words(tables.contains_key(&Table::Squares), SQUARES);
+        // The tables must not stop a recursion that the book's stack has room for.
         let depth = |words: usize, frame: u16| words / usize::from(frame + most_pushed);
-        let is_cramped = !shifts.is_empty()
+        let is_cramped = !tables.is_empty()
             && codes.iter().any(|code| code.recursive)
             && depth(usize::from(HEAP).saturating_sub(end), 1)
                 < depth((HEAP - STACK).into(), FRAME_WORDS);
@@ -92,7 +97,8 @@ impl Ram {
             frames: frames.into_iter().map(|frame| frame as u16).collect(),
             table: table as u16,
             constants: constants.into_iter().collect(),
-            shifts,
+            tables,
+            squares: squares as u16,
             stack_base: end as u16 - 1,
             most_pushed,
         })
@@ -108,8 +114,11 @@ impl Ram {
             Cell::Static(id) => self.statics[id.index()],
             Cell::Register(number) => number.into(),
             Cell::Heap(address) => address,
-            Cell::Constant(value) => self.table - 1 - self.constants.partition_point(|&it| it < value) as u16,
-            Cell::Table(by) => self.table + (1 << (by - 1)) - 1,
+            Cell::Constant(value) => {
+                self.table - 1 - self.constants.partition_point(|&it| it < value) as u16
+            }
+            Cell::Table(Table::Shifts(by), _) => self.table + (1 << (by - 1)) - 1,
+            Cell::Table(Table::Squares, _) => self.squares,
         }
     }
 }

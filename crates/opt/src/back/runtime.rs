@@ -7,6 +7,7 @@
 
 mod divide;
 mod multiply;
+pub mod ram_tables;
 mod shift;
 pub mod table;
 

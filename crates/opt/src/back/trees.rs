@@ -4,7 +4,7 @@
 use hack_platform::{HEAP, SCREEN};
 
 use super::TABLE_WORDS;
-use super::instructions::Cell;
+use super::instructions::{Cell, Table};
 use super::runtime::Routine;
 use crate::analysis::frequency::Frequency;
 use crate::ir::cfg::Cfg;
@@ -30,9 +30,9 @@ pub enum Node {
     /// their order.
     Load(Box<Tree>, i16, Option<u32>),
     Unary(Unary, Box<Tree>),
-    /// A shift right by the table, of a value with no ones outside this mask.
+    /// The entry for a value's bits within the mask.
     Lookup {
-        by: u8,
+        table: Table,
         mask: u16,
         of: Box<Tree>,
     },
@@ -168,6 +168,7 @@ pub fn grow(function: &Function, plan: &Plan) -> Body {
     // Blocks in their natural order keep each value's life in few pieces.
     renumber(&mut function);
     let frequency = Frequency::of(&function);
+    double_in_d(&mut function);
     let (uses, homes) = (function.use_counts(), function.homes());
     let mut foldable: Vec<bool> = uses.iter().map(|&count| count == 1).collect();
     for id in function.block_ids() {
@@ -195,6 +196,26 @@ pub fn grow(function: &Function, plan: &Plan) -> Body {
     };
     let blocks = function.block_ids().map(grow_block).collect();
     Body { blocks, regs: uses.len(), cfg: frequency.cfg }
+}
+
+/// A value that is only added to itself need not go to a cell for that.
+fn double_in_d(function: &mut Function) {
+    let uses = function.use_counts();
+    for block in &mut function.blocks {
+        for at in 1..block.insts.len() {
+            let value = block.insts[at - 1].dest;
+            let is_read = matches!(
+                block.insts[at - 1].op,
+                Op::Get(_) | Op::Load(Address { base: ZERO, .. }, _)
+            );
+            if block.insts[at].op == Op::Binary(Binary::Add, value.into(), value.into())
+                && uses[value.index()] == 2
+                && !is_read
+            {
+                block.insts[at].op = Op::Unary(Unary::ShiftLeft(1), value.into());
+            }
+        }
+    }
 }
 
 fn heap_cell(at: Address) -> Option<Cell> {
@@ -335,7 +356,11 @@ impl Grower<'_> {
             Op::Load(at, _) if heap_cell(at).is_some() => Node::Cell(Cell::Heap(at.offset as u16)),
             Op::Unary(Unary::ShiftRight { by, ones }, a) if self.looks_up(by, ones) => {
                 let [a] = self.take_array([a], site);
-                Node::Lookup { by, mask: ones >> by << by, of: a.into() }
+                Node::Lookup { table: Table::Shifts(by), mask: ones >> by << by, of: a.into() }
+            }
+            Op::Unary(Unary::Square, a) => {
+                let [a] = self.take_array([a], site);
+                Node::Lookup { table: Table::Squares, mask: Table::Squares.mask(), of: a.into() }
             }
             Op::Unary(unary, a) => {
                 let [a] = self.take_array([a], site);
@@ -372,7 +397,7 @@ impl Grower<'_> {
     }
 
     fn looks_up(&self, by: u8, ones: u16) -> bool {
-        self.plan.has_shift_table
+        self.plan.has_ram_tables
             && self.plan.wants_speed(self.runs)
             && ones < TABLE_WORDS
             && ones >> by > 1

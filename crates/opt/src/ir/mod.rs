@@ -127,6 +127,8 @@ pub enum Unary {
     Neg,
     Not,
     ShiftLeft(u8),
+    /// Of the operand's low byte.
+    Square,
     /// An unsigned shift of an operand that has no ones outside `ones`.
     ShiftRight {
         by: u8,
@@ -140,6 +142,7 @@ impl Unary {
             Unary::Neg => a.wrapping_neg(),
             Unary::Not => !a,
             Unary::ShiftLeft(by) => a << by,
+            Unary::Square => (a & 255).wrapping_mul(a & 255),
             Unary::ShiftRight { by, .. } => (a as u16 >> by) as i16,
         }
     }

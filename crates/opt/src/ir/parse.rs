@@ -150,6 +150,7 @@ impl Reader {
         Some(match *words {
             ["copy", a] => Op::Copy(val(a)?),
             ["neg", a] => Op::Unary(Unary::Neg, val(a)?),
+            ["square", a] => Op::Unary(Unary::Square, val(a)?),
             ["not", a] => Op::Unary(Unary::Not, val(a)?),
             ["shl", a, by] => Op::Unary(Unary::ShiftLeft(by.parse().ok()?), val(a)?),
             ["shr", a, by, ones] => {

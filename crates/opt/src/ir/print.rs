@@ -122,6 +122,7 @@ impl Printer {
         match op {
             Op::Copy(a) => format!("copy {a}"),
             Op::Unary(Unary::Neg, a) => format!("neg {a}"),
+            Op::Unary(Unary::Square, a) => format!("square {a}"),
             Op::Unary(Unary::Not, a) => format!("not {a}"),
             Op::Unary(Unary::ShiftLeft(by), a) => format!("shl {a}, {by}"),
             Op::Unary(Unary::ShiftRight { by, ones }, a) => format!("shr {a}, {by}, {ones}"),

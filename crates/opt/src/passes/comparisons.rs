@@ -84,7 +84,11 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: &Plan) {
         };
         let depth = |value| steady_in(value).map_or(u32::MAX, |header| loops.depth(header));
         // The sign of `a` is tested first, which is free if it has just been worked out.
-        let last = function.block(id).insts.iter().rfind(|it| it.op.has_result() && !matches!(it.op, Op::Get(_)));
+        let last = function
+            .block(id)
+            .insts
+            .iter()
+            .rfind(|it| it.op.has_result() && !matches!(it.op, Op::Get(_)));
         let is_in_d = last.is_some_and(|last| b == last.dest.into());
         if b.reg().is_some() && (depth(a) < depth(b) || is_in_d) {
             (test, a, b) = (mirrored(test), b, a);
@@ -241,7 +245,11 @@ impl Lowering<'_> {
         if self.fast && underflows && overflows {
             let [negative, natural] = [greater, less].map(|doubtful| {
                 let second_look = self.by_sign(b, known.b, greater, less);
-                self.subtract(test, [a, b], [yes, no].map(|to| if to == doubtful { second_look } else { to }))
+                self.subtract(
+                    test,
+                    [a, b],
+                    [yes, no].map(|to| if to == doubtful { second_look } else { to }),
+                )
             });
             return self.by_sign(a, known.a, negative, natural);
         }

@@ -90,7 +90,9 @@ pub fn test_by_masks(function: &mut Function) {
     let cfg = Cfg::of(function);
     // The value, the least that is too great, and the edges for smaller values and for the others.
     let bound = |block: &Block| {
-        let Exit::Branch(test, [value, Val::Const(c)], [yes, no]) = block.exit.clone() else { return None };
+        let Exit::Branch(test, [value, Val::Const(c)], [yes, no]) = block.exit.clone() else {
+            return None;
+        };
         let limit = i32::from(c) + i32::from(matches!(test, Test::Le | Test::Gt));
         match test {
             Test::Lt | Test::Le => Some((value, limit, yes, no)),
@@ -103,11 +105,13 @@ pub fn test_by_masks(function: &mut Function) {
         let next = function.block(natural.to);
         if let Some((same, limit @ 2..0x4000, inside, outside)) = bound(next)
             && (same, &outside, limit.count_ones()) == (value, &negative, 1)
-            && next.insts.is_empty() && next.params.is_empty()
+            && next.insts.is_empty()
+            && next.params.is_empty()
             && cfg.preds(natural.to).len() == 1
         {
             let site = function.block(id).exit_site;
-            let high_bits = function.emit(id, Op::Binary(Binary::And, value, Val::Const(-limit as i16)), site);
+            let high_bits =
+                function.emit(id, Op::Binary(Binary::And, value, Val::Const(-limit as i16)), site);
             function.close(id, Exit::Branch(Test::Eq, [high_bits, ZERO], [inside, outside]), site);
         }
     }

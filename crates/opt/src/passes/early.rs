@@ -21,32 +21,47 @@ pub fn branch_early(function: &mut Function, plan: &Plan) {
     let mut moves: FxHashMap<Reg, u8> = FxHashMap::default();
     for &id in cfg.order.iter().filter(|&&id| plan.wants_speed(frequency.worth(id))) {
         let Exit::Branch(_, tested, edges) = function.block(id).exit.clone() else { continue };
-        // Code on the way round a loop would need a jump of its own.
-        if edges.iter().any(|edge| cfg.dominates(edge.to, id)) {
-            continue;
-        }
         let is_own = |edge: &Edge| edge.args.is_empty() && cfg.preds(edge.to).len() == 1;
-        let sides = edges.iter().all(is_own).then(|| edges.each_ref().map(|it| function.block(it.to)));
+        let sides =
+            edges.iter().all(is_own).then(|| edges.each_ref().map(|it| function.block(it.to)));
+        let mut reads = function.block(id).insts.iter().rev().take(FARTHEST);
+        let tests_read =
+            reads.any(|it| matches!(it.op, Op::Load(..)) && tested.contains(&it.dest.into()));
         let is_wanted = |inst: &Inst| match (&inst.op, sides) {
             _ if moves.get(&inst.dest) == Some(&MOST_MOVES) => false,
-            (Op::Load(_, Access::Unknown(_)), _) => true,
+            // On a side that others share, the code would need a jump of its own.
+            (Op::Load(_, Access::Unknown(_)), _) => sides.is_some() || tests_read,
             (&Op::Binary(Binary::Add, a, b), Some(_)) if a == b && tested.contains(&a) => true,
             (&Op::Unary(Unary::ShiftLeft(_), a), Some(_)) if tested.contains(&a) => true,
-            (_, Some(sides)) => uses[inst.dest.index()] <= 2 && sides.iter().all(|side| uses_once(side, inst.dest)),
+            (_, Some(sides)) => {
+                uses[inst.dest.index()] <= 2 && sides.iter().all(|side| uses_once(side, inst.dest))
+            }
             _ => false,
         };
         let going = movable(function.block(id), tested, &uses, is_wanted);
-        let words = function.block(id).insts.iter().filter(|it| going.contains(&it.dest)).map(size::of_inst);
-        if going.is_empty() || !plan.buys(frequency.worth(id), SAVED_CYCLES, words.sum::<usize>() as f32) {
+        let words = function
+            .block(id)
+            .insts
+            .iter()
+            .filter(|it| going.contains(&it.dest))
+            .map(size::of_inst);
+        if going.is_empty()
+            || !plan.buys(frequency.worth(id), SAVED_CYCLES, words.sum::<usize>() as f32)
+        {
             continue;
         }
-        let moved: Vec<Inst> = function.block_mut(id).insts.extract_if(.., |it| going.contains(&it.dest)).collect();
+        let moved: Vec<Inst> =
+            function.block_mut(id).insts.extract_if(.., |it| going.contains(&it.dest)).collect();
         moved.iter().for_each(|inst| *moves.entry(inst.dest).or_default() += 1);
         for (nth, edge) in edges.into_iter().enumerate() {
             let mut side = edge.to;
             if !is_own(&edge) {
                 let exit_site = function.block(id).exit_site;
-                side = function.add_block(Block { exit: Exit::Jump(edge), exit_site, ..Block::default() });
+                side = function.add_block(Block {
+                    exit: Exit::Jump(edge),
+                    exit_site,
+                    ..Block::default()
+                });
                 function.block_mut(id).exit.edges_mut()[nth] = Edge::bare(side);
             }
             function.block_mut(side).insts.splice(0..0, moved.iter().cloned());
@@ -64,7 +79,12 @@ fn uses_once(block: &Block, reg: Reg) -> bool {
 }
 
 /// The wanted instructions that can move to the block's end, with those that serve only them.
-fn movable(block: &Block, tested: [Val; 2], uses: &[u32], is_wanted: impl Fn(&Inst) -> bool) -> FxHashSet<Reg> {
+fn movable(
+    block: &Block,
+    tested: [Val; 2],
+    uses: &[u32],
+    is_wanted: impl Fn(&Inst) -> bool,
+) -> FxHashSet<Reg> {
     let mut needed: FxHashSet<Val> = tested.into_iter().collect();
     let (mut going, mut served) = (FxHashSet::default(), FxHashSet::default());
     let mut passes_read = false;

@@ -11,8 +11,7 @@ use crate::analysis::effects::Effects;
 use crate::analysis::frequency::Frequency;
 use crate::analysis::size;
 use crate::ir::{
-    Access, Block, BlockId, Edge, Exit, Function, Inst, Op, Pointer, Reg, Test, Val,
-    ssa,
+    Access, Block, BlockId, Edge, Exit, Function, Inst, Op, Pointer, Reg, Test, Val, ssa,
 };
 use crate::plan::Plan;
 
@@ -242,13 +241,19 @@ fn check_and_copy(function: &mut Function, region: &Region) {
         }
     }
     let slow = function.rarely(Edge::bare(copies[&rest]), site);
-    let check = |test, bound: i16, next| Exit::Branch(test, [object.into(), Val::Const(bound)], [Edge::bare(next), slow.clone()]);
+    let check = |test, bound: i16, next| {
+        Exit::Branch(test, [object.into(), Val::Const(bound)], [Edge::bare(next), slow.clone()])
+    };
     // Two tests leave the object in D, less a constant, which a mask would not.
     let exit = match address {
         Some(address) => check(Test::Eq, address, rest),
         None => {
             let exit = check(Test::Lt, SCREEN as i16, rest);
-            check(Test::Ge, 0, function.add_block(Block { exit, exit_site: site, ..Block::default() }))
+            check(
+                Test::Ge,
+                0,
+                function.add_block(Block { exit, exit_site: site, ..Block::default() }),
+            )
         }
     };
     function.close(region.head, exit, site);

@@ -18,6 +18,8 @@ const MOST_MOVED: usize = 1500;
 const SMALL: usize = 60;
 /// The cycles of a call, beyond those of making it.
 const RETURN_CYCLES: usize = 7;
+/// What the caller knows often saves as much again, so a body may be that much larger.
+const HOPE: f32 = 1.5;
 /// The most that a function grows by when it is inlined into itself.
 const RECURSION_GROWTH: usize = 300;
 /// Past this many instructions, a caller takes only what makes it smaller.
@@ -38,23 +40,34 @@ fn nesting(function: &Function) -> u8 {
 pub struct Inliner<'a> {
     calls: &'a CallGraph,
     plan: &'a Plan,
-    /// Whether to keep a function small, and so fit to be inlined, by leaving its side roads out.
-    spares_callers: bool,
+    /// The first round copies only small functions, and keeps them small by leaving out their side
+    /// roads.
+    is_first: bool,
     call_sites: Vec<usize>,
     /// For the functions that are finished and may be inlined.
     words: Vec<Option<usize>>,
+    /// Whether each has a loop in a loop, beside which a call is nothing.
+    has_nest: Vec<bool>,
     /// By function and by the set of its arguments that are constants.
     savings: FxHashMap<(FunctionId, u16), Saving>,
 }
 
 impl<'a> Inliner<'a> {
-    pub fn new(unit: &Unit, calls: &'a CallGraph, plan: &'a Plan, spares_callers: bool) -> Self {
+    pub fn new(unit: &Unit, calls: &'a CallGraph, plan: &'a Plan, is_first: bool) -> Self {
         let mut call_sites = vec![0; unit.functions.len()];
         for callee in unit.functions.iter().flat_map(Function::callees) {
             call_sites[callee.0 as usize] += 1;
         }
         let (words, savings) = (vec![None; call_sites.len()], FxHashMap::default());
-        Inliner { calls, plan, spares_callers, words, call_sites, savings }
+        Inliner {
+            calls,
+            plan,
+            is_first,
+            has_nest: vec![false; words.len()],
+            words,
+            call_sites,
+            savings,
+        }
     }
 
     /// Offers a function to its callers.
@@ -62,6 +75,9 @@ impl<'a> Inliner<'a> {
         let may_nest = nesting(function) < MOST_NESTED;
         if !function.is_opaque() && !self.calls.is_recursive(id) && may_nest {
             self.words[id.0 as usize] = Some(size::of_function(function));
+            let loops = Loops::of(&Cfg::of(function));
+            self.has_nest[id.0 as usize] =
+                loops.headers.iter().any(|&header| loops.height(header) > 0);
         }
     }
 
@@ -79,7 +95,13 @@ impl<'a> Inliner<'a> {
         if callee.is_arithmetic() && constants != 0 {
             return true;
         }
-        if words > MOST_MOVED || is_side_road && words > SMALL {
+        let is_shared = self.call_sites[callee.id().0 as usize] > 1;
+        let waits = if self.is_first {
+            is_side_road || is_shared
+        } else {
+            is_side_road && self.has_nest[callee.id().0 as usize]
+        };
+        if words > MOST_MOVED || words > SMALL && waits {
             return false;
         }
         let saved = *self.savings.entry((callee.id(), constants)).or_insert_with(|| {
@@ -92,7 +114,7 @@ impl<'a> Inliner<'a> {
         // Not all that folds lies on one way through.
         let cycles = call + RETURN_CYCLES + saved.cycles.min(saved.cycles / 2 + 16);
         let growth = words.saturating_sub(saved.words.min(words / 2)) as f32 - call as f32;
-        self.call_sites[callee.id().0 as usize] == 1 || self.plan.buys(runs, cycles as f32, growth)
+        !is_shared || self.plan.buys(runs / HOPE, cycles as f32 * HOPE, growth)
     }
 
     /// Returns whether anything was inlined.
@@ -102,7 +124,7 @@ impl<'a> Inliner<'a> {
         }
         let (mut size, mut count) = (function.insts().count(), function.id().0 as usize);
         let (frequency, own_runs) = (Frequency::of(function), function.runs);
-        let is_shared = self.spares_callers && self.call_sites[function.id().0 as usize] > 1;
+        let is_shared = self.call_sites[function.id().0 as usize] > 1;
         replace_calls(
             function,
             |block, callee, arguments| {

@@ -20,13 +20,14 @@ mod recompute;
 pub mod recursion;
 mod reload;
 pub mod settle;
-mod shifts;
 mod sink;
 mod steady;
+mod tables;
 mod thread;
 pub mod tidy;
 mod unroll;
 mod unswitch;
+mod walk;
 
 pub use context::Context;
 
@@ -69,7 +70,7 @@ passes! {
     OBJECTS: [] => [], |f, cx| guard::guess_objects(f, cx.objects, cx.plan);
     STEADY: [Reached, NoCopies] => [], |f, cx| cx.lending_facts(f, |f, facts, cx| steady::steady(f, facts, cx.effects(), cx.plan));
     UNSWITCH: [Reached, NoCopies] => [], |f, cx| unswitch::unswitch(f, cx.plan);
-    SHIFTS: [] => [], |f, cx| cx.lending_facts(f, |f, facts, cx| shifts::shift_by_table(f, facts, cx.plan));
+    TABLES: [] => [], |f, cx| cx.lending_facts(f, |f, facts, cx| tables::use_tables(f, facts, cx.plan));
     GUARD: [] => [], |f, cx| guard::guard(f, cx.effects(), cx.plan);
     HOIST: [Reached, NoCopies] => [Reached, Preheaders], |f, cx| hoist::hoist(f, cx.effects(), cx.plan);
     ARITHMETIC: [] => [], |f, cx| arithmetic::specialise(f, &cx.facts(f), cx.plan);
@@ -77,6 +78,7 @@ passes! {
     MASKS: [Reached] => [], |f, _| conditions::test_by_masks(f);
     RECOMPUTE: [Reached, NoCopies] => [Reached], |f, _| recompute::recompute(f);
     RECOVER: [Reached, NoCopies] => [Reached], |f, _| recompute::recover(f);
+    WALK: [] => [], |f, _| walk::walk(f);
     SINK: [Reached, NoCopies] => [Reached], |f, _| sink::sink(f);
     BOOLEANS: [Reached] => [NoBooleans], |f, _| comparisons::branch_for_values(f);
     /// It leaves alone a branch that the ranges show never to run. `NARROW` removes those.

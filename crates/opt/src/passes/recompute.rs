@@ -1,9 +1,10 @@
 //! Works a value out again where it is used, if that costs less than keeping it in a cell. This
 //! undoes `fold`'s sharing where that gained nothing, so no `fold` may follow.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::frequency::Frequency;
+use crate::analysis::held::Storage;
 use crate::ir::{Access, Binary, BlockId, Exit, Function, Inst, Op, Reg, Unary, Val, ZERO};
 
 /// The cycles of keeping a value: in a cell, and round a recursive call.
@@ -15,6 +16,7 @@ const MOST_USES: usize = 6;
 enum Role {
     LoadAddress,
     StoreAddress,
+    /// Given to a parameter, a static or memory, which then holds it.
     Passed,
     Other,
 }
@@ -37,6 +39,12 @@ impl Survey {
         let count = function.regs.count();
         let (mut places, mut uses) = (vec![Place::default(); count], vec![Vec::new(); count]);
         let (mut heirs, mut is_at_hand) = (vec![Vec::new(); count], vec![true; count]);
+        let written = |inst: &Inst| match inst.op {
+            Op::Store(address, ..) => Some(Storage::Memory(address)),
+            Op::Set(id, _) => Some(Storage::Static(id)),
+            _ => None,
+        };
+        let is_written: FxHashSet<Storage> = function.insts().filter_map(written).collect();
         for (id, block) in function.block_ids().zip(&function.blocks) {
             block.params.iter().for_each(|param| places[param.index()] = (id, 0));
             let mut note = |value: Val, at: usize, role: Role| {
@@ -45,15 +53,19 @@ impl Survey {
             for (at, inst) in (1..).zip(&block.insts) {
                 places[inst.dest.index()] = (id, at);
                 is_at_hand[inst.dest.index()] = match inst.op {
-                    Op::Load(address, Access::Memory) => address.base == ZERO,
-                    ref op => matches!(op, Op::Get(_)),
+                    Op::Load(address, Access::Memory) => {
+                        address.base == ZERO && !is_written.contains(&Storage::Memory(address))
+                    }
+                    Op::Get(id) => !is_written.contains(&Storage::Static(id)),
+                    _ => false,
                 };
                 match inst.op {
                     Op::Load(address, _) => note(address.base, at, Role::LoadAddress),
                     Op::Store(address, _, value) => {
                         note(address.base, at, Role::StoreAddress);
-                        note(value, at, Role::Other);
+                        note(value, at, Role::Passed);
                     }
+                    Op::Set(_, value) => note(value, at, Role::Passed),
                     ref op => op.operands(|operand| note(operand, at, Role::Other)),
                 }
             }
@@ -66,13 +78,18 @@ impl Survey {
             }
         }
         for (reg, uses) in uses.iter().enumerate() {
-            is_at_hand[reg] |= uses.len() > 1 || uses.iter().any(|(place, _)| place.0 != places[reg].0);
+            is_at_hand[reg] |=
+                uses.len() > 1 || uses.iter().any(|(place, _)| place.0 != places[reg].0);
         }
         Survey { frequency: Frequency::of(function), places, uses, heirs, is_at_hand }
     }
 
     fn precedes(&self, first: Place, second: Place) -> bool {
-        if first.0 == second.0 { first.1 < second.1 } else { self.frequency.cfg.dominates(first.0, second.0) }
+        if first.0 == second.0 {
+            first.1 < second.1
+        } else {
+            self.frequency.cfg.dominates(first.0, second.0)
+        }
     }
 
     /// Whether a use at `place` costs no more than a read of its cell.
@@ -82,14 +99,16 @@ impl Survey {
                 let born = self.places[heir.index()];
                 self.precedes(self.places[reg.index()], born) && self.precedes(born, place)
             };
-            self.is_at_hand[reg.index()] && !self.heirs[reg.index()].iter().take(MOST_USES).any(is_replaced)
+            self.is_at_hand[reg.index()]
+                && !self.heirs[reg.index()].iter().take(MOST_USES).any(is_replaced)
         })
     }
 
     /// `calls` are the function's calls of itself.
     fn is_cheaper_again(&self, inst: &Inst, calls: &[Place]) -> bool {
         let (operands, cycles) = match inst.op {
-            Op::Unary(Unary::Neg | Unary::Not, a) | Op::Binary(Binary::Add, a, Val::Const(1 | -1)) => ([a, a], 0.5),
+            Op::Unary(Unary::Neg | Unary::Not, a)
+            | Op::Binary(Binary::Add, a, Val::Const(1 | -1)) => ([a, a], 0.5),
             Op::Binary(Binary::Add | Binary::Sub | Binary::And | Binary::Or, a, b) => ([a, b], 2.0),
             _ => return false,
         };
@@ -100,17 +119,22 @@ impl Survey {
                 && frequency.loops.innermost(place.0) == frequency.loops.innermost(born.0)
                 && operands.iter().all(|&operand| self.is_free_at(operand, place))
         };
-        if !self.is_at_hand[inst.dest.index()] || uses.len() > MOST_USES || !uses.iter().all(may_move) {
+        if !self.is_at_hand[inst.dest.index()]
+            || uses.len() > MOST_USES
+            || !uses.iter().all(may_move)
+        {
             return false;
         }
-        let share = |place: Place| frequency.runs(place.0) / frequency.runs(born.0).max(f32::MIN_POSITIVE);
+        let share =
+            |place: Place| frequency.runs(place.0) / frequency.runs(born.0).max(f32::MIN_POSITIVE);
         let cost = |&(place, role): &(Place, Role)| match role {
             Role::StoreAddress => 2.0 * cycles * share(place),
             Role::LoadAddress => 1.5 * cycles * share(place),
             _ => cycles * share(place),
         };
         let outlives = |&&call: &&Place| {
-            self.precedes(born, call) && uses.iter().any(|&(place, _)| !self.precedes(place, call) && place != call)
+            self.precedes(born, call)
+                && uses.iter().any(|&(place, _)| !self.precedes(place, call) && place != call)
         };
         let saves: f32 = calls.iter().filter(outlives).map(|&call| SAVED * share(call)).sum();
         uses.iter().map(cost).sum::<f32>() < cycles + KEPT + saves && frequency.runs(born.0) > 1.0
@@ -119,8 +143,14 @@ impl Survey {
 
 pub fn recompute(function: &mut Function) {
     let mut survey = Survey::of(function);
-    let is_recursion = |inst: &&Inst| matches!(inst.op, Op::Call(callee, _) if callee == function.id());
-    let calls: Vec<Place> = function.insts().filter(is_recursion).take(8).map(|it| survey.places[it.dest.index()]).collect();
+    let is_recursion =
+        |inst: &&Inst| matches!(inst.op, Op::Call(callee, _) if callee == function.id());
+    let calls: Vec<Place> = function
+        .insts()
+        .filter(is_recursion)
+        .take(8)
+        .map(|it| survey.places[it.dest.index()])
+        .collect();
     let mut again: FxHashMap<Reg, Inst> = FxHashMap::default();
     for id in survey.frequency.cfg.order.clone() {
         for inst in &function.block(id).insts {
@@ -137,7 +167,9 @@ pub fn recompute(function: &mut Function) {
                 *operand = regs.emit(out, inst.op.clone(), inst.site);
             }
         };
-        for mut inst in std::mem::take(&mut block.insts).into_iter().filter(|it| !again.contains_key(&it.dest)) {
+        for mut inst in
+            std::mem::take(&mut block.insts).into_iter().filter(|it| !again.contains_key(&it.dest))
+        {
             inst.op.operands_mut(|operand| renew(operand, &mut block.insts));
             block.insts.push(inst);
         }
@@ -151,16 +183,23 @@ pub fn recover(function: &mut Function) {
     let (frequency, cfg) = (&survey.frequency, &survey.frequency.cfg);
     for &id in &cfg.order {
         let block = function.block(id);
-        let (Some(&Inst { dest, op: Op::Binary(Binary::Sub, a, b), site }), Exit::Branch(_, [tested, _], edges)) =
-            (block.insts.last(), &block.exit)
+        let (
+            Some(&Inst { dest, op: Op::Binary(Binary::Sub, a, b), site }),
+            Exit::Branch(_, [tested, _], edges),
+        ) = (block.insts.last(), &block.exit)
         else {
             continue;
         };
-        let sides: Vec<BlockId> = edges.iter().map(|it| it.to).filter(|&it| cfg.preds(it).len() == 1).collect();
+        let sides: Vec<BlockId> =
+            edges.iter().map(|it| it.to).filter(|&it| cfg.preds(it).len() == 1).collect();
         // It was worked out just now, perhaps before a test of its sign.
-        let home = if block.insts.len() == 1 && cfg.preds(id).len() == 1 { cfg.idom(id) } else { id };
-        let is_work = |inst: &&Inst| inst.dest != dest && !matches!(inst.op, Op::Enter(_) | Op::Hint(_));
-        let Some(value) = function.block(home).insts.iter().rfind(is_work).map(|it| it.dest) else { continue };
+        let home =
+            if block.insts.len() == 1 && cfg.preds(id).len() == 1 { cfg.idom(id) } else { id };
+        let is_work =
+            |inst: &&Inst| inst.dest != dest && !matches!(inst.op, Op::Enter(_) | Op::Hint(_));
+        let Some(value) = function.block(home).insts.iter().rfind(is_work).map(|it| it.dest) else {
+            continue;
+        };
         let (op, other) = match Val::Reg(value) {
             own if own == a => (Op::Binary(Binary::Add, dest.into(), b), b),
             own if own == b => (Op::Binary(Binary::Sub, a, dest.into()), a),
@@ -168,17 +207,28 @@ pub fn recover(function: &mut Function) {
         };
         let is_new = |reg: Reg| reg.index() >= survey.uses.len();
         let Some(uses) = survey.uses.get(value.index()) else { continue };
-        let below = |side: BlockId| uses.iter().filter(move |(place, _)| cfg.dominates(side, place.0));
-        let cost = |&side: &BlockId| match below(side).map(|it| it.0.0).collect::<Vec<_>>()[..] {
+        let below =
+            |side: BlockId| uses.iter().filter(move |(place, _)| cfg.dominates(side, place.0));
+        let cost = |&side: &BlockId| match below(side).collect::<Vec<_>>()[..] {
             [] => 0.0,
-            [only] if only == side => 0.0,
+            [&((user, at), role)] if user == side && (at, role) != (usize::MAX, Role::Passed) => {
+                0.0
+            }
             _ => 4.0 * frequency.runs(side),
         };
         let is_covered = |&((user, at), role): &(Place, Role)| {
             sides.iter().any(|&side| cfg.dominates(side, user))
-                || role != Role::Passed && (user == id || user == home && at == usize::MAX || cfg.preds(user) == [home] && home != id)
+                || role != Role::Passed
+                    && (user == id
+                        || user == home && at == usize::MAX
+                        || cfg.preds(user) == [home] && home != id)
         };
-        if *tested != dest.into() || other.reg().is_none_or(is_new) || a == b || uses.len() > MOST_USES || !uses.iter().all(is_covered) || !survey.is_free_at(other, (id, usize::MAX))
+        if *tested != dest.into()
+            || other.reg().is_none_or(is_new)
+            || a == b
+            || uses.len() > MOST_USES
+            || !uses.iter().all(is_covered)
+            || !survey.is_free_at(other, (id, usize::MAX))
             || sides.iter().map(cost).sum::<f32>() >= 2.0 * frequency.runs(id)
         {
             continue;
@@ -186,7 +236,9 @@ pub fn recover(function: &mut Function) {
         for side in sides.into_iter().filter(|&side| below(side).next().is_some()) {
             let new = function.regs.fresh();
             for &((user, _), _) in below(side) {
-                function.block_mut(user).operands_mut(|it| *it = if *it == value.into() { new.into() } else { *it });
+                function
+                    .block_mut(user)
+                    .operands_mut(|it| *it = if *it == value.into() { new.into() } else { *it });
             }
             function.block_mut(side).insts.insert(0, Inst { dest: new, op: op.clone(), site });
         }

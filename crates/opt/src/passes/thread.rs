@@ -6,7 +6,7 @@ use crate::analysis::facts::Facts;
 use crate::analysis::frequency::Frequency;
 use crate::analysis::size;
 use crate::ir::cfg::{Cfg, Loops};
-use crate::ir::{Block, BlockId, Edge, Exit, Function, Hint, Inst, Op, Test, Val, ssa};
+use crate::ir::{Binary, Block, BlockId, Edge, Exit, Function, Hint, Inst, Op, Test, Val, ssa};
 use crate::plan::Plan;
 
 const BRANCH_CYCLES: f32 = 6.0;
@@ -102,9 +102,12 @@ pub fn rotate(function: &mut Function, plan: &Plan) {
             function.block(entries[0]).exit.edges().iter().position(|e| e.to == header)
         {
             let copy = copy_target(function, entries[0], nth);
-            move_turns(function, header, copy, |id| {
-                id.index() < cfg.len() && loops.contains(header, id)
-            });
+            let mut targets = function.block(header).exit.edges().iter().map(|edge| edge.to);
+            if let Some(next) =
+                targets.find(|&to| to.index() < cfg.len() && loops.contains(header, to))
+            {
+                hand_over(function, header, copy, next, cfg.preds(next).len() == 1);
+            }
             changed = true;
         }
     }
@@ -121,21 +124,30 @@ fn is_bound(block: &Block) -> bool {
     has_param && !matches!(test, Test::Eq | Test::Ne) && block.insts.is_empty()
 }
 
-/// Gives a loop's hint to the block that is now its header.
-fn move_turns(
+/// Gives the loop's hint to `next`, which is now its header. That also works out the old one's sums
+/// afresh, if it can: carried round the loop they would look like more counters.
+fn hand_over(
     function: &mut Function,
     old: BlockId,
     copy: BlockId,
-    is_inside: impl Fn(BlockId) -> bool,
+    next: BlockId,
+    has_one_way_in: bool,
 ) {
     let is_turns = |inst: &mut Inst| matches!(inst.op, Op::Hint(Hint::Turns(_)));
     function.block_mut(copy).insts.retain_mut(|inst| !is_turns(inst));
-    let hints: Vec<Inst> = function.block_mut(old).insts.extract_if(.., is_turns).collect();
-    if let Some(new) =
-        function.block(old).exit.edges().iter().map(|edge| edge.to).find(|&to| is_inside(to))
-    {
-        function.block_mut(new).insts.extend(hints);
+    let mut taken: Vec<Inst> = function.block_mut(old).insts.extract_if(.., is_turns).collect();
+    let mut carried = Vec::new();
+    for inst in function.block(old).insts.iter().filter(|_| has_one_way_in) {
+        match inst.op {
+            Op::Binary(Binary::Add | Binary::Sub, a, b)
+                if !carried.contains(&a) && !carried.contains(&b) =>
+            {
+                taken.push(inst.clone());
+            }
+            _ => carried.push(inst.dest.into()),
+        }
     }
+    function.block_mut(next).insts.splice(0..0, taken);
 }
 
 /// Whether the first test folds away, so that rotating costs no ROM.

@@ -64,7 +64,11 @@ pub fn unroll(function: &mut Function, plan: &Plan) {
         if let Some((counting, times)) = repeats {
             repeat(function, &frequency, body, counting, filled, times);
         } else if let Some(roles) = roles(function, &frequency, header, body)
-            && plan.buys(runs / roles as f32, roles as f32 * COPY, ((roles - 1) * (words + 10)) as f32)
+            && plan.buys(
+                runs / roles as f32,
+                roles as f32 * COPY,
+                ((roles - 1) * (words + 10)) as f32,
+            )
         {
             let all: Vec<_> = (1..roles).map(|_| function.copy_blocks(body)).collect();
             let mut latches: Vec<BlockId> = cfg.latches(header).collect();
@@ -143,12 +147,18 @@ fn filled_pointer(
 
 /// If a turn passes one of the header's parameters on as another, how many values take each other's
 /// cells: those two, and a third if the first's new value comes while the other is in use.
-fn roles(function: &Function, frequency: &Frequency, header: BlockId, body: &[BlockId]) -> Option<usize> {
+fn roles(
+    function: &Function,
+    frequency: &Frequency,
+    header: BlockId,
+    body: &[BlockId],
+) -> Option<usize> {
     let params = &function.block(header).params;
     let edges = frequency.cfg.latches(header).flat_map(|latch| function.block(latch).exit.edges());
     let roles = |edge: &Edge| {
         let (older, newer) = params.iter().zip(&edge.args).find_map(|(&older, argument)| {
-            let nth = params.iter().position(|&newer| newer != older && *argument == newer.into())?;
+            let nth =
+                params.iter().position(|&newer| newer != older && *argument == newer.into())?;
             Some((older, edge.args[nth]))
         })?;
         let insts = body.iter().flat_map(|&id| &function.block(id).insts);

@@ -29,20 +29,25 @@ pub fn unswitch(function: &mut Function, plan: &Plan) {
         tests.dedup();
         // Of many choices, the side that skips nothing is taken to be the usual one.
         let usual = |id: BlockId| {
-            let is_join = |edge: &Edge| cfg.preds(edge.to).len() > 1 || !loops.contains(header, edge.to);
+            let is_join =
+                |edge: &Edge| cfg.preds(edge.to).len() > 1 || !loops.contains(header, edge.to);
             let edges = function.block(id).exit.edges();
-            (is_join(&edges[0]) != is_join(&edges[1])).then_some((id, usize::from(is_join(&edges[0]))))
+            (is_join(&edges[0]) != is_join(&edges[1]))
+                .then_some((id, usize::from(is_join(&edges[0]))))
         };
-        let mut ways: Vec<(BlockId, usize)> = choices.iter().filter_map(|&id| usual(id)).take(MOST_CHOICES).collect();
+        let mut ways: Vec<(BlockId, usize)> =
+            choices.iter().filter_map(|&id| usual(id)).take(MOST_CHOICES).collect();
         let is_single = tests.len() <= 2 || ways.len() <= 2;
         if is_single {
             let Some(&first) = choices.first() else { continue };
-            let is_same = |&&id: &&BlockId| same_test(&function.block(id).exit, &function.block(first).exit);
+            let is_same =
+                |&&id: &&BlockId| same_test(&function.block(id).exit, &function.block(first).exit);
             ways = choices.iter().filter(is_same).map(|&id| (id, 0)).collect();
         }
         let words = size::of_blocks(function, body.iter().copied());
         let runs = frequency.worth(header) - frequency.entries(header);
-        let share = |&(id, _): &(BlockId, usize)| (frequency.runs(id) / frequency.runs(header)).max(0.5);
+        let share =
+            |&(id, _): &(BlockId, usize)| (frequency.runs(id) / frequency.runs(header)).max(0.5);
         if !plan.buys(runs, SAVED_CYCLES * ways.iter().map(share).sum::<f32>(), words as f32) {
             continue;
         }
@@ -51,7 +56,9 @@ pub fn unswitch(function: &mut Function, plan: &Plan) {
         let site = function.block(last).exit_site;
         let other = Edge { to: copies[&header], ..entry.clone() };
         for (nth, &(id, way)) in ways.iter().enumerate() {
-            let Exit::Branch(test, operands, edges) = function.block(id).exit.clone() else { continue };
+            let Exit::Branch(test, operands, edges) = function.block(id).exit.clone() else {
+                continue;
+            };
             function.block_mut(id).exit = Exit::Jump(edges[way].clone());
             if is_single {
                 let exit = &mut function.block_mut(copies[&id]).exit;

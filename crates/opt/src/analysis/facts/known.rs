@@ -34,7 +34,13 @@ pub struct Known {
 impl Known {
     pub fn new(regs: usize) -> Known {
         let sums = (0..regs as u32).map(|reg| (Reg(reg), 0)).collect();
-        Known { ranges: vec![Range::ANY; regs], sums, sources: vec![[None; 2]; regs], gaps: FxHashMap::default(), undo: Vec::new() }
+        Known {
+            ranges: vec![Range::ANY; regs],
+            sums,
+            sources: vec![[None; 2]; regs],
+            gaps: FxHashMap::default(),
+            undo: Vec::new(),
+        }
     }
 
     pub fn define(&mut self, reg: Reg, range: Range) {

@@ -3,8 +3,7 @@
 use hack_asm::{Comp, Dest};
 
 use super::Selector;
-use crate::back::TABLE_WORDS;
-use crate::back::instructions::{Action, Cell};
+use crate::back::instructions::{Action, Cell, Table};
 use crate::back::state::Value;
 use crate::back::trees::{Node, Tree};
 use crate::ir::{Binary, SiteId, Unary};
@@ -233,7 +232,10 @@ impl Selector<'_> {
             return In::M;
         }
         self.within(tree.site, |this| match (&tree.node, Change::of(tree)) {
-            (&Node::Const(value @ ..=-2), _) if this.may_pool && (value as u16).trailing_zeros() + (value as u16).leading_ones() == 16 => {
+            (&Node::Const(value @ ..=-2), _)
+                if this.may_pool
+                    && (value as u16).trailing_zeros() + (value as u16).leading_ones() == 16 =>
+            {
                 this.emit(Action::At(Cell::Constant(value)));
                 In::M
             }
@@ -352,7 +354,7 @@ impl Selector<'_> {
             (&Node::Unary(Unary::ShiftRight { by, ones }, ref a), _) => {
                 this.shift_right(a, by, ones, dest)
             }
-            (&Node::Lookup { by, mask, ref of }, _) => this.look_up(of, by, mask, dest),
+            (&Node::Lookup { table, mask, ref of }, _) => this.look_up(of, table, mask, dest),
             _ => unreachable!("{tree:?} is a cell or a change"),
         });
     }
@@ -379,14 +381,15 @@ impl Selector<'_> {
 
     /// The operand is masked even if its range is known: it may have moved out of a loop, and past
     /// the test that showed the range.
-    fn look_up(&mut self, operand: &Tree, by: u8, mask: u16, dest: Dest) {
+    fn look_up(&mut self, operand: &Tree, table: Table, mask: u16, dest: Dest) {
         self.evaluate(operand, Dest::D);
-        let is_within = |tree: &Tree| matches!(tree.node, Node::Const(own) if own as u16 & !(TABLE_WORDS - (1 << by)) == 0);
+        let is_within =
+            |tree: &Tree| matches!(tree.node, Node::Const(own) if own as u16 & !table.mask() == 0);
         if !matches!(&operand.node, Node::Binary(Binary::And, _, own) if is_within(own)) {
             self.emit(Action::Number(mask));
             self.compute(Dest::D, Comp::DAndA);
         }
-        self.on(Cell::Table(by), Dest::A, Comp::DPlusA);
+        self.on(Cell::Table(table, mask), Dest::A, Comp::DPlusA);
         self.compute(dest, Comp::M);
     }
 

@@ -146,7 +146,13 @@ pub fn choose(family: &Family, frequency: &Frequency, wants_only_one: bool) -> O
             }
             None if nth > 0 => f32::INFINITY,
             None if usage.form.line.factor.is_some() => runs * MULTIPLY_CYCLES,
-            None => runs * (5.0 + usage.form.line.scale.unsigned_abs().ilog2() as f32),
+            None => {
+                let Line { scale, ref terms, .. } = usage.form.line;
+                let doublings = scale.unsigned_abs().ilog2() + 2 * (scale.count_ones().min(4) - 1);
+                runs * (doublings as f32
+                    + 2.0 * terms.len() as f32
+                    + if usage.role.is_address() { 3.0 } else { 1.0 })
+            }
         };
         groups.iter().enumerate().map(cost).collect()
     };

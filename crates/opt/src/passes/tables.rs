@@ -1,10 +1,10 @@
-//! Divides by a power of two with a few comparisons and the [shift table](crate::back), for the
-//! dividends that are usual. The others go to the routine.
+//! Divides by a power of two, and squares, with a few comparisons and a table in RAM, for the
+//! operands that are usual. The others go to the routines.
 
 use crate::analysis::facts::Facts;
 use crate::analysis::frequency::Frequency;
 use crate::analysis::range::Range;
-use crate::back::TABLE_WORDS;
+use crate::back::{SQUARES, TABLE_WORDS};
 use crate::ir::{Binary, Block, BlockId, Edge, Exit, Function, Inst, Op, Test, Unary, Val, ZERO};
 use crate::plan::Plan;
 
@@ -16,7 +16,60 @@ const SAVED_CYCLES: f32 = 45.0;
 /// The routine is as quick for a larger power, which leaves few bits.
 const MOST_BITS: u32 = 7;
 
-pub fn shift_by_table(function: &mut Function, facts: &Facts, plan: &Plan) {
+/// The cycles saved and the words spent by squaring so.
+const SQUARED: (f32, f32) = (40.0, 30.0);
+
+pub fn use_tables(function: &mut Function, facts: &Facts, plan: &Plan) {
+    if plan.has_ram_tables {
+        divide(function, facts, plan);
+        square(function, plan);
+    }
+}
+
+fn square(function: &mut Function, plan: &Plan) {
+    let operand = |inst: &Inst| match inst.op {
+        Op::Binary(Binary::Mul, a, b) if a == b => Some(a),
+        _ => None,
+    };
+    if !function.insts().any(|inst| operand(inst).is_some()) {
+        return;
+    }
+    let frequency = Frequency::of(function);
+    function.rebuild_blocks(|function, origin, current, inst| {
+        // Filling the table takes some thousands of cycles.
+        let Some(x) = operand(&inst)
+            .filter(|_| plan.buys(frequency.worth(origin) / 16.0, SQUARED.0, SQUARED.1))
+        else {
+            function.block_mut(current).insts.push(inst);
+            return current;
+        };
+        let after = function.add_block(Block { params: vec![inst.dest], ..Block::default() });
+        let mut tree = Tree { function, inst: &inst, x, by: 0, after, routine: Edge::bare(after) };
+        let routine = tree.leaf(&[], |_| inst.op.clone());
+        let routine = tree.function.rarely(routine, inst.site);
+        let sides = [(1, Test::Lt), (-1, Test::Gt)].map(|(sign, test)| {
+            let small = tree.leaf(&[&|x| size(x, sign)], |size| Op::Unary(Unary::Square, size));
+            let exit = Exit::Branch(
+                test,
+                [x, Val::Const(sign * SQUARES as i16)],
+                [small, routine.clone()],
+            );
+            Edge::bare(tree.function.add_block(Block {
+                exit,
+                exit_site: inst.site,
+                ..Block::default()
+            }))
+        });
+        function.close(current, Exit::Branch(Test::Ge, [x, ZERO], sides), inst.site);
+        after
+    });
+}
+
+fn size(x: Val, sign: i16) -> Op {
+    if sign < 0 { Op::Unary(Unary::Neg, x) } else { Op::Copy(x) }
+}
+
+fn divide(function: &mut Function, facts: &Facts, plan: &Plan) {
     let division = |inst: &Inst| match inst.op {
         Op::Binary(Binary::Div, x, Val::Const(divisor @ 2..)) if divisor.count_ones() == 1 => {
             let range = facts.operands[inst.dest.index()]?.a;
@@ -25,7 +78,7 @@ pub fn shift_by_table(function: &mut Function, facts: &Facts, plan: &Plan) {
         }
         _ => None,
     };
-    if !plan.has_shift_table || !function.insts().any(|inst| division(inst).is_some()) {
+    if !function.insts().any(|inst| division(inst).is_some()) {
         return;
     }
     let frequency = Frequency::of(function);
@@ -91,7 +144,7 @@ impl Tree<'_> {
             let (ones, whole) =
                 (TABLE_WORDS - (1 << by), Val::Const(sign * (from * length >> by) as i16));
             let steps: [&dyn Fn(Val) -> Op; 3] = [
-                &|x| if sign < 0 { Op::Unary(Unary::Neg, x) } else { Op::Copy(x) },
+                &|x| size(x, sign),
                 &|size| Op::Binary(Binary::And, size, Val::Const(ones as i16)),
                 &|part| Op::Unary(Unary::ShiftRight { by, ones }, part),
             ];
