@@ -155,6 +155,29 @@ fn a_functions_total_is_the_sum_of_the_stacks_that_hold_it() {
 }
 
 #[test]
+fn shared_code_is_charged_to_the_line_that_runs_it() {
+    let sum = "let a[0] = a[1] + a[2] + a[3] + a[4] + a[5] + a[6];";
+    let scratch = Scratch::new();
+    scratch.write(
+        "Main.jack",
+        format!(
+            "class Main {{ function void main() {{ var Array a; var int key;
+                while (true) {{ let key = Keyboard.keyPressed(); let a = key + 9000;
+                if (key = 1) {{\n{sum}\nlet a[9] = 1; }}
+                if (key = 2) {{\n{sum}\nlet a[9] = 0; }}
+                if (key = 3) {{\n{sum}\nlet a[9] = -1; }}
+                }} return; }} }}"
+        ),
+    );
+    let profile = json(&scratch, "profile . --headless --keys 2:10,3:30 -Os");
+    assert!(by_name(&profile["functions"], "rom_words")["(shared code)"] > 20);
+    assert_eq!(by_name(&profile["functions"], "self_cycles")["(shared code)"], 0);
+    let [never, seldom, often] =
+        [4, 7, 10].map(|at| line(&profile, "Main.jack", at, "self_cycles"));
+    assert!(never == 0 && seldom > 200 && often.abs_diff(3 * seldom) < 100, "{seldom} {often}");
+}
+
+#[test]
 fn frames_keep_waiting_apart_from_work() {
     for level in LEVELS {
         let profile = json(&program(), &format!("{RUN} {level}"));

@@ -1,10 +1,14 @@
 //! What each ROM word means in the source. The map costs the ROM nothing.
 
+mod sharing;
+
 use std::sync::Arc;
 
 use hack_platform::os::Hook;
 use hack_platform::{ARG, FRAME_WORDS, HEAP, LCL, SP};
 use hack_source::Span;
+
+pub use sharing::{DistantCall, Key, Meaning, SHARED_CODE, Sharing, Visit, VisitId};
 
 /// An index into [`DebugMap::functions`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,7 +33,8 @@ pub struct Site {
 pub enum Flow {
     #[default]
     Plain,
-    /// Opens a frame below this word's site. A later `Return` closes it.
+    /// Opens a frame below this word's site. A later `Return` closes it. The word has no jump if
+    /// its callee comes next.
     Call,
     Return,
 }
@@ -49,7 +54,8 @@ pub enum Unwind {
     Stack(u16),
 }
 
-/// What is known of one ROM word. The word before a return address has the call's site.
+/// What is known of one ROM word. The word before a return address has the call's site, unless
+/// the call is a [`DistantCall`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Word {
     pub site: SiteId,
@@ -206,6 +212,7 @@ pub struct DebugMap {
     pub probes: Vec<Probe>,
     /// In order of span; of two with one span, the outer loop's comes first.
     pub rolled: Vec<RolledRun>,
+    pub sharing: Sharing,
     pub definitions: Vec<Definition>,
     /// Of the classes that were compiled from Jack.
     pub classes: Vec<Arc<ClassVariables>>,
@@ -237,11 +244,12 @@ impl DebugMap {
     /// The calls under way when the word at `pc` is about to run, innermost first.
     pub fn backtrace(&self, pc: u16, ram: &[u16]) -> Vec<Frame> {
         let mut frames = Vec::new();
-        let (mut address, mut top, mut bases) = (pc, peek(ram, SP), Bases::innermost(ram));
+        let (mut top, mut bases) = (peek(ram, SP), Bases::innermost(ram));
+        let mut next = self.running_word(pc, ram);
         let mut site = self.probes.iter().find(|probe| probe.address == pc).map(|probe| probe.site);
         // A program may have overwritten its frames, so the walk is bounded.
         for _ in 0..HEAP {
-            let Some(word) = self.words.get(usize::from(address)) else { break };
+            let Some(word) = next else { break };
             // A rolled loop may hold a string literal, which is a loop too.
             frames.extend(self.chain(site.take().unwrap_or(word.site)).map(|site| Frame {
                 function: site.function,
@@ -261,9 +269,15 @@ impl DebugMap {
                     slot
                 }
             };
-            address = peek(ram, holder).wrapping_sub(1);
+            let back = peek(ram, holder);
+            let distant = self.sharing.call(back, ram);
+            next = distant.or_else(|| self.running_word(back.wrapping_sub(1), ram));
         }
         frames
+    }
+
+    fn running_word(&self, address: u16, ram: &[u16]) -> Option<Word> {
+        Some(self.sharing.running(address, *self.words.get(usize::from(address))?, ram))
     }
 
     /// The place that one in a rolled loop stands for just now; any other span as it is.

@@ -35,8 +35,9 @@ impl Figures {
             Part::WorstFrame => counters.in_worst_frame(length, &tally.frames),
         };
         let is_waiting = part == Part::Waiting;
-        let executions =
-            tally.steps.each_ref().map(|steps| running_sum(&read(steps, ROM_WORDS + 1)));
+        let by_slot =
+            tally.steps.each_ref().map(|steps| running_sum(&read(steps, code.words.len() + 1)));
+        let executions = by_slot.each_ref().map(|counts| by_address(code, counts));
 
         let mut calls = vec![0; code.functions.len()];
         let jumps = read(&tally.jumps, ROM_WORDS);
@@ -59,9 +60,10 @@ impl Figures {
             .collect();
         let [work, waiting] = executions;
         let words = if is_waiting { waiting } else { work };
-        for (address, &count) in words.iter().enumerate().filter(|(_, count)| **count > 0) {
-            code.innermost_owners(address).for_each(|owner| costs[owner].self_cycles += count);
-            code.place(address).owners.iter().for_each(|&owner| costs[owner].total_cycles += count);
+        let slots = by_slot[usize::from(is_waiting)].iter().enumerate();
+        for (slot, &count) in slots.filter(|(_, count)| **count > 0) {
+            code.innermost_owners(slot).for_each(|owner| costs[owner].self_cycles += count);
+            code.place(slot).owners.iter().for_each(|&owner| costs[owner].total_cycles += count);
         }
 
         let mut stacks = read(&tally.by_stack, tally.stacks.nodes.len());
@@ -71,10 +73,16 @@ impl Figures {
     }
 }
 
+fn by_address(code: &Index, by_slot: &[u64]) -> Vec<u64> {
+    let mut counts = vec![0; ROM_WORDS];
+    by_slot.iter().enumerate().for_each(|(slot, count)| counts[code.address(slot)] += count);
+    counts
+}
+
 fn running_sum(steps: &[u64]) -> Vec<u64> {
     let add = |count: &mut u64, step: &u64| {
         *count = count.wrapping_add(*step);
         Some(*count)
     };
-    steps[..ROM_WORDS].iter().scan(0, add).collect()
+    steps[..steps.len() - 1].iter().scan(0, add).collect()
 }

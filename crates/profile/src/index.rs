@@ -1,9 +1,13 @@
 //! The debug map, laid out for quick look-ups while the program runs.
 
-use hack_asm::debug::{CallMark, DebugMap, Definition, Flow, FunctionId, SiteId, When};
+use hack_asm::debug::{
+    CallMark, DebugMap, Definition, Flow, FunctionId, Meaning, Sharing, SiteId, When,
+};
 use hack_platform::ROM_WORDS;
 use hack_source::{FileId, Sources, Span};
 use rustc_hash::FxHashMap;
+
+use crate::shared::{Choice, Slots, Visit};
 
 /// A line of source. `function` is the first that has code on it.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +46,8 @@ pub(crate) struct Word {
     pub place: u32,
     /// That of its place.
     pub nesting: u32,
-    /// How many words from here on have the same nesting, up to one that may end a frame.
+    /// How many words from here on have the same nesting, up to one that may end a frame, makes a
+    /// call or starts a visit.
     pub stretch: u16,
     /// How many words from here on have the same place.
     pub same_place: u16,
@@ -52,6 +57,9 @@ pub(crate) struct Word {
     /// Whether a frame ends here if the word jumps, and if it does not.
     pub ends_frame_taken: bool,
     pub ends_frame_untaken: bool,
+    /// How to find the slot that stands in for it, if it is a fragment's.
+    pub choice: Option<Choice>,
+    pub starts: Option<Visit>,
 }
 
 #[derive(Debug, Default)]
@@ -60,8 +68,9 @@ pub(crate) struct Index {
     pub lines: Vec<SourceLine>,
     pub nestings: Vec<Nesting>,
     pub places: Vec<Attribution>,
-    /// All 32,768.
+    /// By slot: all 32,768, and then the meanings of shared ones.
     pub words: Vec<Word>,
+    pub slots: Slots,
     /// How many of `words` the program has.
     pub length: usize,
     pub calls: Vec<CallMark>,
@@ -110,6 +119,8 @@ impl Index {
             has_mark: false,
             ends_frame_taken: false,
             ends_frame_untaken: false,
+            choice: None,
+            starts: None,
         };
         let mut known = Known::default();
         for word in map.words.iter().take(ROM_WORDS) {
@@ -117,6 +128,9 @@ impl Index {
             let nesting = code.places[place as usize].nesting as u32;
             code.words.push(Word { place, nesting, flow: word.flow, ..blank });
         }
+        let slots = Slots::new(&map.sharing);
+        let intern = |it: &Meaning| code.intern(it.word.site, map, sources, &mut known);
+        let places: Vec<u32> = slots.meanings.iter().map(intern).collect();
         for place in &code.places {
             let mut lines = place.owners.iter().filter_map(|it| it.checked_sub(unmapped + 1));
             code.nestings[place.nesting].shares_a_line |= lines.any(|at| code.lines[at].is_shared);
@@ -125,12 +139,25 @@ impl Index {
         code.calls = if map.calls.is_empty() { code.label_marks() } else { map.calls.clone() };
         code.words.resize(ROM_WORDS, blank);
         code.note_marks(frame_end);
+        code.add_slots(slots, &places, &map.sharing);
         code.measure_stretches();
         code
     }
 
-    pub fn place(&self, address: usize) -> &Attribution {
-        &self.places[self.words[address].place as usize]
+    pub fn place(&self, slot: usize) -> &Attribution {
+        &self.places[self.words[slot].place as usize]
+    }
+
+    /// The slot of the word at `address`, given the rank of each fragment's latest visit.
+    #[inline]
+    pub fn slot(&self, address: usize, ranks: &[u32]) -> usize {
+        self.words[address].choice.map_or(address, |Choice { fragment, first }| {
+            ROM_WORDS + self.slots.choices[(first + ranks[fragment as usize]) as usize] as usize
+        })
+    }
+
+    pub fn address(&self, slot: usize) -> usize {
+        slot.checked_sub(ROM_WORDS).map_or(slot, |at| self.slots.meanings[at].address.into())
     }
 
     /// How many functions and lines there are.
@@ -139,8 +166,8 @@ impl Index {
     }
 
     /// The function and the line whose own word this is.
-    pub fn innermost_owners(&self, address: usize) -> impl Iterator<Item = usize> {
-        let place = self.place(address);
+    pub fn innermost_owners(&self, slot: usize) -> impl Iterator<Item = usize> {
+        let place = self.place(slot);
         std::iter::once(place.function).chain(place.line.map(|line| self.functions.len() + line))
     }
 
@@ -162,11 +189,37 @@ impl Index {
         }
     }
 
+    /// `places` are those of the slots' meanings.
+    fn add_slots(&mut self, slots: Slots, places: &[u32], sharing: &Sharing) {
+        for (meaning, &place) in slots.meanings.iter().zip(places) {
+            let nesting = self.places[place as usize].nesting as u32;
+            let starts = meaning.starts.map(|id| slots.visit(id));
+            self.words.push(Word {
+                place,
+                nesting,
+                starts,
+                ..self.words[usize::from(meaning.address)]
+            });
+        }
+        for meaning in sharing.meanings.iter().filter(|it| it.visit.is_none()) {
+            self.words[usize::from(meaning.address)].starts =
+                meaning.starts.map(|id| slots.visit(id));
+        }
+        slots.words().for_each(|(address, choice)| self.words[address].choice = Some(choice));
+        self.slots = slots;
+    }
+
     fn measure_stretches(&mut self) {
-        for address in (0..ROM_WORDS - 1).rev() {
-            let next = self.words[address + 1];
-            let word = &mut self.words[address];
-            if word.nesting == next.nesting && !(word.ends_frame_taken || word.ends_frame_untaken) {
+        for slot in (0..self.words.len() - 1).rev() {
+            let visit = |slot: usize| Some(self.slots.meanings[slot.checked_sub(ROM_WORDS)?].visit);
+            if self.address(slot) + 1 != self.address(slot + 1) || visit(slot) != visit(slot + 1) {
+                continue;
+            }
+            let next = self.words[slot + 1];
+            let word = &mut self.words[slot];
+            let ends_frame = word.ends_frame_taken || word.ends_frame_untaken;
+            let is_last = ends_frame || word.starts.is_some() || word.flow == Flow::Call;
+            if word.nesting == next.nesting && !is_last {
                 word.stretch += next.stretch;
             }
             if word.place == next.place {

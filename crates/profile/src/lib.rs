@@ -14,6 +14,7 @@ mod index;
 mod profile;
 mod profiler;
 mod report;
+mod shared;
 mod stacks;
 mod table;
 mod tally;

@@ -66,8 +66,8 @@ impl Tracer for Profiler {
 }
 
 impl Listener for Profiler {
-    fn jump(&mut self, from: u16, to: u16, cycle: u64) {
-        self.tally.jump(&self.code, from, to, cycle);
+    fn jump(&mut self, _: u16, to: u16, cycle: u64) {
+        self.tally.jump(&self.code, to, cycle);
     }
 
     fn key_read(&mut self, cycle: u64) {

@@ -27,7 +27,9 @@ pub(crate) struct Tally {
     pub clock: Clock,
     /// The first word that has not been charged yet.
     next: usize,
-    /// How much more often each word has run than the word before it: as work, and as waiting.
+    /// The rank of each fragment's latest visit.
+    ranks: Vec<u32>,
+    /// How much more often each slot has run than the slot before it: as work, and as waiting.
     pub steps: [Counters; 2],
     /// How often each word has jumped, if a call count depends on it.
     pub jumps: Counters,
@@ -36,8 +38,8 @@ pub(crate) struct Tally {
     pub by_stack: Counters,
     pub frames: Frames,
     pub totals: Totals,
-    /// The calls under way: the word that made each, and the stack above that word.
-    calls: Vec<(u16, NodeId)>,
+    /// The calls under way: the slot of the word that made each, and the stack above that word.
+    calls: Vec<(usize, NodeId)>,
     /// The stack that called the running code.
     caller: NodeId,
     /// For each nesting, the last context that it ran in.
@@ -49,6 +51,7 @@ impl Tally {
         Tally {
             clock: Clock::default(),
             next: 0,
+            ranks: vec![0; code.slots.fragments],
             steps: Default::default(),
             jumps: Counters::default(),
             stacks: Stacks::new(&code.functions),
@@ -90,7 +93,8 @@ impl Tally {
     pub fn charge(&mut self, code: &Index, cycle: u64, jumped: bool) {
         let mut left = cycle.saturating_sub(self.clock.cycles());
         while left > 0 {
-            let (start, first) = (self.next, &code.words[self.next]);
+            let start = code.slot(self.next, &self.ranks);
+            let first = &code.words[start];
             let length = u64::from(first.stretch).min(left);
             let end = start + length as usize;
             let context = self.context(code, first.nesting as usize);
@@ -102,13 +106,22 @@ impl Tally {
             if context.may_reenter {
                 self.note_reentry(code, start, end, context.is_waiting);
             }
-            (left, self.next) = (left - length, end % ROM_WORDS);
+            let after = self.next + length as usize;
+            (left, self.next) = (left - length, after % ROM_WORDS);
             let (last, is_taken) = (&code.words[end - 1], jumped && left == 0);
+            if let Some(visit) = last.starts {
+                self.ranks[visit.fragment as usize] = visit.rank;
+            }
             if last.has_mark {
-                self.jumps.add(end - 1, u64::from(is_taken), &self.frames);
+                self.jumps.add(after - 1, u64::from(is_taken), &self.frames);
                 if if is_taken { last.ends_frame_taken } else { last.ends_frame_untaken } {
                     self.end_frame();
                 }
+            }
+            match last.flow {
+                Flow::Call => self.call(code, end - 1, context.stack),
+                Flow::Return if is_taken => self.leave(code),
+                Flow::Return | Flow::Plain => {}
             }
         }
     }
@@ -123,26 +136,27 @@ impl Tally {
         }
     }
 
-    /// The word at `from` has jumped, as the last of `cycle` cycles.
+    /// A word has jumped to `to`, as the last of `cycle` cycles.
     #[inline]
-    pub fn jump(&mut self, code: &Index, from: u16, to: u16, cycle: u64) {
+    pub fn jump(&mut self, code: &Index, to: u16, cycle: u64) {
         self.charge(code, cycle, true);
         self.next = usize::from(to);
-        let word = &code.words[usize::from(from)];
-        match word.flow {
-            Flow::Call if self.calls.len() < DEEPEST => {
-                let callee = self.context(code, word.nesting as usize).stack;
-                self.totals.open(&code.place(usize::from(from)).owners, self.clock);
-                self.calls.push((from, std::mem::replace(&mut self.caller, callee)));
-            }
-            Flow::Return => {
-                if let Some((call, caller)) = self.calls.pop() {
-                    let owners = &code.place(usize::from(call)).owners;
-                    self.totals.close(owners, self.clock, &self.frames);
-                    self.caller = caller;
-                }
-            }
-            Flow::Call | Flow::Plain => {}
+    }
+
+    /// The word of `slot` has made a call, from the stack `callee`.
+    #[inline]
+    fn call(&mut self, code: &Index, slot: usize, callee: NodeId) {
+        if self.calls.len() < DEEPEST {
+            self.totals.open(&code.place(slot).owners, self.clock);
+            self.calls.push((slot, std::mem::replace(&mut self.caller, callee)));
+        }
+    }
+
+    #[inline]
+    fn leave(&mut self, code: &Index) {
+        if let Some((call, caller)) = self.calls.pop() {
+            self.totals.close(&code.place(call).owners, self.clock, &self.frames);
+            self.caller = caller;
         }
     }
 

@@ -12,6 +12,7 @@ mod ram;
 mod runtime;
 mod select;
 mod state;
+mod share;
 mod trees;
 
 use hack_asm::Compiled;
@@ -58,5 +59,10 @@ pub fn generate(
     let codes: Vec<Result<_, Declined>> = ids.into_par_iter().map(function_code).collect();
     let codes: Vec<instructions::FunctionCode> = codes.into_iter().collect::<Result<_, _>>()?;
     let ram = ram::Ram::plan(unit, &calls, &codes)?;
-    Ok(link::link(unit, &codes, table, &ram, clock_hz))
+    let mut compiled = link::link(unit, &codes, table, &ram, clock_hz);
+    if plan == Plan::SMALLEST {
+        let may_slow = share::words_before_routines(&compiled, codes.len());
+        share::share(&mut compiled, &may_slow);
+    }
+    Ok(compiled)
 }

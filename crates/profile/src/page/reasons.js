@@ -8,6 +8,7 @@ const MADE_UP = new Map(Object.entries({
   "(table number)": "It unpacks numbers from a table in the ROM.",
   "(string literal)": "It builds strings from a table in the ROM.",
   "(packed string literal)": "It builds strings from a table in the ROM.",
+  "(shared code)": "Its words stand for equal ones in several places. Their cycles go to the function and line that ran them.",
   "(call)": "Every call goes through it, to save the caller's frame.",
   "(return)": "Every return goes through it, to restore the caller's frame.",
   "(lt)": "It compares two numbers.",
