@@ -89,14 +89,14 @@ pub fn needless_at(code: &Code, before: &Item, jump: &Item) -> Option<Label> {
 
 pub fn drop_jumps_to_next(code: &mut Code) {
     let mut is_gone = vec![false; code.items.len()];
-    for at in 1..code.items.len() {
+    for (at, is_gone) in is_gone.iter_mut().enumerate().skip(1) {
         let [before, jump, after @ ..] = &code.items[at - 1..] else { continue };
         let mut next = after.iter().take_while(|it| matches!(it.op, Op::Label(_) | Op::Comment(_)));
         if !needless_at(code, before, jump).is_some_and(|to| next.any(|it| it.op == Op::Label(to)))
         {
             continue;
         }
-        is_gone[at] = true;
+        *is_gone = true;
         let (origins, heir) = (jump.origins.clone(), before.op);
         let is_call = code.phrase_of(jump.op).is_some_and(|it| it.flow() == Flow::Call);
         for (heir, origin) in code.items[at - 1].origins.iter_mut().zip(origins) {
