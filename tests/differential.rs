@@ -83,7 +83,11 @@ fn check(program: &Program, seed: u64, levels: &[(Level, &'static str)]) -> Resu
     }
     for &(level, stage) in levels {
         let fail = |(kind, details)| Failure { stage, kind, details };
-        let options = Options { level, ..Options::default() };
+        let mut options = Options { level, ..Options::default() };
+        // Some programs get a small ROM, so that all mixtures of quick and small code are tried.
+        if seed % 8 == 7 {
+            options.room = 1500 + (seed / 8 * 997 % 6000) as usize;
+        }
         let rom = catch_unwind(AssertUnwindSafe(|| build.rom(&code, &options)))
             .map_err(|cause| {
                 fail(("panic", cause.downcast().map_or_else(|_| String::new(), |text| *text)))

@@ -58,6 +58,9 @@ pub struct BuildFlags {
     /// The rate that Sys.wait is built for and that the window runs at
     #[arg(long, value_name = "HZ", default_value = "25MHz", value_parser = values::clock)]
     pub clock: u64,
+    /// Spend ROM where this profile, from `hack profile --json`, spent its cycles
+    #[arg(long, value_name = "FILE.json", value_hint = ValueHint::FilePath)]
+    pub use_profile: Option<PathBuf>,
 }
 
 impl BuildFlags {
@@ -67,7 +70,7 @@ impl BuildFlags {
             LevelName::Speed => Level::Speed,
             LevelName::Size => Level::Size,
         };
-        hack_driver::Options { level, clock_hz: self.clock }
+        hack_driver::Options { level, clock_hz: self.clock, ..Default::default() }
     }
 }
 

@@ -9,7 +9,10 @@ use hack_driver::{
 };
 use hack_source::{Diagnostic, Severity};
 
+use hack_profile::Baseline;
+
 use crate::failure::{Failure, Result};
+use crate::flags::BuildFlags;
 use crate::{files, terminal};
 
 #[derive(Clone)]
@@ -127,6 +130,17 @@ impl Target {
 }
 
 impl Loaded {
+    /// Reads the profile that the flags name, for the builds that follow.
+    pub fn use_profile(&mut self, flags: &BuildFlags) -> Result {
+        let Some(path) = &flags.use_profile else { return Ok(()) };
+        let profile = files::parse(path, Baseline::read)?;
+        self.inputs.push(path.clone());
+        if let Executable::Vm(program) = &self.code {
+            self.build.use_profile(program, profile.calls(), profile.lines());
+        }
+        Ok(())
+    }
+
     /// Takes VM code on to a ROM. One that cannot fit stays VM code, and the error is returned.
     pub fn try_rom(&mut self, options: &hack_driver::Options) -> Result<Option<Diagnostic>> {
         let Executable::Vm(program) = &self.code else { return Ok(None) };

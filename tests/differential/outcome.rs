@@ -32,6 +32,9 @@ pub enum End {
     Astray(String),
 }
 
+/// A function, and where it is.
+type Place = (String, Option<Span>);
+
 pub struct Outcome {
     pub end: End,
     /// The heap and the screen.
@@ -42,7 +45,9 @@ pub struct Outcome {
     /// Each watched function's call, with the arguments that a runner reads.
     hooks: Vec<(Hook, Vec<u16>)>,
     /// The calls under way at each of those calls and at a fault, innermost first.
-    backtraces: Vec<String>,
+    backtraces: Vec<Vec<Place>>,
+    /// The tail calls that the backtraces say were folded.
+    folded: Vec<Span>,
     calls: BTreeMap<String, u64>,
 }
 
@@ -62,9 +67,14 @@ pub fn run_with_replies(machine: &mut dyn Machine, until: u64) -> Stop {
     }
 }
 
-fn backtrace(machine: &dyn Machine) -> String {
+fn backtrace(machine: &dyn Machine) -> Vec<Place> {
     let named = machine.calls().into_iter().filter(|call| !is_made_up(&call.function));
-    let lines = named.map(|call| format!("{} {:?}", call.function, call.span.map(Span::range)));
+    named.map(|call| (call.function.into_owned(), call.span)).collect()
+}
+
+fn written(backtrace: &[Place]) -> String {
+    let lines =
+        backtrace.iter().map(|(function, span)| format!("{function} {:?}", span.map(Span::range)));
     lines.collect::<Vec<_>>().join(" < ")
 }
 
@@ -90,7 +100,7 @@ impl Outcome {
         };
         machine.set_stop_at(stop_at);
         let (mut hooks, mut backtraces) = (Vec::new(), Vec::new());
-        let mut requests = Vec::new();
+        let (mut requests, mut folded) = (Vec::new(), Vec::new());
         let end = loop {
             let stop = run(machine);
             if let Stop::Request(request) = stop {
@@ -101,6 +111,7 @@ impl Outcome {
                 continue;
             }
             backtraces.push(backtrace(machine));
+            folded.extend(machine.calls().into_iter().flat_map(|call| call.folded));
             match stop {
                 Stop::Called(Hook::Halt, _) => break halted(&hooks),
                 Stop::Called(hook, words) => {
@@ -112,7 +123,7 @@ impl Outcome {
             }
         };
         let (memory, key_reads) = (machine.ram()[HEAP.into()..].to_vec(), machine.input().reads());
-        Self { end, memory, key_reads, requests, hooks, backtraces, calls: BTreeMap::new() }
+        Self { end, memory, key_reads, requests, hooks, backtraces, folded, calls: BTreeMap::new() }
     }
 
     pub fn on_vm(program: &Program, keys: impl Iterator<Item = (u16, u64)>) -> Self {
@@ -158,8 +169,10 @@ impl Outcome {
         let error = vm.hooks.iter().position(|(hook, _)| *hook == Hook::Error);
         let kept = error.map_or(vm.backtraces.len(), |at| at + 1);
         let mut backtraces = self.backtraces.iter().zip(&vm.backtraces).take(kept);
-        if let Some((own, right)) = backtraces.find(|(a, b)| a != b) {
-            return Some(("backtrace", format!("{own}, not {right}")));
+        let is_kept = |(_, span): &&Place| span.is_none_or(|span| !self.folded.contains(&span));
+        if let Some((own, right)) = backtraces.find(|(a, b)| !a.iter().eq(b.iter().filter(is_kept)))
+        {
+            return Some(("backtrace", format!("{}, not {}", written(own), written(right))));
         }
         // A call is counted at some word near its start, and a wild address stops between words.
         if let End::Wild(_) = vm.end {

@@ -164,6 +164,14 @@ pub struct ClassVariables {
     pub functions: Vec<FunctionVariables>,
 }
 
+/// What the source calls the RAM word at `address`, where the code of `site` uses it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NamedCell {
+    pub site: SiteId,
+    pub address: u16,
+    pub name: Arc<str>,
+}
+
 /// ARG and LCL of a call that has the book's frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bases {
@@ -213,6 +221,9 @@ pub struct DebugMap {
     /// In order of span; of two with one span, the outer loop's comes first.
     pub rolled: Vec<RolledRun>,
     pub sharing: Sharing,
+    /// The tail calls that have become jumps, and so leave no frame.
+    pub folded: Vec<Site>,
+    pub cells: Vec<NamedCell>,
     pub definitions: Vec<Definition>,
     /// Of the classes that were compiled from Jack.
     pub classes: Vec<Arc<ClassVariables>>,

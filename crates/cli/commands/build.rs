@@ -162,6 +162,8 @@ fn make(
     }
     let build = if stage == Stage::Vm { Build::of_library(&OS) } else { Build::new(&OS) };
     let mut loaded = target.load_with(build, assets)?;
+    loaded.use_profile(flags)?;
+    assets.extend(flags.use_profile.clone());
     let name = loaded.name.clone();
     match (stage, &loaded.code) {
         (Stage::Vm, Executable::Vm(program)) => {
@@ -179,9 +181,9 @@ fn make(
             Err(Failure::Usage("only Jack and VM code have an IR".into()))
         }
         _ => {
-            let rom = loaded.rom(&flags.options())?;
+            let rom = loaded.rom(&flags.options())?.clone();
             let text = if stage == Stage::Asm {
-                rom.listing.to_string()
+                rom.annotated(&loaded.build.sources)
             } else {
                 hack_asm::write_hack(&rom.words)
             };

@@ -89,6 +89,7 @@ pub fn profile(
     let baseline =
         flags.compare.as_deref().map(|path| files::parse(path, Baseline::read)).transpose()?;
     let mut loaded = target.load()?;
+    loaded.use_profile(build)?;
     plan.check_outputs(&loaded, flags.files(), flags.compare.as_deref())?;
     let rom = loaded.rom(&build.options())?.clone();
     let profiler = Profiler::new(&rom.map, &loaded.build.sources, flags.frame.as_deref());

@@ -49,7 +49,9 @@ pub fn run(args: Args) -> Result {
             Err(Failure::Usage("`--live-blocks` needs Jack or VM code".into()))
         }
         Executable::Vm(_) if args.vm || plan.check => Ok(()),
-        _ => loaded.fit_or_interpret(&args.build.options()),
+        _ => loaded
+            .use_profile(&args.build)
+            .and_then(|()| loaded.fit_or_interpret(&args.build.options())),
     };
     if args.watch {
         return running::watch(plan, Watcher::new(target, &prepare));

@@ -8,6 +8,7 @@ mod built_in;
 mod definitions;
 mod front;
 mod link;
+mod listing;
 mod os;
 mod project;
 mod rom;
@@ -45,11 +46,18 @@ pub struct Build<'a> {
     pub diagnostics: Vec<Diagnostic>,
     os: &'a Os,
     is_library: bool,
+    counts: Option<hack_opt::Counts>,
 }
 
 impl<'a> Build<'a> {
     pub fn new(os: &'a Os) -> Self {
-        Self { sources: os.sources.clone(), diagnostics: Vec::new(), os, is_library: false }
+        Self {
+            sources: os.sources.clone(),
+            diagnostics: Vec::new(),
+            os,
+            is_library: false,
+            counts: None,
+        }
     }
 
     /// A build whose VM code is written out for any caller, so that every asset keeps its data.

@@ -1,15 +1,16 @@
 //! From VM code to machine code.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
 use hack_asm::debug::DebugMap;
 use hack_asm::{Compiled, Listing};
-use hack_opt::{Goal, Optimised};
+use hack_opt::{Counts, Goal, Optimised};
 use hack_platform::ROM_WORDS;
-use hack_source::Diagnostic;
-use hack_vm::Program;
+use hack_source::{Diagnostic, Span};
+use hack_vm::{Module, Program};
 
 use crate::definitions::definitions;
 use crate::{Build, Failed, start};
@@ -33,11 +34,13 @@ pub struct Options {
     pub level: Level,
     /// The rate that `Sys.wait` is built for.
     pub clock_hz: u64,
+    /// The words that `-O2` may fill.
+    pub room: usize,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { level: Level::default(), clock_hz: 25_000_000 }
+        Self { level: Level::default(), clock_hz: 25_000_000, room: ROM_WORDS }
     }
 }
 
@@ -83,6 +86,23 @@ impl Build<'_> {
         Ok(Rom::new(self.keep(words)?, compiled))
     }
 
+    /// Makes later builds go by a profile: each function's calls, and the cycles of each of its
+    /// lines. What the program no longer has is passed over.
+    pub fn use_profile<'p>(
+        &mut self,
+        program: &Program,
+        calls: impl Iterator<Item = (&'p str, u64)>,
+        lines: impl Iterator<Item = (&'p str, u32, u64)>,
+    ) {
+        let functions = program.modules.iter().flat_map(Module::functions);
+        let files: HashMap<_, _> = functions.map(|(name, span)| (name, span.file)).collect();
+        let lines = lines.filter_map(|(function, line, cycles)| {
+            let file = *files.get(function)?;
+            Some((Span::new(file, self.sources.line_range(file, line)), cycles))
+        });
+        self.counts = Some(Counts::new(calls.map(|(name, calls)| (name.to_owned(), calls)), lines));
+    }
+
     /// The optimiser's form of the program, as text.
     pub fn ir(&mut self, program: &Program, options: &Options) -> Result<String, Failed> {
         let text = self.optimise(program, options).map(|optimised| optimised.ir_text());
@@ -100,12 +120,12 @@ impl Build<'_> {
     fn optimise(&mut self, program: &Program, options: &Options) -> Option<Optimised> {
         let goal = match options.level {
             Level::Standard => return None,
-            Level::Speed => Goal::Speed(ROM_WORDS),
+            Level::Speed => Goal::Speed(options.room),
             Level::Size => Goal::Size,
         };
         let result = hack_opt::compile(
             program,
-            &hack_opt::Options { clock_hz: options.clock_hz, goal, counts: None },
+            &hack_opt::Options { clock_hz: options.clock_hz, goal, counts: self.counts.as_ref() },
         );
         self.diagnostics.extend(match &result {
             Ok(optimised) => optimised.note(),

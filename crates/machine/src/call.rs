@@ -12,6 +12,9 @@ pub struct Call<'a> {
     pub span: Option<Span>,
     /// Known where the call has the book's frame.
     pub bases: Option<Bases>,
+    /// The function's tail calls of itself that have become jumps. Any number of them may lie
+    /// between this call and its caller.
+    pub folded: Vec<Span>,
 }
 
 impl Call<'_> {
@@ -24,12 +27,29 @@ impl Call<'_> {
         let place = |span: Span| format!(" ({}:{})", sources.name(span.file), sources.line(span));
         format!("{}{}", self.function, self.span.map(place).unwrap_or_default())
     }
+
+    /// A line for a backtrace, if it may lack calls here.
+    fn folding(&self, sources: &Sources) -> String {
+        let place = |&span: &Span| format!("{}:{}", sources.name(span.file), sources.line(span));
+        let mut places: Vec<String> = self.folded.iter().map(place).collect();
+        places.dedup();
+        match places.is_empty() {
+            true => String::new(),
+            false => format!(
+                "  ... any tail calls from {} were folded into a loop ...\n",
+                places.join(" or ")
+            ),
+        }
+    }
 }
 
 /// A line for each call, with its line break. A long list keeps so many `at_each_end`.
 pub fn backtrace(calls: &[Call<'_>], at_each_end: usize, sources: &Sources) -> String {
     let lines = |calls: &[Call<'_>]| -> String {
-        calls.iter().map(|call| format!("  at {}\n", call.describe(sources))).collect()
+        calls
+            .iter()
+            .map(|call| format!("  at {}\n{}", call.describe(sources), call.folding(sources)))
+            .collect()
     };
     let hidden = at_each_end..calls.len().saturating_sub(at_each_end);
     if hidden.len() <= 1 {

@@ -110,14 +110,16 @@ impl Declined {
 }
 
 pub fn compile(program: &Program, options: &Options<'_>) -> Result<Optimised, Declined> {
-    let mut source = front::read(program)?;
+    let names = front::Names::of(program.classes());
+    let mut source = front::read(program, &names)?;
     if let Some(counts) = options.counts {
         front::measure(&mut source, counts);
     }
     let attempt = |plan: &Plan| {
         let (mut unit, table) = front::translate(&source, plan)?;
-        pipeline::optimise(&mut unit, &table, plan)?;
-        let compiled = back::generate(&unit, &table, plan, options.clock_hz)?;
+        let mut names = names.clone();
+        pipeline::optimise(&mut unit, &table, &mut names, plan)?;
+        let compiled = back::generate(&unit, &table, &names, plan, options.clock_hz)?;
         Ok(Optimised { compiled, traded: options.goal != Goal::Size && plan.is_tight(), unit })
     };
     match options.goal {

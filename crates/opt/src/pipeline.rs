@@ -10,6 +10,7 @@ use crate::analysis::facts::{Escape, Facts};
 use crate::analysis::frequency::estimate;
 use crate::analysis::range::Range;
 use crate::analysis::summary::Summary;
+use crate::front::Names;
 use crate::front::table::Table;
 use crate::ir::cfg::Cfg;
 use crate::ir::verify::{check, verify};
@@ -21,12 +22,18 @@ use crate::passes::*;
 use crate::plan::Plan;
 
 /// Leaves the IR as the code generator needs it.
-pub fn optimise(unit: &mut Unit, table: &Table, plan: &Plan) -> Result<(), Declined> {
+pub fn optimise(
+    unit: &mut Unit,
+    table: &Table,
+    names: &mut Names,
+    plan: &Plan,
+) -> Result<(), Declined> {
     let mut summary = Summary::default();
     each(unit, |function| Context::new(plan, &summary, None).simplify(function));
     prune(unit, &mut summary);
     estimate(unit);
     let objects = settle(unit, table, plan);
+    names.place_objects(unit, &objects);
     inline(unit, &summary, plan, true);
     refine(unit, &mut summary, plan);
     check_addresses(unit, &summary)?;
@@ -59,7 +66,7 @@ pub fn optimise(unit: &mut Unit, table: &Table, plan: &Plan) -> Result<(), Decli
     });
     prune(unit, &mut summary);
     each(unit, |function| Context::new(plan, &summary, None).clean(function));
-    recursion::keep_in_statics(unit);
+    recursion::keep_in_statics(unit, names);
     Ok(())
 }
 
@@ -169,7 +176,7 @@ fn lower(function: &mut Function, cx: &mut Context<'_>) {
     if cx.tries(function, UNROLL) {
         cx.simplify(function);
     }
-    cx.run(function, &[SINK, POSTPONE, RECOMPUTE, RECOVER, WALK, RELOAD, DEAD, LAST_SIGNS]);
+    cx.run(function, &[SINK, POSTPONE, RECOMPUTE, RECOVER, REREAD, WALK, RELOAD, DEAD, LAST_SIGNS]);
 }
 
 /// RAM below the heap is ours to lay out, unless the program asks for it by address.

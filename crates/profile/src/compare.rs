@@ -9,7 +9,7 @@ use serde::Deserialize;
 use crate::report::{Report, VERSION};
 use crate::table::{columns, grouped};
 
-/// The parts of an earlier profile's JSON that a comparison uses.
+/// The parts of an earlier profile's JSON that a comparison or a build uses.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(expecting = "a profile")]
 pub struct Baseline {
@@ -17,13 +17,24 @@ pub struct Baseline {
     waiting_cycles: u64,
     rom_words: u64,
     functions: Vec<Function>,
+    #[serde(default)]
+    lines: Vec<Line>,
     frames: Option<Frames>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Line {
+    function: String,
+    line: u32,
+    self_cycles: u64,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 struct Function {
     name: String,
     self_cycles: u64,
+    #[serde(default)]
+    calls: u64,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -63,6 +74,15 @@ impl Baseline {
             return Err(Diagnostic::error(headline).with_help(format!("this one reads {VERSION}")));
         }
         serde_json::from_str(text).map_err(refuse)
+    }
+
+    pub fn calls(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.functions.iter().map(|function| (function.name.as_str(), function.calls))
+    }
+
+    /// Each line's function, number and own cycles.
+    pub fn lines(&self) -> impl Iterator<Item = (&str, u32, u64)> {
+        self.lines.iter().map(|line| (line.function.as_str(), line.line, line.self_cycles))
     }
 
     pub(crate) fn compare(&self, new: &Report, rows: usize) -> String {

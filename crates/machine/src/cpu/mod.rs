@@ -167,6 +167,13 @@ impl Cpu {
             function: self.map.function_name(function).into(),
             span,
             bases,
+            folded: self
+                .map
+                .folded
+                .iter()
+                .filter(|it| it.function == function)
+                .filter_map(|it| it.span)
+                .collect(),
         };
         self.map.backtrace(pc, self.ram()).into_iter().map(call).collect()
     }
@@ -257,7 +264,12 @@ impl Machine for Cpu {
     fn calls(&self) -> Vec<Call<'_>> {
         let pc = self.pc().saturating_sub(self.progress.is_past_cause.into());
         if self.map.words.is_empty() {
-            return vec![Call { function: format!("ROM[{pc}]").into(), span: None, bases: None }];
+            return vec![Call {
+                function: format!("ROM[{pc}]").into(),
+                span: None,
+                bases: None,
+                folded: Vec::new(),
+            }];
         }
         self.calls_at(pc)
     }

@@ -207,7 +207,7 @@ impl Bytecode {
 
     pub fn call_at(&self, pc: u32) -> Option<Call<'_>> {
         let function = self.function_at(pc)?.name.as_str().into();
-        Some(Call { function, span: self.spans[pc as usize], bases: None })
+        Some(Call { function, span: self.spans[pc as usize], bases: None, folded: Vec::new() })
     }
 
     /// The place of [`Step::Halt`].

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use hack_platform::HEAP;
 
 use super::trees::{Body, End, Node};
-use crate::ir::{BlockId, ENTRY, Reg};
+use crate::ir::{BlockId, ENTRY, Name, Reg};
 
 /// No frame has more, since it lies below the heap. Giving up there bounds the search for a cell.
 const MOST_CELLS: usize = HEAP as usize;
@@ -37,6 +37,8 @@ impl Life {
 /// The parameters have the first cells, in order.
 pub struct Cells {
     of_reg: Vec<u32>,
+    /// By register, its variable or that of one whose cell it takes over.
+    names: Vec<Option<Name>>,
     lives: Vec<Life>,
     starts: Vec<u32>,
 }
@@ -49,6 +51,10 @@ fn reading_time(start: u32, statement: usize) -> u32 {
 impl Cells {
     pub fn of(&self, reg: Reg) -> u32 {
         self.of_reg[reg.index()]
+    }
+
+    pub fn name(&self, reg: Reg) -> Option<Name> {
+        self.names[reg.index()]
     }
 
     pub fn count(&self) -> u32 {
@@ -71,8 +77,16 @@ pub fn allocate(body: &Body) -> Option<Cells> {
     let mut lives = lives(body, &starts)?;
     let leaders = coalesce(body, &mut lives);
     let params = body.blocks[ENTRY.index()].params.iter().map(|param| leaders[param.index()]);
-    let mut cells = Cells { of_reg: vec![0; body.regs], lives: Vec::new(), starts };
-    for leader in params.chain(0..body.regs) {
+    let mut names: Vec<_> =
+        (0..body.regs.count() as u32).map(|it| body.regs.name(Reg(it))).collect();
+    let mut of_leader = vec![None; names.len()];
+    names
+        .iter()
+        .zip(&leaders)
+        .for_each(|(name, &leader)| of_leader[leader] = name.or(of_leader[leader]));
+    names.iter_mut().zip(&leaders).for_each(|(name, &leader)| *name = name.or(of_leader[leader]));
+    let mut cells = Cells { of_reg: vec![0; names.len()], names, lives: Vec::new(), starts };
+    for leader in params.chain(0..body.regs.count()) {
         let life = std::mem::take(&mut lives[leader]);
         if life.0.is_empty() {
             continue;
@@ -95,8 +109,8 @@ type Moment = (BlockId, u32);
 
 /// Walks back from each use to the definition.
 fn lives(body: &Body, starts: &[u32]) -> Option<Vec<Life>> {
-    let mut births = vec![None; body.regs];
-    let mut uses = vec![Vec::new(); body.regs];
+    let mut births = vec![None; body.regs.count()];
+    let mut uses = vec![Vec::new(); body.regs.count()];
     for &id in &body.cfg.order {
         let (block, start) = (&body.blocks[id.index()], starts[id.index()]);
         block.params.iter().for_each(|param| births[param.index()] = Some((id, start)));

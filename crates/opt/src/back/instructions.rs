@@ -3,7 +3,7 @@
 use hack_asm::{Comp, Dest};
 
 use super::trees::Callee;
-use crate::ir::{BlockId, FunctionId, SiteId, Static, Stop, Test};
+use crate::ir::{BlockId, FunctionId, Name, SiteId, Static, Stop, Test};
 
 /// A RAM word that is named directly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -57,6 +57,8 @@ pub struct Ins {
     pub site: SiteId,
     /// How many words the function has on the stack above its return address.
     pub pushed: u16,
+    /// The variable that a frame's cell holds here.
+    pub name: Option<Name>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,8 @@
 //! Orders a function's blocks. A taken branch costs no more than one that falls through, so the aim
 //! is only to save the two cycles of each plain jump, the most frequent first.
 
+use hack_asm::{Comp, Dest};
+
 use super::instructions::{Action, FunctionCode, Leave, Mark};
 use crate::ir::cfg::{Cfg, Loops};
 use crate::ir::{BlockId, ENTRY, StaticInfo, Test};
@@ -11,7 +13,7 @@ const TURNS: f64 = 8.0;
 /// How far an edge is followed through blocks with no code.
 const MOST_HOPS: usize = 64;
 /// A hot block of up to this many instructions is copied rather than jumped to.
-const MOST_COPIED: usize = 14;
+const MOST_COPIED: usize = 24;
 const JUMP_CYCLES: f32 = 2.0;
 
 /// Leads each edge past blocks that only jump. Their call marks move onto the edge.
@@ -126,10 +128,19 @@ fn copy_short_targets(code: &mut FunctionCode, plan: &Plan) -> bool {
             Leave::Stop(_) => false,
         };
         let runs = if block.is_rare { 0.0 } else { block.runs };
-        if code.order.get(at + 1) == Some(&to)
+        // Where A is near the next field, the copy need not find its object again.
+        let last_cell =
+            block.code.iter().rfind(|ins| matches!(ins.action, Action::At(_) | Action::Number(_)));
+        let is_near = match (last_cell, &target.code[..]) {
+            (Some(last), [first, second, ..]) => {
+                last.action == first.action && second.action == Action::Do(Dest::A, Comp::MPlusOne)
+            }
+            _ => false,
+        };
+        if code.order.get(at + 1) == Some(&to) && !is_near
             || !is_free
             || target.code.len() > MOST_COPIED
-            || !plan.buys(runs, JUMP_CYCLES, 2.0 + target.code.len() as f32)
+            || !plan.buys(runs, JUMP_CYCLES, target.code.len().max(1) as f32)
         {
             continue;
         }

@@ -12,8 +12,10 @@ use super::instructions::{Action, Cell, FunctionCode, Table as RamTable};
 use super::ram::Ram;
 use super::runtime::{RETURN_ADDRESS, Routine, Setting, ram_tables, table};
 use super::trees::Callee;
+use crate::front::Names;
 use crate::front::table::{CHUNK, Table};
 use crate::ir::{CURSOR, FunctionId, START, Unit};
+use crate::plan::Plan;
 use writer::Writer;
 
 /// What a call of `Sys.wait` spends outside the wait itself.
@@ -21,20 +23,26 @@ const WAIT_OVERHEAD: u32 = 22;
 /// More statics than this are zeroed by a loop.
 const MOST_ZEROED_IN_LINE: usize = 4;
 
+/// Also tells, for each word, whether it may be made slower to save ROM.
 pub fn link(
     unit: &Unit,
     codes: &[FunctionCode],
     table: &Table,
     ram: &Ram,
+    names: &Names,
+    plan: &Plan,
     clock_hz: u64,
-) -> Compiled {
+) -> (Compiled, Vec<bool>) {
     let mut out = Writer::default();
     out.compiled.map.functions =
         unit.functions.iter().map(|function| function.name.clone()).collect();
+    out.compiled.map.folded = unit.folded.clone();
+    out.is_cold = plan.is_tight();
     start_up(&mut out, unit, codes, ram);
     for code in codes {
-        function::write(&mut out, unit, ram, code);
+        function::write(&mut out, unit, ram, names, plan, code);
     }
+    out.is_cold = false;
     let routines = routines(codes);
     let setting = Setting {
         cursor: ram.address(Cell::Static(CURSOR)),
@@ -52,7 +60,7 @@ pub fn link(
     // String literals are noted before the loops round them.
     out.compiled.map.rolled = placed.rev().collect();
     out.compiled.map.rolled.sort_by_key(|run| run.span);
-    out.compiled
+    (out.compiled, out.may_slow)
 }
 
 fn start_up(out: &mut Writer, unit: &Unit, codes: &[FunctionCode], ram: &Ram) {

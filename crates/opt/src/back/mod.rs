@@ -11,8 +11,8 @@ mod peephole;
 mod ram;
 mod runtime;
 mod select;
-mod state;
 mod share;
+mod state;
 mod trees;
 
 use hack_asm::Compiled;
@@ -20,6 +20,7 @@ use rayon::prelude::*;
 
 use crate::Declined;
 use crate::analysis::calls::CallGraph;
+use crate::front::Names;
 use crate::front::table::Table;
 use crate::ir::verify::{Form, check, verify};
 use crate::ir::{FunctionId, Unit};
@@ -37,6 +38,7 @@ const NEEDS: [Form; 4] = [Form::Reached, Form::NoCopies, Form::NoBooleans, Form:
 pub fn generate(
     unit: &Unit,
     table: &Table,
+    names: &Names,
     plan: &Plan,
     clock_hz: u64,
 ) -> Result<Compiled, Declined> {
@@ -48,7 +50,7 @@ pub fn generate(
         check(function, ["before", "code generation"], || verify(function, &NEEDS));
         let body = trees::grow(function, plan);
         let mut code = cells::allocate(&body)
-            .and_then(|cells| select::select(id, &body, &cells, &calls, plan))
+            .and_then(|cells| select::select(unit, id, &body, &cells, &calls, plan))
             .ok_or_else(|| Declined::Crowded(function.name.clone()))?;
         peephole::improve(&mut code, &unit.statics);
         layout::arrange(&mut code, &unit.statics, plan);
@@ -59,10 +61,7 @@ pub fn generate(
     let codes: Vec<Result<_, Declined>> = ids.into_par_iter().map(function_code).collect();
     let codes: Vec<instructions::FunctionCode> = codes.into_iter().collect::<Result<_, _>>()?;
     let ram = ram::Ram::plan(unit, &calls, &codes)?;
-    let mut compiled = link::link(unit, &codes, table, &ram, clock_hz);
-    if plan == Plan::SMALLEST {
-        let may_slow = share::words_before_routines(&compiled, codes.len());
-        share::share(&mut compiled, &may_slow);
-    }
+    let (mut compiled, may_slow) = link::link(unit, &codes, table, &ram, names, plan, clock_hz);
+    share::share(&mut compiled, &may_slow);
     Ok(compiled)
 }

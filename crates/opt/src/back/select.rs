@@ -7,6 +7,7 @@ mod store;
 
 use hack_asm::{Comp, Dest};
 use hack_platform::ROM_WORDS;
+use rustc_hash::FxHashMap;
 
 use super::cells::Cells;
 use super::instructions::{Action, Cell, CodeBlock, FunctionCode, Ins, Leave, Mark, STACK_TOP};
@@ -14,7 +15,7 @@ use super::runtime::OPERANDS;
 use super::state::{Relations, State};
 use super::trees::{Body, Callee, End, Node, Statement, Tree};
 use crate::analysis::calls::CallGraph;
-use crate::ir::{Binary, BlockId, ENTRY, FunctionId, Reg, SiteId, Stop};
+use crate::ir::{Binary, BlockId, ENTRY, FunctionId, Name, Reg, SiteId, Stop, Unit};
 use crate::plan::Plan;
 
 /// Saving a cell round a recursive call takes instructions, so no ROM has room for more.
@@ -22,6 +23,7 @@ const MOST_SAVES: usize = ROM_WORDS;
 
 /// `None` if too many values are in use across recursive calls.
 pub fn select(
+    unit: &Unit,
     function: FunctionId,
     body: &Body,
     cells: &Cells,
@@ -29,9 +31,11 @@ pub fn select(
     plan: &Plan,
 ) -> Option<FunctionCode> {
     let mut selector = Selector {
+        unit,
         function,
         cells,
         calls,
+        names: FxHashMap::default(),
         code: Vec::new(),
         site: SiteId(0),
         pushed: 0,
@@ -82,6 +86,9 @@ fn is_range_check(tree: &Tree) -> bool {
 }
 
 struct Selector<'a> {
+    unit: &'a Unit,
+    /// The variables in the cells that the statement in hand uses.
+    names: FxHashMap<Cell, Name>,
     function: FunctionId,
     cells: &'a Cells,
     calls: &'a CallGraph,
@@ -102,7 +109,9 @@ impl Selector<'_> {
     fn emit(&mut self, action: Action) {
         if let Some(action) = self.state.simpler(action) {
             self.state.step(action);
-            self.code.push(Ins { action, site: self.site, pushed: self.pushed });
+            let name =
+                if let Action::At(cell) = action { self.names.get(&cell).copied() } else { None };
+            self.code.push(Ins { action, site: self.site, pushed: self.pushed, name });
         }
     }
 
@@ -165,11 +174,27 @@ impl Selector<'_> {
         cell
     }
 
+    fn begin<'t>(
+        &mut self,
+        site: SiteId,
+        trees: impl IntoIterator<Item = &'t Tree>,
+        results: impl IntoIterator<Item = Reg>,
+    ) {
+        (self.site, self.temporaries) = (site, 0);
+        self.names.clear();
+        let mut note = |reg: Reg| {
+            let cell = Cell::Frame(self.function, self.cells.of(reg));
+            self.names.extend(self.cells.name(reg).map(|name| (cell, name)));
+        };
+        trees.into_iter().for_each(|tree| tree.regs(&mut note));
+        results.into_iter().for_each(note);
+    }
+
     fn block(&mut self, id: BlockId, body: &Body) -> CodeBlock {
         let block = &body.blocks[id.index()];
         let (mut marks, mut after_calls) = (Vec::new(), 0);
         for (at, (statement, site)) in block.statements.iter().enumerate() {
-            (self.site, self.temporaries) = (*site, 0);
+            self.begin(*site, statement.trees(), statement.result());
             match statement {
                 Statement::Assign(reg, tree) => self.assign(self.cell(*reg), tree),
                 Statement::Set(cell, tree) => self.assign(*cell, tree),
@@ -185,7 +210,12 @@ impl Selector<'_> {
                 }
             }
         }
-        (self.site, self.temporaries) = (block.end_site, 0);
+        let params = if let End::Jump(to, _) = block.end {
+            &body.blocks[to.index()].params[..]
+        } else {
+            &[]
+        };
+        self.begin(block.end_site, block.end.trees(), params.iter().copied());
         let leave = match &block.end {
             End::Jump(to, arguments) => {
                 let params = body.blocks[to.index()].params.iter().map(|&param| self.cell(param));
@@ -316,6 +346,12 @@ impl Selector<'_> {
             Callee::Function(id) => Cell::Frame(id, index as u32),
             _ => Cell::Register(OPERANDS[index]),
         };
+        if let Callee::Function(id) = callee {
+            let callee = self.unit.function(id);
+            let names = callee.block(ENTRY).params.iter().map(|&param| callee.regs.name(param));
+            self.names
+                .extend((0..).zip(names).filter_map(|(nth, name)| Some((parameter(nth), name?))));
+        }
         self.assign_together((0..).map(parameter).take(arguments.len()).zip(arguments).collect());
         self.emit(Action::Call(callee));
         result.into_iter().for_each(|cell| self.save_d(cell));

@@ -33,7 +33,7 @@ mod tails;
 mod tests;
 mod write;
 
-use hack_asm::{Compiled, Line};
+use hack_asm::Compiled;
 
 /// `may_slow` has an entry for each ROM word. A run of words for which it is false keeps its
 /// instructions, and between two headings their distances too, so computed jumps may lead into it.
@@ -51,14 +51,4 @@ pub fn share(compiled: &mut Compiled, may_slow: &[bool]) {
     loads::gather(&mut code, &cursors);
     let calls = place::place(&mut code);
     write::write(&code, &calls, compiled);
-}
-
-/// True for the words of the first `functions` functions. All but the start-up have a heading.
-pub fn words_before_routines(compiled: &Compiled, functions: usize) -> Vec<bool> {
-    let mut headings = 0;
-    let entry = |line: &Line| {
-        headings += usize::from(matches!(line, Line::Comment(text) if text.is_empty()));
-        line.is_instruction().then_some(headings < functions)
-    };
-    compiled.listing.lines.iter().filter_map(entry).collect()
 }

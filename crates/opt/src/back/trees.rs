@@ -9,8 +9,8 @@ use super::runtime::Routine;
 use crate::analysis::frequency::Frequency;
 use crate::ir::cfg::Cfg;
 use crate::ir::{
-    Access, Address, Binary, Block, BlockId, Exit, Function, FunctionId, Inst, Op, Reg, SiteId,
-    Stop, Test, Unary, Val, ZERO,
+    Access, Address, Binary, Block, BlockId, Exit, Function, FunctionId, Inst, Op, Reg, Regs,
+    SiteId, Stop, Test, Unary, Val, ZERO,
 };
 use crate::passes::tidy::renumber;
 use crate::plan::Plan;
@@ -158,7 +158,7 @@ pub struct TreeBlock {
 
 pub struct Body {
     pub blocks: Vec<TreeBlock>,
-    pub regs: usize,
+    pub regs: Regs,
     pub cfg: Cfg,
 }
 
@@ -195,7 +195,7 @@ pub fn grow(function: &Function, plan: &Plan) -> Body {
         .block(function.block(id))
     };
     let blocks = function.block_ids().map(grow_block).collect();
-    Body { blocks, regs: uses.len(), cfg: frequency.cfg }
+    Body { blocks, regs: function.regs.clone(), cfg: frequency.cfg }
 }
 
 /// A value that is only added to itself need not go to a cell for that.

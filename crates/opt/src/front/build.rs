@@ -7,8 +7,8 @@ use super::steps::{Action, Label, Slot, Source};
 use crate::Declined;
 use crate::ir::verify::{check, verify};
 use crate::ir::{
-    Access, Address, Block, BlockId, ENTRY, Edge, Exit, Function, FunctionId, Inst, Op, Pointer,
-    Reg, Site, SiteId, Stop, Test, Val, ZERO, ssa,
+    Access, Address, Block, BlockId, ENTRY, Edge, Exit, Function, FunctionId, Inst, Name, Op,
+    Pointer, Reg, Site, SiteId, Stop, Test, Val, ZERO, ssa,
 };
 
 pub fn function(source: &Source, id: FunctionId) -> Result<Function, Declined> {
@@ -94,7 +94,17 @@ fn block_of(label: Label) -> BlockId {
 
 impl Builder<'_> {
     fn variable(&mut self, variable: Variable) -> Reg {
-        *self.variables.entry(variable).or_insert_with(|| self.function.regs.fresh())
+        *self.variables.entry(variable).or_insert_with(|| {
+            let [arguments, locals] = &self.source.routine(self.function.id()).names;
+            let name = match variable {
+                Variable::Argument(index) => arguments.clone().nth(index.into()),
+                Variable::Local(index) => locals.clone().nth(index as usize),
+                _ => None,
+            };
+            let reg = self.function.regs.fresh();
+            self.function.regs.offer_name(reg.into(), name.map(Name));
+            reg
+        })
     }
 
     fn define(&mut self, dest: Reg, op: Op) {

@@ -1,6 +1,7 @@
 //! From VM code to the IR.
 
 mod build;
+mod names;
 mod roll;
 mod runs;
 mod stack;
@@ -8,6 +9,7 @@ mod steps;
 mod strings;
 pub mod table;
 
+pub use names::Names;
 pub use runs::measure;
 pub use steps::{Source, read};
 

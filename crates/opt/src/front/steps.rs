@@ -1,11 +1,14 @@
 //! VM code with its names resolved: the form in which data is found and packed.
 
+use std::ops::Range;
+
 use hack_platform::os::Hook;
 use hack_platform::{TEMP, os};
 use hack_source::Span;
 use hack_vm::{Command, Module, Op, Program, Segment};
 use rustc_hash::FxHashMap;
 
+use super::Names;
 use crate::Declined;
 use crate::analysis::calls::CallGraph;
 use crate::ir::{Binary, FunctionId, Hint, Packing, Static, StaticInfo, Test, Unary};
@@ -100,6 +103,8 @@ pub struct Routine {
     pub locals: u32,
     pub labels: u32,
     pub built_in: bool,
+    /// The numbers of the names of its arguments and of its locals.
+    pub names: [Range<u32>; 2],
     /// As in [`crate::ir::Function`].
     pub runs: f32,
     pub counted: Option<f32>,
@@ -181,7 +186,7 @@ impl Source {
 }
 
 /// Resolves names, and keeps the functions that `Sys.init` reaches.
-pub fn read(program: &Program) -> Result<Source, Declined> {
+pub fn read(program: &Program, names: &Names) -> Result<Source, Declined> {
     let mut bodies = FxHashMap::default();
     for module in &program.modules {
         for body in module.bodies() {
@@ -193,7 +198,7 @@ pub fn read(program: &Program) -> Result<Source, Declined> {
     if !bodies.contains_key(os::INIT) || !bodies.contains_key(os::MAIN) {
         return Err(Declined::NoMain);
     }
-    let mut reader = Reader::default();
+    let mut reader = Reader { source: Source::default(), statics: FxHashMap::default(), names };
     reader.source.new_static("(cursor)".into(), true);
     let init = FunctionId(1);
     reader.source.helper("(start-up)", |_| vec![Action::Call(init, 0), Action::Halt]);
@@ -209,8 +214,8 @@ pub fn read(program: &Program) -> Result<Source, Declined> {
     Ok(source)
 }
 
-#[derive(Default)]
 struct Reader<'a> {
+    names: &'a Names,
     source: Source,
     statics: FxHashMap<(&'a str, u16), Static>,
 }
@@ -227,6 +232,7 @@ impl<'a> Reader<'a> {
         let mut routine =
             Routine { name: name.clone(), span, built_in: module.built_in, ..Routine::default() };
         routine.locals = (*locals).into();
+        routine.names = self.names.of_function(name);
         routine.arguments = Hook::of(name).map_or(0, Hook::arguments);
         let mut labels = FxHashMap::default();
         for command in body {
@@ -293,7 +299,7 @@ impl<'a> Reader<'a> {
             Segment::That => Slot::That(index),
             Segment::Static => {
                 Slot::Static(*self.statics.entry((&module.name, index)).or_insert_with(|| {
-                    self.source.new_static(format!("{}.{index}", module.name), false)
+                    self.source.new_static(self.names.of_static(&module.name, index), false)
                 }))
             }
         }

@@ -30,6 +30,10 @@ macro_rules! index {
 index!(Reg);
 index!(BlockId);
 index!(
+    /// An argument or a local of the source.
+    Name
+);
+index!(
     /// A static variable. No pointer can reach it.
     Static
 );
@@ -366,23 +370,45 @@ impl Block {
     }
 }
 
-/// Hands out unused registers.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Regs(u32);
+/// Hands out unused registers, and remembers the variables that they stand for.
+#[derive(Clone, Debug, Default)]
+pub struct Regs(Vec<Option<Name>>);
+
+/// Names are only for people to read.
+impl PartialEq for Regs {
+    fn eq(&self, other: &Regs) -> bool {
+        self.count() == other.count()
+    }
+}
 
 impl Regs {
+    pub fn name(&self, reg: Reg) -> Option<Name> {
+        self.0[reg.index()]
+    }
+
+    /// A value keeps the first name that it gets.
+    pub fn offer_name(&mut self, value: Val, name: Option<Name>) {
+        value.reg().into_iter().for_each(|reg| self.0[reg.index()] = self.name(reg).or(name));
+    }
+
+    /// The first of as many new registers as `other` has, with their names.
+    pub fn take_like(&mut self, other: &Regs) -> Reg {
+        self.0.extend(&other.0);
+        Reg((self.count() - other.count()) as u32)
+    }
+
     pub fn fresh(&mut self) -> Reg {
         self.take(1)
     }
 
     /// The first of `count` new registers.
     pub fn take(&mut self, count: usize) -> Reg {
-        self.0 += count as u32;
-        Reg(self.0 - count as u32)
+        self.0.resize(self.count() + count, None);
+        Reg((self.count() - count) as u32)
     }
 
     pub fn count(&self) -> usize {
-        self.0 as usize
+        self.0.len()
     }
 
     /// Appends an instruction to `insts` and returns its result.
@@ -412,14 +438,6 @@ pub struct Function {
 impl Function {
     pub fn id(&self) -> FunctionId {
         self.sites[0].function
-    }
-
-    pub fn argument_name(&self, nth: usize) -> String {
-        format!("({} argument {nth})", self.name)
-    }
-
-    pub fn remove_argument(&mut self, nth: usize) {
-        self.block_mut(ENTRY).params.remove(nth);
     }
 
     pub fn block(&self, id: BlockId) -> &Block {

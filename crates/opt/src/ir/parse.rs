@@ -44,7 +44,7 @@ fn complete(id: FunctionId, function: &mut Function) {
     let mut named: Vec<Reg> = function.blocks.iter().flat_map(Block::defined).collect();
     function.blocks.iter().for_each(|block| block.operands(|operand| named.extend(operand.reg())));
     let count = named.iter().filter(|&&reg| reg != UNNAMED).map(|reg| reg.0 + 1).max();
-    function.regs = Regs(function.regs.0.max(count.unwrap_or(0)));
+    function.regs.take((count.unwrap_or(0) as usize).saturating_sub(function.regs.count()));
     let insts = function.blocks.iter_mut().flat_map(|block| &mut block.insts);
     insts.filter(|inst| inst.dest == UNNAMED).for_each(|inst| inst.dest = function.regs.fresh());
 }
@@ -74,7 +74,7 @@ impl Reader {
             ["built_in"] => self.function()?.built_in = true,
             ["runs", runs] => self.function()?.runs = runs.parse().ok()?,
             ["counted", runs] => self.function()?.counted = Some(runs.parse().ok()?),
-            ["registers", count] => self.function()?.regs = Regs(count.parse().ok()?),
+            ["registers", count] => _ = self.function()?.regs.take(count.parse().ok()?),
             [name, ref params @ ..] if line.ends_with(':') => {
                 let params = params.iter().map(|word| reg(word)).collect::<Option<_>>()?;
                 let id = self.function()?.add_block(Block { params, ..Block::default() });

@@ -74,6 +74,7 @@ fn rename(function: &mut Function, cfg: &Cfg) {
     let mut current = vec![ZERO; function.regs.count()];
     let mut undo: Vec<(BlockId, Reg, Val)> = Vec::new();
     let mut regs = super::Regs::default();
+    let old_regs = std::mem::take(&mut function.regs);
     debug_assert!(cfg.preds(ENTRY).is_empty());
     for &id in &cfg.tree_order {
         while let Some((_, reg, old)) = undo.pop_if(|(owner, ..)| !cfg.dominates(*owner, id)) {
@@ -88,15 +89,18 @@ fn rename(function: &mut Function, cfg: &Cfg) {
         let block = function.block_mut(id);
         for param in &mut block.params {
             let old = std::mem::replace(param, regs.fresh());
+            regs.offer_name((*param).into(), old_regs.name(old));
             define(old, (*param).into(), &mut current);
         }
         block.insts.retain_mut(|inst| {
             inst.op.operands_mut(|operand| read(operand, &current));
             if let Op::Copy(value) = inst.op {
+                regs.offer_name(value, old_regs.name(inst.dest));
                 define(inst.dest, value, &mut current);
                 return false;
             }
             let old = std::mem::replace(&mut inst.dest, regs.fresh());
+            regs.offer_name(inst.dest.into(), old_regs.name(old));
             define(old, inst.dest.into(), &mut current);
             true
         });

@@ -79,6 +79,7 @@ impl Folder<'_> {
             let value = self.compute(inst.op, Some(inst.dest));
             self.replaced[inst.dest.index()] = Some(value);
             if let Some(reg) = value.reg().filter(|&reg| reg != inst.dest) {
+                self.regs.offer_name(value, self.regs.name(inst.dest));
                 self.uses[reg.index()] += self.uses[inst.dest.index()];
                 self.only_address[reg.index()] &= self.only_address[inst.dest.index()];
             }

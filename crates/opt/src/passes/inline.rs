@@ -203,7 +203,7 @@ fn splice(
     arguments: &[Val],
     callee: &Function,
 ) -> BlockId {
-    let first_reg = function.regs.take(callee.regs.count());
+    let first_reg = function.regs.take_like(&callee.regs);
     let first_block = function.blocks.len() as u32;
     let after = BlockId(first_block + callee.blocks.len() as u32);
     let reg = |reg: Reg| Reg(first_reg.0 + reg.0);

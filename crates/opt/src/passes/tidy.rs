@@ -86,6 +86,7 @@ fn remove_trivial_params(function: &mut Function) {
         block.insts.retain(|inst| {
             let Op::Copy(value) = inst.op else { return true };
             aliases.0[inst.dest.index()] = Some(value);
+            function.regs.offer_name(value, function.regs.name(inst.dest));
             false
         });
     }

@@ -15,7 +15,7 @@ const TEST: f32 = 4.0;
 const LONG_TEST: f32 = 6.0;
 const COPY: f32 = 4.0;
 /// A counted loop's turns are a sure gain, so that of this many is set against the repeats.
-const LEEWAY: f32 = 24.0;
+const LEEWAY: f32 = 40.0;
 /// The most words of a body that is repeated, and of all the repeats when their count is known.
 const MOST_BODY: usize = 220;
 const MOST_WORDS: usize = 320;
@@ -46,9 +46,12 @@ pub fn unroll(function: &mut Function, plan: &Plan) {
     };
     for (header, counting, filled) in loops.innermost_headers().map(found).collect::<Vec<_>>() {
         let (body, runs) = (&bodies[header.index()], frequency.worth(header));
-        let mut insts = body.iter().flat_map(|&id| &function.block(id).insts);
-        let words = size::of_blocks(function, body.iter().copied());
-        if words > MOST_BODY
+        let usual =
+            || body.iter().copied().filter(|&id| counting.is_none() || !frequency.is_rare(id));
+        let mut insts = usual().flat_map(|id| &function.block(id).insts);
+        let words = size::of_blocks(function, usual());
+        if runs == 0.0
+            || words > MOST_BODY
             || insts.any(|it| matches!(it.op, Op::Call(..) | Op::Fetch(_) | Op::Delay(_)))
         {
             continue;
@@ -208,14 +211,28 @@ fn repeat(
     let (Some(round), Some(out)) = (round, out) else { unreachable!("`counting` found both ways") };
     let (mut last, mut args) = (head, params.iter().map(|&it| Val::Reg(it)).collect::<Vec<_>>());
     args[nth] = function.emit(head, add(args[nth], bias.wrapping_neg()), site);
+    // A turn that takes a slow way ends in one more copy, which leads to the old loop.
+    let (usual, rare): (Vec<BlockId>, Vec<BlockId>) =
+        body.iter().partition(|&&id| !frequency.is_rare(id) || id == latch);
+    let slow = function.copy_blocks(if rare.is_empty() { &[] } else { &body[1..] });
     for turn in 0..times as i16 {
-        let copies = function.copy_blocks(body);
+        let copies = function.copy_blocks(&usual);
+        for edge in usual.iter().flat_map(|id| [(copies[id], 0), (copies[id], 1)]) {
+            let edge = function.block_mut(edge.0).exit.edges_mut().get_mut(edge.1);
+            edge.filter(|edge| rare.contains(&edge.to))
+                .into_iter()
+                .for_each(|edge| edge.to = slow[&edge.to]);
+        }
         function.close(last, Exit::Jump(Edge { to: copies[&header], args }), site);
         (last, args) = (copies[&latch], round.args.clone());
-        for inst in &mut function.block_mut(last).insts {
-            if let (Op::Store(at, ..), Some((pointer, offset))) = (&mut inst.op, filled) {
-                let base = params[position(pointer.param)].into();
-                *at = Address { base, offset: offset.wrapping_add(turn * pointer.step) };
+        if let Some((pointer, offset)) = filled {
+            let insts = &mut function.block_mut(last).insts;
+            insts.sort_by_key(|inst| inst.op.is_arithmetic());
+            for inst in insts {
+                if let Op::Store(at, ..) = &mut inst.op {
+                    let base = params[position(pointer.param)].into();
+                    *at = Address { base, offset: offset.wrapping_add(turn * pointer.step) };
+                }
             }
         }
     }

@@ -9,6 +9,8 @@ use crate::plan::Plan;
 
 /// The test, and the jump that ends one of its sides.
 const SAVED_CYCLES: f32 = 6.0;
+/// The gain is a sure one, so that of this many turns is set against the copy.
+const LEEWAY: f32 = 3.0;
 const MOST_CHOICES: usize = 24;
 
 pub fn unswitch(function: &mut Function, plan: &Plan) {
@@ -16,8 +18,12 @@ pub fn unswitch(function: &mut Function, plan: &Plan) {
     let Frequency { cfg, loops, .. } = &frequency;
     let (homes, bodies) = (function.homes(), loops.bodies(cfg));
     let mut changed = false;
-    for header in loops.innermost_headers() {
+    let mut is_taken = vec![false; function.blocks.len()];
+    for &header in loops.headers.iter().filter(|&&header| loops.height(header) <= 1) {
         let body = &bodies[header.index()];
+        if body.iter().any(|id| is_taken[id.index()]) {
+            continue;
+        }
         let is_fixed =
             |value: &Val| value.reg().is_none_or(|reg| !cfg.dominates(header, homes[reg.index()]));
         let is_choice = |&&id: &&BlockId| matches!(&function.block(id).exit, Exit::Branch(_, operands, _) if operands.iter().all(is_fixed));
@@ -48,9 +54,11 @@ pub fn unswitch(function: &mut Function, plan: &Plan) {
         let runs = frequency.worth(header) - frequency.entries(header);
         let share =
             |&(id, _): &(BlockId, usize)| (frequency.runs(id) / frequency.runs(header)).max(0.5);
-        if !plan.buys(runs, SAVED_CYCLES * ways.iter().map(share).sum::<f32>(), words as f32) {
+        let saved = SAVED_CYCLES * ways.iter().map(share).sum::<f32>();
+        if !plan.buys(runs / LEEWAY, saved * LEEWAY, words as f32) {
             continue;
         }
+        is_taken[header.index()] = true;
         let (mut last, entry) = add_preheader(function, cfg, header);
         let copies = function.copy_blocks(body);
         let site = function.block(last).exit_site;

@@ -5,16 +5,19 @@ use hack_asm::{Compute, Line};
 use hack_platform::{HEAP, KEYBOARD};
 
 use super::writer::Writer;
-use crate::back::instructions::{Action, Cell, CodeBlock, FunctionCode, Ins, Leave};
+use crate::back::instructions::{Action, Cell, CodeBlock, FunctionCode, Ins, Leave, Table};
 use crate::back::ram::Ram;
 use crate::back::runtime::rotation;
 use crate::back::trees::Callee;
+use crate::front::Names;
 use crate::ir::{BlockId, ENTRY, FunctionId, START, SiteId, Stop, Unit};
+use crate::plan::Plan;
 
 pub struct FunctionWriter<'a> {
     out: &'a mut Writer,
     unit: &'a Unit,
     ram: &'a Ram,
+    names: &'a Names,
     code: &'a FunctionCode,
     /// The map's name for each of the function's sites.
     sites: Vec<Option<SiteId>>,
@@ -34,9 +37,18 @@ fn label(unit: &Unit, function: FunctionId) -> String {
     }
 }
 
-pub fn write(out: &mut Writer, unit: &Unit, ram: &Ram, code: &FunctionCode) {
+pub fn write(
+    out: &mut Writer,
+    unit: &Unit,
+    ram: &Ram,
+    names: &Names,
+    plan: &Plan,
+    code: &FunctionCode,
+) {
     let sites = vec![None; unit.function(code.function).sites.len()];
-    let mut writer = FunctionWriter { out, unit, ram, code, sites };
+    let mut writer = FunctionWriter { out, unit, ram, names, code, sites };
+    let is_cold = |id: BlockId| plan.is_tight() && !plan.wants_speed(code.block(id).runs);
+    writer.out.is_cold = is_cold(ENTRY);
     writer.entry();
     let mut jumped_to = vec![false; code.blocks.len()];
     for (at, &id) in code.order.iter().enumerate() {
@@ -49,6 +61,7 @@ pub fn write(out: &mut Writer, unit: &Unit, ram: &Ram, code: &FunctionCode) {
         }
     }
     for (at, &id) in code.order.iter().enumerate() {
+        writer.out.is_cold = is_cold(id);
         if jumped_to[id.index()] {
             writer.out.line(Line::Label(writer.block_label(id)));
         }
@@ -149,7 +162,20 @@ impl FunctionWriter<'_> {
         self.place(ins.site, ins.pushed);
         match ins.action {
             Action::Number(number) => self.out.line(Line::Number(number)),
-            Action::At(cell) => self.out.line(Line::Number(self.ram.address(cell))),
+            Action::At(cell) => {
+                let name = match cell {
+                    Cell::Frame(..) => ins.name.map(|name| self.names.variable(name)),
+                    Cell::Static(id) => Some(self.unit.statics[id.index()].name.as_str().into()),
+                    Cell::Heap(address) => self.names.fields.get(&address).cloned(),
+                    Cell::Constant(value) => Some(format!("(holds {value})").into()),
+                    Cell::Table(Table::Shifts(by), _) => {
+                        Some(format!("(table of x / {})", 1 << by).into())
+                    }
+                    Cell::Table(Table::Squares, _) => Some("(table of x * x)".into()),
+                    Cell::Register(_) => None,
+                };
+                self.out.cell(self.ram.address(cell), name);
+            }
             Action::Do(dest, comp) => self.out.compute(dest, comp),
             Action::Rotate(bits) => {
                 let scope = self.out.new_label("shift");

@@ -1,6 +1,8 @@
 //! Writes a listing and its debug map side by side.
 
-use hack_asm::debug::{CallMark, Event, Flow, Probe, Site, SiteId, Unwind, When, Word};
+use std::sync::Arc;
+
+use hack_asm::debug::{CallMark, Event, Flow, NamedCell, Probe, Site, SiteId, Unwind, When, Word};
 use hack_asm::{Comp, Compiled, Compute, Dest, Jump, Line};
 use rustc_hash::FxHashMap;
 
@@ -15,6 +17,9 @@ pub struct Writer {
     pub unwind: Unwind,
     /// Calls in the source that are counted at the next word.
     pub marks: Vec<FunctionId>,
+    /// Whether the next words may be made slower, and the same for each so far.
+    pub is_cold: bool,
+    pub may_slow: Vec<bool>,
     site_ids: FxHashMap<Site, SiteId>,
     labels: u32,
 }
@@ -41,6 +46,7 @@ impl Writer {
         if line.is_instruction() {
             let word = Word { site: self.site, flow: Flow::Plain, unwind: self.unwind };
             self.compiled.map.words.push(word);
+            self.may_slow.push(self.is_cold);
             let marks = std::mem::take(&mut self.marks);
             self.mark_last(&marks, When::Executed);
         }
@@ -59,6 +65,13 @@ impl Writer {
     pub fn probe(&mut self, event: Event) {
         let address = self.here();
         self.compiled.map.probes.push(Probe { address, event, site: self.site });
+    }
+
+    /// Loads the address of a word that has a name in the source.
+    pub fn cell(&mut self, address: u16, name: Option<Arc<str>>) {
+        let site = self.site;
+        self.compiled.map.cells.extend(name.map(|name| NamedCell { site, address, name }));
+        self.line(Line::Number(address));
     }
 
     pub fn heading(&mut self, title: &str) {

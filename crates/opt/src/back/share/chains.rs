@@ -29,7 +29,9 @@ pub fn chain(code: &mut Code) {
         }
     }
     let link = |(from, piece): (usize, &Piece)| {
-        let [.., before, jump] = &code.items[piece.items.clone()] else { return None };
+        let [rest @ .., jump] = &code.items[piece.items.clone()] else { return None };
+        // Without a word of its own, a call's return address could become that of another.
+        let before = rest.last().filter(|_| rest.iter().any(|it| code.size(it.op) > 0))?;
         let to = heads[jumps::needless_at(code, before, jump)?]?;
         // The shortest go first, for the reader's sake.
         Some((piece.items.len(), from, to))

@@ -3,6 +3,7 @@
 
 use crate::analysis::calls::CallGraph;
 use crate::analysis::counted::Sums;
+use crate::front::Names;
 use crate::ir::cfg::Cfg;
 use crate::ir::{
     Binary, ENTRY, Function, FunctionId, Inst, Op, Reg, Regs, SiteId, Static, StaticInfo, Unit, Val,
@@ -11,7 +12,7 @@ use crate::ir::{
 /// The most of one function's arguments that are looked at.
 const MOST_ARGUMENTS: usize = 16;
 
-pub fn keep_in_statics(unit: &mut Unit) {
+pub fn keep_in_statics(unit: &mut Unit, names: &Names) {
     let calls = CallGraph::of(unit);
     // By function, the positions of its arguments that have become statics, from the last down.
     let mut moved: Vec<Vec<(usize, Static)>> = vec![Vec::new(); unit.functions.len()];
@@ -23,8 +24,13 @@ pub fn keep_in_statics(unit: &mut Unit) {
         for nth in (0..unit.function(id).block(ENTRY).params.len().min(MOST_ARGUMENTS)).rev() {
             let place = Static(unit.statics.len() as u32);
             if move_to_static(unit.function_mut(id), nth, place) {
-                let name = unit.function(id).argument_name(nth);
-                unit.function_mut(id).remove_argument(nth);
+                let function = unit.function_mut(id);
+                let param = function.block_mut(ENTRY).params.remove(nth);
+                let own = function
+                    .regs
+                    .name(param)
+                    .map_or_else(|| format!("argument {nth}").into(), |it| names.variable(it));
+                let name = format!("({own} of {})", function.name);
                 unit.statics.push(StaticInfo { name, observed: false });
                 moved[id.0 as usize].push((nth, place));
             }
