@@ -90,19 +90,23 @@ fn inline(unit: &mut Unit, summary: &Summary, plan: &Plan, is_first: bool) {
     let calls = CallGraph::of(unit);
     let effects = Effects::of(unit, &calls);
     let mut inliner = Inliner::new(unit, &calls, plan, is_first);
-    for id in calls.bottom_up() {
-        let (mut function, cx) =
-            (unit.function(id).clone(), &mut Context::new(plan, summary, Some(&effects)));
-        let changed = inliner.inline_into(&mut function, unit);
-        if changed {
-            check(&function, ["after", "inlining"], || verify(&function, &[]));
-            cx.simplify(&mut function);
+    for level in calls.levels() {
+        let mut functions: Vec<(Function, bool)> = level.iter().map(|&id| (unit.function(id).clone(), false)).collect();
+        functions.iter_mut().for_each(|(function, changed)| *changed = inliner.inline_into(function, unit));
+        functions.par_iter_mut().for_each(|(function, changed)| {
+            let cx = &mut Context::new(plan, summary, Some(&effects));
+            if *changed {
+                check(function, ["after", "inlining"], || verify(function, &[]));
+                cx.simplify(function);
+            }
+            if *changed || is_first {
+                improve(function, cx);
+            }
+        });
+        for (&id, (function, _)) in level.iter().zip(functions) {
+            inliner.finish(id, &function);
+            *unit.function_mut(id) = function;
         }
-        if changed || is_first {
-            improve(&mut function, cx);
-        }
-        inliner.finish(id, &function);
-        *unit.function_mut(id) = function;
     }
 }
 

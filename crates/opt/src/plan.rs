@@ -12,10 +12,10 @@ const SMALL_CHANGE: f32 = 3.0;
 /// Like things are valued up to this factor apart, so that they are given up one by one.
 const SPREAD: f32 = 1.6;
 
-/// ROM words that were spent for speed.
+/// ROM words that could be spent for speed.
 #[derive(Clone, Copy, Debug)]
-pub struct Purchase {
-    /// The highest price at which they still would be.
+pub struct Offer {
+    /// The highest price at which they are.
     pub limit: f32,
     pub words: u32,
 }
@@ -25,12 +25,12 @@ pub struct Plan {
     price: f32,
     /// Whether RAM below the heap may hold the tables for shifts and squares.
     pub has_ram_tables: bool,
-    purchases: Mutex<Vec<Purchase>>,
+    offers: Mutex<Vec<Offer>>,
 }
 
 impl Plan {
     pub fn at(price: f32) -> Plan {
-        Plan { price, has_ram_tables: price.is_finite(), purchases: Mutex::default() }
+        Plan { price, has_ram_tables: price.is_finite(), offers: Mutex::default() }
     }
 
     pub fn smallest() -> Plan {
@@ -47,35 +47,44 @@ impl Plan {
         runs * SMALL_CHANGE >= self.price
     }
 
+    /// Notes words that go with [`Plan::wants_speed`].
+    pub fn note_speed(&self, runs: f32, words: u32) {
+        self.note(Offer { limit: runs * SMALL_CHANGE, words });
+    }
+
+    fn note(&self, offer: Offer) {
+        if offer.limit >= LEAST_PRICE && offer.words > 0 {
+            self.offers.lock().expect("no thread panics with the lock").push(offer);
+        }
+    }
+
     /// Whether `words` would be well spent to save `cycles` in each of `runs`.
     pub fn affords(&self, runs: f32, cycles: f32, words: f32) -> bool {
-        words <= 0.0 || words <= cycles * MOST_WORDS_A_CYCLE && runs * cycles / words >= self.price
+        words <= 0.0 || limit(runs, cycles, words) >= self.price
     }
 
     /// As [`Plan::affords`], for a caller that then spends them.
     pub fn buys(&self, runs: f32, cycles: f32, words: f32) -> bool {
-        let is_bought = self.affords(runs, cycles, words);
-        if is_bought && words > 0.0 {
-            let purchase = Purchase { limit: runs * cycles / words, words: words as u32 };
-            self.purchases.lock().expect("no thread panics with the lock").push(purchase);
-        }
-        is_bought
+        self.note(Offer { limit: limit(runs, cycles, words), words: words as u32 });
+        self.affords(runs, cycles, words)
     }
 
     /// How many of `count` like things are bought, each for `words`.
     pub fn buys_some(&self, count: usize, runs: f32, cycles: f32, words: f32) -> usize {
-        let is_bought = |&nth: &usize| {
-            self.buys(runs * (SPREAD - (SPREAD - 1.0) * nth as f32 / count as f32), cycles, words)
-        };
-        (0..count).take_while(is_bought).count()
+        let worth = |nth: usize| 1.0 + (SPREAD - 1.0) * nth as f32 / count as f32;
+        (0..count).filter(|&nth| self.buys(runs * worth(nth), cycles, words)).count()
     }
 
     /// By rising limit, and the same on any number of threads.
-    pub fn into_purchases(self) -> Vec<Purchase> {
-        let mut purchases = self.purchases.into_inner().expect("no thread panics with the lock");
-        purchases.sort_by(|a, b| a.limit.total_cmp(&b.limit).then(a.words.cmp(&b.words)));
-        purchases
+    pub fn into_offers(self) -> Vec<Offer> {
+        let mut offers = self.offers.into_inner().expect("no thread panics with the lock");
+        offers.sort_by(|a, b| a.limit.total_cmp(&b.limit).then(a.words.cmp(&b.words)));
+        offers
     }
+}
+
+fn limit(runs: f32, cycles: f32, words: f32) -> f32 {
+    if words <= cycles * MOST_WORDS_A_CYCLE { runs * cycles / words } else { 0.0 }
 }
 
 /// A factor that tells the `nth` of many like things from the others.

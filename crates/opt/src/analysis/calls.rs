@@ -85,6 +85,20 @@ impl CallGraph {
         self.callees(id).iter().any(|&callee| self.reenters(id, callee))
     }
 
+    /// The reachable functions in sets, each of which calls only earlier sets and its own groups.
+    pub fn levels(&self) -> Vec<Vec<FunctionId>> {
+        let (mut levels, mut of_group) = (Vec::<Vec<FunctionId>>::new(), Vec::<usize>::new());
+        for group in &self.groups {
+            let callees = group.iter().flat_map(|&id| self.callees(id));
+            let below = callees.filter_map(|callee| of_group.get(self.group[callee.0 as usize]?));
+            let level = below.max().map_or(0, |level| level + 1);
+            levels.resize(levels.len().max(level + 1), Vec::new());
+            levels[level].extend(group);
+            of_group.push(level);
+        }
+        levels
+    }
+
     pub fn bottom_up(&self) -> impl DoubleEndedIterator<Item = FunctionId> {
         self.groups.iter().flatten().copied()
     }

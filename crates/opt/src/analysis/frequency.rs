@@ -8,7 +8,8 @@ use crate::ir::{Block, BlockId, ENTRY, Exit, Function, Hint, Op, START, Unit};
 /// The share of a branch's runs that each side gets. It is over a half, since either may be usual.
 pub const SIDE: f32 = 0.7;
 pub const GUESSED_TURNS: f32 = 8.0;
-/// A loop that is entered once is the program's main loop, or has much to do.
+/// A loop that is entered once is the program's main loop, or has much to do. The more often one
+/// is entered, the fewer turns it is given.
 const OUTERMOST_TURNS: f32 = 1000.0;
 /// The share of a block that is marked as rare.
 const RARE: f32 = 0.02;
@@ -16,7 +17,7 @@ const MOST_RUNS: f32 = 1e15;
 
 /// The runs of a loop's head, given those of its entry.
 pub fn in_loop(entries: f32, turns: Option<f32>) -> f32 {
-    let guess = entries * GUESSED_TURNS + entries.min(1.0) * OUTERMOST_TURNS;
+    let guess = f32::max(entries * GUESSED_TURNS, entries.min(entries.sqrt()) * OUTERMOST_TURNS);
     turns.map_or(guess, |turns| entries * turns).min(MOST_RUNS)
 }
 

@@ -78,18 +78,29 @@ fn alike(first: &[Step], second: &[Step]) -> bool {
     first.len() == second.len() && first.iter().zip(second).all(same)
 }
 
-/// About how many ROM words the steps take as code.
-fn words<'a>(steps: impl Iterator<Item = &'a Step>) -> usize {
-    let cost = |step: &Step| match step.action {
-        Action::Push(Slot::Temp(_))
-        | Action::Pop(Slot::Temp(_) | Slot::Pointer(_) | Slot::That(_)) => 0,
+/// About how many ROM words a statement takes as code. `Memory.peek` and `poke` are `free` calls.
+fn words(statement: &[Step], free: [Option<FunctionId>; 2]) -> usize {
+    let cost = |(at, step): (usize, &Step)| match step.action {
+        Action::Push(Slot::Temp(_)) | Action::Pop(Slot::Temp(_) | Slot::Pointer(_) | Slot::That(_)) => 0,
+        Action::Call(callee, _) if free.contains(&Some(callee)) => 0,
+        // An address that is read and then written is worked out once.
+        Action::Const(_) | Action::Push(_) if is_repeat(&statement[..statement.len().min(at + 3)], at) => 0,
         Action::Const(-1..=1) => 1,
         Action::Const(_) | Action::Push(_) | Action::Pop(_) => 2,
         Action::Fill(_) => 3,
         Action::Call(_, arguments) => 2 + 2 * usize::from(arguments),
         _ => 0,
     };
-    steps.map(cost).sum()
+    statement.iter().enumerate().map(cost).sum()
+}
+
+/// Whether the step at `at` is part of the sum that the statement starts with, coming again.
+fn is_repeat(steps: &[Step], at: usize) -> bool {
+    let is_sum = |from: usize| {
+        let actions = |from: usize| steps.iter().skip(from).take(3).map(|step| step.action);
+        actions(0).nth(2) == Some(Action::Binary(Binary::Add)) && actions(0).eq(actions(from))
+    };
+    at > 3 && (is_sum(at) || is_sum(at - 1))
 }
 
 struct Pattern<'a> {
@@ -97,18 +108,19 @@ struct Pattern<'a> {
     turns: Vec<&'a [&'a [Step]]>,
     /// One for each constant of a turn.
     columns: Vec<Column>,
+    free: [Option<FunctionId>; 2],
 }
 
 impl<'a> Pattern<'a> {
     /// `may_use_bytes` makes the table smaller, and slower to read.
-    fn new(turns: &[&'a [&'a [Step]]], may_use_bytes: bool) -> Self {
+    fn new(turns: &[&'a [&'a [Step]]], may_use_bytes: bool, free: [Option<FunctionId>; 2]) -> Self {
         let constants = turns.iter().map(|turn| {
             turn.iter().copied().flatten().filter_map(|step| match step.action {
                 Action::Const(value) => Some(value),
                 _ => None,
             })
         });
-        Pattern { columns: column::choose(constants, may_use_bytes), turns: turns.to_vec() }
+        Pattern { columns: column::choose(constants, may_use_bytes), turns: turns.to_vec(), free }
     }
 
     fn statements(&self) -> usize {
@@ -122,13 +134,17 @@ impl<'a> Pattern<'a> {
         [words as f32 / self.turns.len() as f32, (cycles + LOOP_CYCLES) as f32]
     }
 
+    fn words(&self, turn: &[&[Step]]) -> usize {
+        turn.iter().map(|statement| words(statement, self.free)).sum()
+    }
+
     fn straight_words(&self) -> usize {
-        words(self.turns.iter().copied().flatten().copied().flatten())
+        self.turns.iter().map(|turn| self.words(turn)).sum()
     }
 
     fn is_smaller(&self) -> bool {
         let columns: usize = self.columns.iter().map(Column::words).sum();
-        (words(self.body()) + LOOP_WORDS + columns) * 8 < self.straight_words() * 7
+        (self.words(self.turns[0]) + LOOP_WORDS + columns) * 8 < self.straight_words() * 7
     }
 
     /// The loops to write, each with its first statement. As far as the plan affords, the last
@@ -136,7 +152,7 @@ impl<'a> Pattern<'a> {
     fn parts(self, plan: &Plan, runs: f32) -> Vec<(usize, Self)> {
         let count = self.turns.len();
         let ([small_words, small_cycles], [words, cycles]) =
-            (self.costs(), Self::new(&self.turns, false).costs());
+            (self.costs(), Self::new(&self.turns, false, self.free).costs());
         let straight_words = self.straight_words() as f32 / count as f32;
         let faster = match words > small_words {
             true if words < straight_words => {
@@ -152,7 +168,7 @@ impl<'a> Pattern<'a> {
         let parts = [(0..count - faster, true), (count - faster..count - straight, false)];
         let parts = parts.into_iter().filter(|(turns, _)| turns.len() >= FEWEST_TURNS);
         let parts = parts.map(|(turns, bytes)| {
-            (turns.start * self.turns[0].len(), Self::new(&self.turns[turns], bytes))
+            (turns.start * self.turns[0].len(), Self::new(&self.turns[turns], bytes, self.free))
         });
         parts.filter(|(_, part)| part.is_smaller()).collect()
     }
@@ -182,7 +198,8 @@ impl Roller<'_> {
                 continue;
             }
             let turns: Vec<_> = statements.chunks_exact(period).take(count).collect();
-            let pattern = Pattern::new(&turns, true);
+            let ours = |name| self.source.find(name).filter(|&id| self.source.routine(id).built_in);
+            let pattern = Pattern::new(&turns, true, [os::PEEK, os::POKE].map(ours));
             if pattern.is_smaller() && self.is_safe(&pattern) {
                 return (count * period, Some(pattern));
             }

@@ -138,6 +138,10 @@ impl Source {
         &mut self.routines[id.0 as usize]
     }
 
+    pub fn steps(&self) -> usize {
+        self.routines.iter().map(|routine| routine.steps.len()).sum()
+    }
+
     pub fn find(&self, name: &str) -> Option<FunctionId> {
         self.ids.get(name).copied()
     }

@@ -505,6 +505,12 @@ impl Function {
         })
     }
 
+    /// Whether it calls itself in any of these blocks. All that is kept across that goes on the stack.
+    pub fn recurses_in(&self, blocks: &[BlockId]) -> bool {
+        let mut insts = blocks.iter().flat_map(|&id| &self.block(id).insts);
+        insts.any(|inst| matches!(inst.op, Op::Call(callee, _) if callee == self.id()))
+    }
+
     pub fn returns(&self) -> bool {
         self.blocks.iter().any(|block| matches!(block.exit, Exit::Return(_)))
     }

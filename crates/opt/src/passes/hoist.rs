@@ -39,12 +39,7 @@ pub fn hoist(function: &mut Function, effects: &Effects, plan: &Plan) {
         }
         let body = &bodies[header.index()];
         let writes = effects.of_blocks(body.iter().map(|&id| function.block(id)));
-        // What is worked out before a recursive call is saved round it, which costs more.
-        if body
-            .iter()
-            .flat_map(|&id| &function.block(id).insts)
-            .any(|it| matches!(it.op, Op::Call(callee, _) if callee == function.id()))
-        {
+        if function.recurses_in(body) {
             continue;
         }
         let preheader = cfg.idom(header);

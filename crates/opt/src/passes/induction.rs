@@ -9,7 +9,7 @@ mod rewrite;
 use super::hoist::add_preheaders;
 use crate::analysis::frequency::Frequency;
 use crate::ir::cfg::{Cfg, Loops};
-use crate::ir::{Function, Op};
+use crate::ir::Function;
 use crate::plan::Plan;
 use family::Survey;
 use rewrite::Edits;
@@ -37,16 +37,12 @@ pub fn induction(function: &mut Function, plan: &Plan, mut clean: impl FnMut(&mu
         for &header in
             frequency.loops.headers.iter().filter(|&&it| frequency.loops.height(it) == height)
         {
-            // Each counter would be saved round a recursive call.
-            let mut insts = bodies[header.index()].iter().flat_map(|&id| &function.block(id).insts);
-            let recurses =
-                insts.any(|it| matches!(it.op, Op::Call(callee, _) if callee == function.id()));
-            if !plan.wants_speed(frequency.runs(header)) {
+            if !plan.wants_speed(frequency.runs(header)) || function.recurses_in(&bodies[header.index()]) {
                 continue;
             }
             for &param in function.block(header).params.iter().take(MOST_COUNTERS) {
                 let Some(family) = survey.family(header, param) else { continue };
-                let groups = choice::choose(&family, &frequency, recurses);
+                let groups = choice::choose(&family, &frequency);
                 chosen.extend(groups.map(|groups| (family, groups)));
             }
         }

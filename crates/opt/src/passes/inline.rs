@@ -18,12 +18,14 @@ const MOST_MOVED: usize = 1500;
 const SMALL: usize = 60;
 /// The cycles of a call, beyond those of making it.
 const RETURN_CYCLES: usize = 7;
-/// What the caller knows often saves as much again, so a body may be that much larger.
-const HOPE: f32 = 1.5;
+/// A call with over one in this many of its function's runs may take more words than its gain would
+/// allow. Others get fewer, since few of many calls can be as hot as they are guessed to be.
+const LEEWAY: f32 = 14.0;
 /// The most that a function grows by when it is inlined into itself.
 const RECURSION_GROWTH: usize = 300;
-/// Past this many instructions, a caller takes only what makes it smaller.
-const FULL_CALLER: usize = 2500;
+/// Past this many instructions, a caller takes only small functions, and those only to save ROM.
+/// Large functions are slow to optimise, and cannot share that work among the cores.
+const FULL_CALLER: usize = 1500;
 /// The most calls that are inlined one inside another. Each copies all that is inside it, so a
 /// longer chain would take quadratic time and memory.
 const MOST_NESTED: u8 = 24;
@@ -114,7 +116,9 @@ impl<'a> Inliner<'a> {
         // Not all that folds lies on one way through.
         let cycles = call + RETURN_CYCLES + saved.cycles.min(saved.cycles / 2 + 16);
         let growth = words.saturating_sub(saved.words.min(words / 2)) as f32 - call as f32;
-        !is_shared || self.plan.buys(runs / HOPE, cycles as f32 * HOPE, growth)
+        let share = f32::max(runs / callee.runs.max(1.0), 0.3 / self.call_sites[callee.id().0 as usize] as f32);
+        let leeway = (LEEWAY * share).clamp(0.25, 1.5);
+        !is_shared || self.plan.buys(runs / leeway, cycles as f32 * leeway, growth)
     }
 
     /// Returns whether anything was inlined.
@@ -133,7 +137,10 @@ impl<'a> Inliner<'a> {
                 let runs =
                     frequency.worth(block).min(body.counted.unwrap_or(f32::MAX)) * spread(count);
                 let is_side_road = is_shared && frequency.runs(block) < own_runs;
-                self.pays(
+                if size >= FULL_CALLER && self.words[callee.0 as usize]? > SMALL {
+                return None;
+            }
+            self.pays(
                     body,
                     arguments,
                     if size < FULL_CALLER { runs } else { 0.0 },

@@ -6,7 +6,7 @@ use crate::analysis::counted::{Counter, Sums};
 use crate::analysis::frequency::Frequency;
 use crate::analysis::size;
 use crate::ir::{
-    Address, Binary, Block, BlockId, Edge, Exit, Function, Inst, Op, Reg, Test, Val, ZERO, ssa,
+    Address, Binary, Block, BlockId, Edge, Exit, Function, Hint, Inst, Op, Reg, Test, Val, ZERO, ssa,
 };
 use crate::plan::Plan;
 
@@ -111,7 +111,8 @@ fn counting(
     header: BlockId,
 ) -> Option<Counting> {
     let Frequency { cfg, loops, .. } = frequency;
-    let [latch] = cfg.latches(header).collect::<Vec<_>>()[..] else { return None };
+    let usual: Vec<BlockId> = cfg.latches(header).filter(|&it| !frequency.is_rare(it)).collect();
+    let [latch] = usual[..] else { return None };
     let Exit::Branch(test @ (Test::Eq | Test::Ne), [Val::Reg(tested), ZERO], ref edges) =
         function.block(latch).exit
     else {
@@ -210,19 +211,25 @@ fn repeat(
         [true, false].map(|stays| old_exit.edges().iter().find(|it| (it.to == header) == stays));
     let (Some(round), Some(out)) = (round, out) else { unreachable!("`counting` found both ways") };
     let (mut last, mut args) = (head, params.iter().map(|&it| Val::Reg(it)).collect::<Vec<_>>());
-    args[nth] = function.emit(head, add(args[nth], bias.wrapping_neg()), site);
+    // The old counter at the start of a turn. Mostly nothing needs it.
+    let count_in = |turn: i16| add(params[nth].into(), (turn * counter.step).wrapping_sub(bias));
     // A turn that takes a slow way ends in one more copy, which leads to the old loop.
     let (usual, rare): (Vec<BlockId>, Vec<BlockId>) =
-        body.iter().partition(|&&id| !frequency.is_rare(id) || id == latch);
+        body.iter().partition(|&&id| !frequency.is_rare(id));
     let slow = function.copy_blocks(if rare.is_empty() { &[] } else { &body[1..] });
     for turn in 0..times as i16 {
         let copies = function.copy_blocks(&usual);
-        for edge in usual.iter().flat_map(|id| [(copies[id], 0), (copies[id], 1)]) {
-            let edge = function.block_mut(edge.0).exit.edges_mut().get_mut(edge.1);
-            edge.filter(|edge| rare.contains(&edge.to))
-                .into_iter()
-                .for_each(|edge| edge.to = slow[&edge.to]);
+        for &way in &rare {
+            if frequency.cfg.preds(way).iter().any(|pred| usual.contains(pred)) {
+                let params: Vec<Reg> = (0..function.block(way).params.len()).map(|_| function.regs.fresh()).collect();
+                let exit = Exit::Jump(Edge { to: slow[&way], args: params.iter().map(|&it| it.into()).collect() });
+                let mut insts = vec![Inst { dest: counter.param, op: count_in(turn), site }];
+                function.regs.emit(&mut insts, Op::Hint(Hint::Rare), site);
+                let door = function.add_block(Block { params, insts, exit, exit_site: site });
+                function.redirect(usual.iter().map(|id| copies[id]), way, door);
+            }
         }
+        args[nth] = function.emit(last, count_in(turn), site);
         function.close(last, Exit::Jump(Edge { to: copies[&header], args }), site);
         (last, args) = (copies[&latch], round.args.clone());
         if let Some((pointer, offset)) = filled {
@@ -240,6 +247,7 @@ fn repeat(
     let exit = if is_exact { Exit::Jump(out.clone()) } else { old_exit.clone() };
     let after = function.add_block(Block { exit, exit_site: site, ..Block::default() });
     let next = args[nth].reg();
+    args[nth] = function.emit(last, count_in(times as i16), site);
     let count = go_round(function, last, args, Edge::bare(after));
     // These come from the new count, so that the old one is not kept beside it.
     for (reg, more) in

@@ -62,6 +62,7 @@ pub fn write(
     }
     for (at, &id) in code.order.iter().enumerate() {
         writer.out.is_cold = is_cold(id);
+        plan.note_speed(code.block(id).runs, code.block(id).code.len() as u32 / 3);
         if jumped_to[id.index()] {
             writer.out.line(Line::Label(writer.block_label(id)));
         }

@@ -106,7 +106,7 @@ pub struct Choice {
 }
 
 /// `None` if the counter is best as it is.
-pub fn choose(family: &Family, frequency: &Frequency, wants_only_one: bool) -> Option<Choice> {
+pub fn choose(family: &Family, frequency: &Frequency) -> Option<Choice> {
     let cfg = &frequency.cfg;
     let old = Group { line: Line::COUNTER, constant: 0, is_early: false };
     let mut wanted: Vec<(Group, f32)> = vec![(old.clone(), f32::INFINITY)];
@@ -165,7 +165,7 @@ pub fn choose(family: &Family, frequency: &Frequency, wants_only_one: bool) -> O
         let uses = use_costs.iter().map(|costs| costs[server(set, costs)]);
         members(set).map(|nth| own_costs[nth]).chain(uses).sum::<f32>()
     };
-    let sets = (1..1_usize << groups.len()).filter(|set| !wants_only_one || set.is_power_of_two());
+    let sets = 1..1_usize << groups.len();
     let (_, best) = sets.map(|set| (total(&set), set)).min_by(|a, b| a.0.total_cmp(&b.0))?;
     let servers =
         use_costs.iter().map(|costs| Some(server(best, costs)).filter(|&nth| nth > 0)).collect();
