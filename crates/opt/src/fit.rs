@@ -7,7 +7,7 @@ use crate::plan::{LEAST_PRICE, Offer, Plan};
 use crate::{Declined, Optimised};
 
 /// Each costs a build's time. The smallest build may come on top.
-const MOST_ATTEMPTS: usize = 6;
+const MOST_ATTEMPTS: usize = 5;
 /// As parts of the room: what an attempt aims at, and what is full enough to stop.
 const AIM: f32 = 0.96;
 const FULL: f32 = 0.9;

@@ -123,7 +123,7 @@ pub fn compile(program: &Program, options: &Options<'_>) -> Result<Optimised, De
         Ok(Optimised { compiled, traded: options.goal != Goal::Size && plan.is_tight(), unit })
     };
     match options.goal {
-        Goal::Speed(room) => fit::fastest(room, source.steps() > room / 3, attempt),
+        Goal::Speed(room) => fit::fastest(room, source.steps() > room / 5, attempt),
         Goal::Size => attempt(&Plan::smallest()),
     }
 }

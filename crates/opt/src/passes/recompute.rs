@@ -10,6 +10,8 @@ use crate::ir::{Access, Binary, BlockId, Exit, Function, Inst, Op, Reg, Unary, V
 /// The cycles of keeping a value: in a cell, and round a recursive call.
 const KEPT: f32 = 3.0;
 const SAVED: f32 = 11.0;
+/// As a share of a definition's runs.
+const SELDOM: f32 = 0.2;
 const MOST_USES: usize = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,19 +116,25 @@ impl Survey {
         };
         let (frequency, born) = (&self.frequency, self.places[inst.dest.index()]);
         let uses = &self.uses[inst.dest.index()];
+        let share = |place: Place| frequency.runs(place.0) / frequency.runs(born.0).max(f32::MIN_POSITIVE);
         let may_move = |&(place, role): &(Place, Role)| {
-            role != Role::Passed
-                && frequency.loops.innermost(place.0) == frequency.loops.innermost(born.0)
+            let is_same_loop = frequency.loops.innermost(place.0) == frequency.loops.innermost(born.0);
+            (role != Role::Passed && is_same_loop || share(place) < SELDOM)
                 && operands.iter().all(|&operand| self.is_free_at(operand, place))
         };
+        // The last use of a value steps it in its own cell, for next to nothing.
+        let is_last = |reg: Reg| self.uses[reg.index()].iter().take(2 * MOST_USES).all(|&(place, _)| {
+            place == born || self.precedes(place, born) || share(place) < SELDOM
+        });
+        if cycles < 1.0 && operands[0].reg().is_some_and(is_last) && uses.iter().any(|&(place, _)| share(place) >= SELDOM) {
+            return false;
+        }
         if !self.is_at_hand[inst.dest.index()]
             || uses.len() > MOST_USES
             || !uses.iter().all(may_move)
         {
             return false;
         }
-        let share =
-            |place: Place| frequency.runs(place.0) / frequency.runs(born.0).max(f32::MIN_POSITIVE);
         let cost = |&(place, role): &(Place, Role)| match role {
             Role::StoreAddress => 2.0 * cycles * share(place),
             Role::LoadAddress => 1.5 * cycles * share(place),

@@ -8,8 +8,10 @@ use crate::back::{SQUARES, TABLE_WORDS};
 use crate::ir::{Binary, Block, BlockId, Edge, Exit, Function, Inst, Op, Test, Unary, Val, ZERO};
 use crate::plan::Plan;
 
-/// How many stretches of the table's length the comparisons tell apart, on each side of zero.
-const STRETCHES: i32 = 16;
+/// How many stretches of the table's length the comparisons tell apart on each side of zero: at
+/// most, and over all of a function's divisions.
+const MOST_STRETCHES: i32 = 16;
+const ALL_STRETCHES: i32 = 160;
 /// About what one takes, and what the routine takes more.
 const STRETCH_WORDS: f32 = 15.0;
 const SAVED_CYCLES: f32 = 45.0;
@@ -44,7 +46,7 @@ fn square(function: &mut Function, plan: &Plan) {
             return current;
         };
         let after = function.add_block(Block { params: vec![inst.dest], ..Block::default() });
-        let mut tree = Tree { function, inst: &inst, x, by: 0, after, routine: Edge::bare(after) };
+        let mut tree = Tree { function, inst: &inst, x, by: 0, most: 0, after, routine: Edge::bare(after) };
         let routine = tree.leaf(&[], |_| inst.op.clone());
         let routine = tree.function.rarely(routine, inst.site);
         let sides = [(1, Test::Lt), (-1, Test::Gt)].map(|(sign, test)| {
@@ -78,14 +80,13 @@ fn divide(function: &mut Function, facts: &Facts, plan: &Plan) {
         }
         _ => None,
     };
-    if !function.insts().any(|inst| division(inst).is_some()) {
-        return;
-    }
+    let count = function.insts().filter_map(division).count() as i32;
+    let Some(most) = ALL_STRETCHES.checked_div(count).map(|it| it.clamp(1, MOST_STRETCHES)) else { return };
     let frequency = Frequency::of(function);
     function.rebuild_blocks(|function, origin, current, inst| {
         let is_bought = |&(.., range): &(Val, u8, Range)| {
             let sides = [range.high.into(), -i32::from(range.low)]
-                .map(|most: i32| stretches(most).min(STRETCHES));
+                .map(|size: i32| stretches(size).min(most));
             plan.buys(
                 frequency.worth(origin),
                 SAVED_CYCLES,
@@ -97,7 +98,7 @@ fn divide(function: &mut Function, facts: &Facts, plan: &Plan) {
             return current;
         };
         let after = function.add_block(Block { params: vec![inst.dest], ..Block::default() });
-        let mut tree = Tree { function, inst: &inst, x, by, after, routine: Edge::bare(after) };
+        let mut tree = Tree { function, inst: &inst, x, by, most, after, routine: Edge::bare(after) };
         let routine = tree.leaf(&[], |_| inst.op.clone());
         tree.routine = routine;
         let natural = tree.side(1, 0, stretches(range.high.into()).max(1));
@@ -118,6 +119,8 @@ struct Tree<'a> {
     inst: &'a Inst,
     x: Val,
     by: u8,
+    /// The stretches that are told apart.
+    most: i32,
     after: BlockId,
     routine: Edge,
 }
@@ -137,7 +140,7 @@ impl Tree<'_> {
     /// found soonest.
     fn side(&mut self, sign: i16, from: i32, to: i32) -> Edge {
         let (by, length) = (self.by, i32::from(TABLE_WORDS));
-        if from >= STRETCHES {
+        if from >= self.most {
             return self.routine.clone();
         }
         if from + 1 == to {
@@ -154,8 +157,8 @@ impl Tree<'_> {
         }
         let middle = match from {
             0 => 1,
-            _ if to > 4 * from => 4 * from,
-            _ => (from + to.min(STRETCHES + 1)) / 2,
+            _ if to.min(self.most + 1) > 4 * from => 4 * from,
+            _ => (from + to.min(self.most + 1)) / 2,
         };
         let edges = [self.side(sign, from, middle), self.side(sign, middle, to)];
         let test = if sign < 0 { Test::Gt } else { Test::Lt };
