@@ -22,7 +22,9 @@ struct Attempt {
 impl Attempt {
     /// The words that are bought at `price` and were not here, or less those given up.
     fn growth(&self, price: f32) -> f32 {
-        let bought = |price: f32| self.offers.iter().filter(|it| it.limit >= price).map(|it| it.words as f32).sum::<f32>();
+        let bought = |price: f32| {
+            self.offers.iter().filter(|it| it.limit >= price).map(|it| it.words as f32).sum::<f32>()
+        };
         bought(price) - bought(self.price)
     }
 
@@ -53,7 +55,8 @@ pub fn fastest(
     is_large: bool,
     build_at: impl Fn(&Plan) -> Result<Optimised, Declined>,
 ) -> Result<Optimised, Declined> {
-    let (mut price, mut has_ram_tables) = (if is_large { f32::INFINITY } else { LEAST_PRICE }, true);
+    let (mut price, mut has_ram_tables) =
+        (if is_large { f32::INFINITY } else { LEAST_PRICE }, true);
     // The nearest attempts so far, of those that fit and of those that do not.
     let (mut under, mut over): (Option<(Attempt, Optimised)>, Option<Attempt>) = (None, None);
     for _ in 0..MOST_ATTEMPTS {
@@ -77,22 +80,36 @@ pub fn fastest(
         let other = if fits { too_big.or(fitting) } else { fitting.or(too_big) };
         let rate = other.map_or(1.0, |other| latest.rate(other));
         // Code that folds may be no larger than its table, and then all of it may fit.
-        let may_all_fit = over.is_none() && words + rate.max(0.0) * latest.growth(LEAST_PRICE) <= room as f32;
+        let may_all_fit =
+            over.is_none() && words + rate.max(0.0) * latest.growth(LEAST_PRICE) <= room as f32;
         if fits && words >= FULL * room as f32 && !may_all_fit && price.is_finite() {
             return Ok(build);
         }
         let aim = f32::max(AIM * room as f32, if fits { (words + room as f32) / 2.0 } else { 0.0 });
-        price = if fits && may_all_fit { LEAST_PRICE } else { latest.price_for((aim - words) / rate.clamp(0.5, 4.0)) };
-        if std::env::var("DBG").is_ok() { eprintln!("price {:.0} words {words} rate {rate:.2} more {:.0};", latest.price, latest.growth(price)); }
+        price = if fits && may_all_fit {
+            LEAST_PRICE
+        } else {
+            latest.price_for((aim - words) / rate.clamp(0.5, 4.0))
+        };
+        if std::env::var("DBG").is_ok() {
+            eprintln!(
+                "price {:.0} words {words} rate {rate:.2} more {:.0};",
+                latest.price,
+                latest.growth(price)
+            );
+        }
         match fits {
             true => under = Some((latest, build)),
             false => over = Some(latest),
         }
         // A forecast outside what is known to lie between is no use.
-        let (low, high) = (over.as_ref().map_or(0.0, |it| it.price), under.as_ref().map(|it| it.0.price));
+        let (low, high) =
+            (over.as_ref().map_or(0.0, |it| it.price), under.as_ref().map(|it| it.0.price));
         match high {
             Some(high) if price >= high && low == 0.0 => break,
-            Some(high) if price <= low || price >= high => price = (low * high.min(low * 1e4)).sqrt(),
+            Some(high) if price <= low || price >= high => {
+                price = (low * high.min(low * 1e4)).sqrt()
+            }
             _ => {}
         }
     }

@@ -91,8 +91,11 @@ fn inline(unit: &mut Unit, summary: &Summary, plan: &Plan, is_first: bool) {
     let effects = Effects::of(unit, &calls);
     let mut inliner = Inliner::new(unit, &calls, plan, is_first);
     for level in calls.levels() {
-        let mut functions: Vec<(Function, bool)> = level.iter().map(|&id| (unit.function(id).clone(), false)).collect();
-        functions.iter_mut().for_each(|(function, changed)| *changed = inliner.inline_into(function, unit));
+        let mut functions: Vec<(Function, bool)> =
+            level.iter().map(|&id| (unit.function(id).clone(), false)).collect();
+        functions
+            .iter_mut()
+            .for_each(|(function, changed)| *changed = inliner.inline_into(function, unit));
         functions.par_iter_mut().for_each(|(function, changed)| {
             let cx = &mut Context::new(plan, summary, Some(&effects));
             if *changed {
@@ -163,6 +166,7 @@ fn lower(function: &mut Function, cx: &mut Context<'_>) {
         cx.run(function, passes);
         cx.simplify(function);
     };
+    cx.run(function, &[REMAINDERS, DEAD]);
     stage(function, cx, &[NARROW, TABLES, NARROW, ARITHMETIC]);
     cx.run(function, &[SINK, TIDY]);
     if cx.tries(function, BOOLEANS) {

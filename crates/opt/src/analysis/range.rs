@@ -206,6 +206,7 @@ impl Range {
                 let zeros = self.ones.trailing_zeros() + other.ones.trailing_zeros();
                 Range::spanning(corners, u16::MAX.checked_shl(zeros).unwrap_or(0))
             }
+            Binary::Rem => Range::wrapping(a_low.min(0), a_high.max(0), u16::MAX),
             Binary::Div if b_low > 0 || b_high < 0 => {
                 let corners = [a_low / b_low, a_low / b_high, a_high / b_low, a_high / b_high];
                 Range::spanning(corners, u16::MAX)
@@ -249,7 +250,7 @@ mod tests {
     fn results_stay_inside_their_ranges() {
         use Binary::*;
         let ops: Vec<_> =
-            [Add, Sub, And, Or, Mul, Div].into_iter().chain(Test::ALL.map(Compare)).collect();
+            [Add, Sub, And, Or, Mul, Div, Rem].into_iter().chain(Test::ALL.map(Compare)).collect();
         for (left, a) in samples() {
             let right_shift = Unary::ShiftRight { by: 3, ones: u16::MAX };
             for op in [Unary::Neg, Unary::Not, Unary::Square, Unary::ShiftLeft(3), right_shift] {

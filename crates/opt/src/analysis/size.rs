@@ -14,7 +14,7 @@ pub fn of_inst(inst: &Inst) -> usize {
         Op::Unary(Unary::ShiftLeft(by), _) => 1 + usize::from(*by),
         Op::Unary(Unary::ShiftRight { .. } | Unary::Square, _) => 10,
         Op::Unary(..) => 1,
-        Op::Binary(Binary::Mul | Binary::Div | Binary::Compare(_), ..) => 10,
+        Op::Binary(Binary::Mul | Binary::Div | Binary::Rem | Binary::Compare(_), ..) => 10,
         Op::Binary(..) | Op::Load(..) | Op::Set(..) => 3,
         Op::Store(..) => 6,
         Op::Call(_, arguments) => of_call(arguments.len()),

@@ -47,6 +47,7 @@ pub fn link(
     let setting = Setting {
         cursor: ram.address(Cell::Static(CURSOR)),
         rotation_bits: routines.iter().map(|routine| routine.rotation_bits()).max().unwrap_or(0),
+        multiples: ram.multiples,
         has_quick_divide: routines.contains(&Routine::Divide),
     };
     for &routine in &routines {

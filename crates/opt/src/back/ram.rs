@@ -6,6 +6,8 @@ use std::ops::Range;
 use hack_platform::{FRAME_WORDS, HEAP, STACK};
 
 use super::instructions::{Action, Cell, FunctionCode, Table};
+use super::runtime::{MULTIPLES, Routine};
+use super::trees::Callee;
 use super::{SQUARES, TABLE_WORDS};
 use crate::Declined;
 use crate::analysis::calls::CallGraph;
@@ -26,6 +28,8 @@ pub struct Ram {
     /// The tables that are read, each with its greatest index.
     pub tables: BTreeMap<Table, u16>,
     squares: u16,
+    /// The words of the routine for remainders.
+    pub multiples: u16,
     /// The last word before the stack.
     pub stack_base: u16,
     /// The most words that a function pushes round one call.
@@ -37,6 +41,7 @@ impl Ram {
         let mut used: Vec<bool> = unit.statics.iter().map(|info| info.observed).collect();
         let mut sizes = vec![0; unit.functions.len()];
         let (mut most_pushed, mut tables, mut constants) = (0, BTreeMap::new(), BTreeSet::new());
+        let mut has_remainder = false;
         for code in codes {
             sizes[code.function.0 as usize] = 1 + code.cells as usize;
             for ins in code.blocks.iter().flat_map(|block| &block.code) {
@@ -47,6 +52,7 @@ impl Ram {
                         *tables.entry(table).or_insert(0) |= mask
                     }
                     Action::At(Cell::Constant(value)) => _ = constants.insert(value),
+                    Action::Call(Callee::Routine(Routine::Remainder)) => has_remainder = true,
                     _ => {}
                 }
             }
@@ -81,7 +87,8 @@ impl Ram {
         let table = tops.into_iter().max().unwrap_or(next) + constants.len();
         let words = |is_needed: bool, words: u16| if is_needed { usize::from(words) } else { 0 };
         let squares = table + words(tables.keys().any(|&it| it != Table::Squares), TABLE_WORDS);
-        let end = squares + words(tables.contains_key(&Table::Squares), SQUARES);
+        let multiples = squares + words(tables.contains_key(&Table::Squares), SQUARES);
+        let end = multiples + words(has_remainder, MULTIPLES);
         // The tables must not stop a recursion that the book's stack has room for.
         let depth = |words: usize, frame: u16| words / usize::from(frame + most_pushed);
         let is_cramped = !tables.is_empty()
@@ -99,6 +106,7 @@ impl Ram {
             constants: constants.into_iter().collect(),
             tables,
             squares: squares as u16,
+            multiples: multiples as u16,
             stack_base: end as u16 - 1,
             most_pushed,
         })

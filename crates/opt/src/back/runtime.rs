@@ -11,6 +11,7 @@ pub mod ram_tables;
 mod shift;
 pub mod table;
 
+pub use divide::MULTIPLES;
 pub use shift::rotation;
 
 use hack_platform::os;
@@ -27,6 +28,7 @@ pub enum Routine {
     /// It runs on into the next if the program has that.
     DivideByLoop,
     Divide,
+    Remainder,
     /// Divides by a constant above 2.
     DivideBy(i16),
     /// Divides by two, this many times.
@@ -44,6 +46,8 @@ pub struct Setting {
     pub cursor: u16,
     /// The longest rotation that any routine enters.
     pub rotation_bits: u8,
+    /// The first of the words that [`Routine::Remainder`] has to itself.
+    pub multiples: u16,
     pub has_quick_divide: bool,
 }
 
@@ -54,6 +58,7 @@ impl Routine {
             Routine::MultiplyByLoop => "$multiply_by_loop".into(),
             Routine::DivideByLoop => "$divide_by_loop".into(),
             Routine::Divide => "$divide".into(),
+            Routine::Remainder => "$remainder".into(),
             Routine::DivideBy(divisor) => format!("$divide_by_{divisor}"),
             Routine::Halve(times) => format!("$divide_by_{}", 1 << times),
             Routine::Rotations { negated: false } => "$rotate".into(),
@@ -96,6 +101,7 @@ impl Routine {
             Routine::DivideByLoop if setting.has_quick_divide => String::new(),
             Routine::DivideByLoop => divide::BY_LOOP.into(),
             Routine::Divide => divide::by_variable(),
+            Routine::Remainder => divide::remainder(setting.multiples),
             Routine::DivideBy(divisor) => divide::by_constant(divisor),
             Routine::Halve(times) => shift::halve(times),
             Routine::Rotations { negated } => shift::rotations(setting.rotation_bits, negated),

@@ -355,12 +355,29 @@ impl Selector<'_> {
         self.assign_together((0..).map(parameter).take(arguments.len()).zip(arguments).collect());
         self.emit(Action::Call(callee));
         result.into_iter().for_each(|cell| self.save_d(cell));
-        for &cell in saved.iter().rev() {
-            self.on(STACK_TOP, Dest::M, Comp::MMinusOne);
-            self.pushed -= 1;
-            self.compute(Dest::A, Comp::MPlusOne);
+        self.pop(&saved);
+    }
+
+    /// One instruction can lower the stack's top and find the word under the old one. So all but
+    /// the first of several words are a step ahead, and the last is dropped afterwards.
+    fn pop(&mut self, cells: &[Cell]) {
+        let is_many = cells.len() > 2;
+        for (nth, &cell) in cells.iter().rev().enumerate() {
+            match (is_many, nth) {
+                (true, 0) => self.on(STACK_TOP, Dest::A, Comp::M),
+                (true, _) => self.on(STACK_TOP, Dest::AM, Comp::MMinusOne),
+                (false, _) => {
+                    self.on(STACK_TOP, Dest::M, Comp::MMinusOne);
+                    self.compute(Dest::A, Comp::MPlusOne);
+                }
+            }
+            self.pushed -= u16::from(!is_many || nth > 0);
             self.compute(Dest::D, Comp::M);
             self.save_d(cell);
+        }
+        if is_many {
+            self.on(STACK_TOP, Dest::M, Comp::MMinusOne);
+            self.pushed -= 1;
         }
     }
 }

@@ -9,8 +9,8 @@ use super::runtime::Routine;
 use crate::analysis::frequency::Frequency;
 use crate::ir::cfg::Cfg;
 use crate::ir::{
-    Access, Address, Binary, Block, BlockId, Exit, Function, FunctionId, Inst, Op, Reg, Regs,
-    SiteId, Stop, Test, Unary, Val, ZERO,
+    Access, Address, Binary, Block, BlockId, Exit, Function, FunctionId, Inst, Op, Pointer, Reg,
+    Regs, SiteId, Stop, Test, Unary, Val, ZERO,
 };
 use crate::passes::tidy::renumber;
 use crate::plan::Plan;
@@ -187,6 +187,7 @@ pub fn grow(function: &Function, plan: &Plan) -> Body {
             pending,
             statements,
             turn: 0,
+            has_read_field: false,
             last_store: None,
             plan,
             runs: frequency.runs(id),
@@ -230,6 +231,9 @@ struct Grower<'a> {
     pending: Vec<(Reg, Tree)>,
     statements: Vec<(Statement, SiteId)>,
     turn: u32,
+    /// Whether a field has been read that may fault. `guard` relies on that coming before the reads
+    /// of the other fields.
+    has_read_field: bool,
     last_store: Option<Address>,
     plan: &'a Plan,
     runs: f32,
@@ -332,6 +336,7 @@ impl Grower<'_> {
             {
                 (Routine::DivideBy(c), vec![a])
             }
+            Op::Binary(Binary::Rem, a, b) => (Routine::Remainder, vec![a, b]),
             Op::Binary(Binary::Div, a, b) if fast => (Routine::Divide, vec![a, b]),
             Op::Binary(Binary::Div, a, b) => (Routine::DivideByLoop, vec![a, b]),
             Op::Unary(Unary::ShiftRight { by, ones }, a) => {
@@ -378,7 +383,12 @@ impl Grower<'_> {
             Op::Load(at, access) => {
                 let [base] = self.take_array([at.base], site);
                 self.turn += 1;
-                Node::Load(base.into(), at.offset, (access != Access::Memory).then_some(self.turn))
+                self.has_read_field |= access == Access::Unknown(Pointer::This);
+                Node::Load(
+                    base.into(),
+                    at.offset,
+                    (access != Access::Memory || self.has_read_field).then_some(self.turn),
+                )
             }
             Op::Store(at, _, value) => {
                 return match heap_cell(at) {
@@ -419,6 +429,7 @@ impl Grower<'_> {
         self.flush(|tree| {
             tree.any(&mut |node| matches!(node, Node::Load(..) | Node::Cell(Cell::Heap(_))))
         });
+        self.has_read_field = false;
         // A value that has just been worked out goes to memory first, while A is near.
         let is_value = |(statement, _): &mut (Statement, SiteId)| {
             matches!(statement, Statement::Assign(reg, _) if value.node == Node::Reg(*reg)

@@ -81,10 +81,15 @@ fn alike(first: &[Step], second: &[Step]) -> bool {
 /// About how many ROM words a statement takes as code. `Memory.peek` and `poke` are `free` calls.
 fn words(statement: &[Step], free: [Option<FunctionId>; 2]) -> usize {
     let cost = |(at, step): (usize, &Step)| match step.action {
-        Action::Push(Slot::Temp(_)) | Action::Pop(Slot::Temp(_) | Slot::Pointer(_) | Slot::That(_)) => 0,
+        Action::Push(Slot::Temp(_))
+        | Action::Pop(Slot::Temp(_) | Slot::Pointer(_) | Slot::That(_)) => 0,
         Action::Call(callee, _) if free.contains(&Some(callee)) => 0,
         // An address that is read and then written is worked out once.
-        Action::Const(_) | Action::Push(_) if is_repeat(&statement[..statement.len().min(at + 3)], at) => 0,
+        Action::Const(_) | Action::Push(_)
+            if is_repeat(&statement[..statement.len().min(at + 3)], at) =>
+        {
+            0
+        }
         Action::Const(-1..=1) => 1,
         Action::Const(_) | Action::Push(_) | Action::Pop(_) => 2,
         Action::Fill(_) => 3,

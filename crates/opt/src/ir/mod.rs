@@ -82,6 +82,8 @@ pub enum Binary {
     Mul,
     /// Truncates toward zero. A check before it rules out a zero divisor.
     Div,
+    /// What is left after that.
+    Rem,
     /// -1 if the signed comparison holds, else 0.
     Compare(Test),
 }
@@ -95,6 +97,7 @@ impl Binary {
             Binary::Or => a | b,
             Binary::Mul => a.wrapping_mul(b),
             Binary::Div if b == 0 => 0,
+            Binary::Rem => a.wrapping_sub(Binary::Div.apply(a, b).wrapping_mul(b)),
             Binary::Div => a.wrapping_div(b),
             Binary::Compare(test) => -i16::from(holds(test, a, b)),
         }

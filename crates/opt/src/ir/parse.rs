@@ -177,7 +177,7 @@ impl Reader {
             [name, a, b] => {
                 use Binary::*;
                 let mut all =
-                    [Add, Sub, And, Or, Mul, Div].into_iter().chain(Test::ALL.map(Compare));
+                    [Add, Sub, And, Or, Mul, Div, Rem].into_iter().chain(Test::ALL.map(Compare));
                 Op::Binary(all.find(|&binary| binary_name(binary) == name)?, val(a)?, val(b)?)
             }
             _ => return None,

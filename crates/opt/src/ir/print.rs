@@ -78,6 +78,7 @@ pub(super) fn binary_name(binary: Binary) -> &'static str {
         Binary::Or => "or",
         Binary::Mul => "mul",
         Binary::Div => "div",
+        Binary::Rem => "rem",
         Binary::Compare(test) => test_name(test),
     }
 }

@@ -55,7 +55,8 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: &Plan) {
     let Frequency { cfg, loops, .. } = &frequency;
     let is_dead_end: Vec<bool> =
         function.blocks.iter().map(|block| matches!(block.exit, Exit::Stop(_))).collect();
-    let recurses: Vec<bool> = loops.bodies(cfg).iter().map(|body| function.recurses_in(body)).collect();
+    let recurses: Vec<bool> =
+        loops.bodies(cfg).iter().map(|body| function.recurses_in(body)).collect();
     let mut bounds = Bounds { preheaders: FxHashMap::default(), known: FxHashMap::default() };
     for id in function.block_ids().filter(|&id| cfg.reaches(id)) {
         let Exit::Branch(mut test, [mut a, mut b], edges) = function.block(id).exit.clone() else {
@@ -81,7 +82,10 @@ pub fn test_signs(function: &mut Function, facts: &Facts, plan: &Plan) {
         // The outermost loop in which a value stays the same.
         let steady_in = |value: Val| {
             let home = homes[value.reg()?.index()];
-            loops.around(id).take_while(|&it| !cfg.dominates(it, home) && !recurses[it.index()]).last()
+            loops
+                .around(id)
+                .take_while(|&it| !cfg.dominates(it, home) && !recurses[it.index()])
+                .last()
         };
         let depth = |value| steady_in(value).map_or(u32::MAX, |header| loops.depth(header));
         // The sign of `a` is tested first, which is free if it has just been worked out.

@@ -6,7 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::frequency::Frequency;
 use crate::analysis::size;
-use crate::ir::{Access, Binary, Block, Edge, Exit, Function, Inst, Op, Reg, Unary, Val, ssa};
+use crate::ir::{
+    Access, Binary, Block, Edge, Exit, Function, Inst, Op, Pointer, Reg, Unary, Val, ssa,
+};
 use crate::plan::Plan;
 
 /// A store to a cell, and a load from it.
@@ -87,9 +89,11 @@ fn movable(
 ) -> FxHashSet<Reg> {
     let mut needed: FxHashSet<Val> = tested.into_iter().collect();
     let (mut going, mut served) = (FxHashSet::default(), FxHashSet::default());
-    let mut passes_read = false;
+    let (mut passes_read, mut passes_field) = (false, false);
     for inst in block.insts.iter().rev().take(FARTHEST) {
         let may_move = match inst.op {
+            // `guard` may rely on it to fault before the other fields are read.
+            Op::Load(_, Access::Unknown(Pointer::This)) => !passes_field,
             Op::Load(_, Access::Unknown(_)) => !passes_read,
             Op::Enter(_) | Op::Hint(_) => false,
             ref op if op.has_effect() => break,
@@ -100,6 +104,7 @@ fn movable(
             going.insert(inst.dest);
             inst.op.operands(|operand| _ = served.insert(operand));
         } else {
+            passes_field |= matches!(inst.op, Op::Load(at, access) if at.base.reg().is_some() || access != Access::Memory);
             passes_read |= matches!(inst.op, Op::Load(_, Access::Unknown(_)));
             inst.op.operands(|operand| _ = needed.insert(operand));
         }

@@ -256,7 +256,7 @@ impl Folder<'_> {
                     *exit = Exit::Jump(edges[usize::from(!holds(*test, a, b))].clone());
                 }
                 (Const(_), ..) => (*test, *a, *b) = (mirrored(*test), *b, *a),
-                (_, Const(c), Some(&Op::Unary(Not, x))) => {
+                (_, Const(c), Some(&Op::Unary(Not, x))) if self.private_op(*a).is_some() => {
                     (*test, *a, *b) = (mirrored(*test), x, Const(!c));
                 }
                 (_, Const(c @ -1..=0), Some(&Op::Binary(Compare(inner), x, y))) if equality => {

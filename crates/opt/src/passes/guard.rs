@@ -11,14 +11,15 @@ use crate::analysis::effects::Effects;
 use crate::analysis::frequency::Frequency;
 use crate::analysis::size;
 use crate::ir::{
-    Access, Block, BlockId, Edge, Exit, Function, Inst, Op, Pointer, Reg, Test, Val, ssa,
+    Access, Binary, Block, BlockId, Edge, Exit, Function, Inst, Op, Pointer, Reg, Test, Val, ZERO,
+    ssa,
 };
 use crate::plan::Plan;
 
 /// About how many cycles a read saves by being shared, and by moving past a branch or a loop.
 const SHARED: f32 = 2.0;
 const MOVED: f32 = 4.0;
-const CHECK: f32 = 6.0;
+const CHECK: f32 = 5.0;
 /// The most words that are copied for one check.
 const MOST_COPIED: usize = 700;
 
@@ -231,6 +232,12 @@ fn check_and_copy(function: &mut Function, region: &Region) {
     let rest = function.add_block(rest);
     let originals: Vec<BlockId> = region.others.iter().copied().chain([rest]).collect();
     let copies = function.copy_blocks(&originals);
+    let first = function
+        .block(rest)
+        .insts
+        .first()
+        .filter(|it| is_field(it) && matches!(it.op, Op::Load(..)))
+        .cloned();
     for block in originals {
         let block = function.block_mut(block);
         mark(block, |it| it == object, Access::Memory);
@@ -247,6 +254,16 @@ fn check_and_copy(function: &mut Function, region: &Region) {
     // Two tests leave the object in D, less a constant, which a mask would not.
     let exit = match address {
         Some(address) => check(Test::Eq, address, rest),
+        // A read that stays as it was faults for a negative object, so that needs no test.
+        None if let Some(first) = first => {
+            function.block_mut(rest).insts[0] = first;
+            let below = function.emit(
+                region.head,
+                Op::Binary(Binary::Add, object.into(), Val::Const(-(SCREEN as i16))),
+                site,
+            );
+            Exit::Branch(Test::Lt, [below, ZERO], [Edge::bare(rest), slow.clone()])
+        }
         None => {
             let exit = check(Test::Lt, SCREEN as i16, rest);
             check(

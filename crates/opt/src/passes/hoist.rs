@@ -51,7 +51,7 @@ pub fn hoist(function: &mut Function, effects: &Effects, plan: &Plan) {
                 let mut invariant = match inst.op {
                     Op::Get(id) => !writes.has(id),
                     Op::Load(_, Access::Memory) => id == header && !writes.heap,
-                    Op::Binary(Binary::Mul | Binary::Div, ..) => every_turn,
+                    Op::Binary(Binary::Mul | Binary::Div | Binary::Rem, ..) => every_turn,
                     ref op => op.is_arithmetic() && (every_turn || is_usual),
                 };
                 inst.op.operands(|operand| {

@@ -8,8 +8,8 @@ mod rewrite;
 
 use super::hoist::add_preheaders;
 use crate::analysis::frequency::Frequency;
-use crate::ir::cfg::{Cfg, Loops};
 use crate::ir::Function;
+use crate::ir::cfg::{Cfg, Loops};
 use crate::plan::Plan;
 use family::Survey;
 use rewrite::Edits;
@@ -37,7 +37,9 @@ pub fn induction(function: &mut Function, plan: &Plan, mut clean: impl FnMut(&mu
         for &header in
             frequency.loops.headers.iter().filter(|&&it| frequency.loops.height(it) == height)
         {
-            if !plan.wants_speed(frequency.runs(header)) || function.recurses_in(&bodies[header.index()]) {
+            if !plan.wants_speed(frequency.runs(header))
+                || function.recurses_in(&bodies[header.index()])
+            {
                 continue;
             }
             for &param in function.block(header).params.iter().take(MOST_COUNTERS) {

@@ -116,7 +116,10 @@ impl<'a> Inliner<'a> {
         // Not all that folds lies on one way through.
         let cycles = call + RETURN_CYCLES + saved.cycles.min(saved.cycles / 2 + 16);
         let growth = words.saturating_sub(saved.words.min(words / 2)) as f32 - call as f32;
-        let share = f32::max(runs / callee.runs.max(1.0), 0.3 / self.call_sites[callee.id().0 as usize] as f32);
+        let share = f32::max(
+            runs / callee.runs.max(1.0),
+            0.3 / self.call_sites[callee.id().0 as usize] as f32,
+        );
         let leeway = (LEEWAY * share).clamp(0.25, 1.5);
         !is_shared || self.plan.buys(runs / leeway, cycles as f32 * leeway, growth)
     }
@@ -138,9 +141,9 @@ impl<'a> Inliner<'a> {
                     frequency.worth(block).min(body.counted.unwrap_or(f32::MAX)) * spread(count);
                 let is_side_road = is_shared && frequency.runs(block) < own_runs;
                 if size >= FULL_CALLER && self.words[callee.0 as usize]? > SMALL {
-                return None;
-            }
-            self.pays(
+                    return None;
+                }
+                self.pays(
                     body,
                     arguments,
                     if size < FULL_CALLER { runs } else { 0.0 },

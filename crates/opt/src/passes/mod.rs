@@ -19,6 +19,7 @@ pub mod prune;
 mod recompute;
 pub mod recursion;
 mod reload;
+mod remainder;
 mod reread;
 pub mod settle;
 mod sink;
@@ -81,6 +82,7 @@ passes! {
     RECOVER: [Reached, NoCopies] => [Reached], |f, _| recompute::recover(f);
     WALK: [] => [], |f, _| walk::walk(f);
     REREAD: [Reached] => [Reached], |f, cx| reread::reread(f, cx.effects());
+    REMAINDERS: [Reached, NoCopies] => [], |f, cx| remainder::find_remainders(f, cx.plan);
     SINK: [Reached, NoCopies] => [Reached], |f, _| sink::sink(f);
     BOOLEANS: [Reached] => [NoBooleans], |f, _| comparisons::branch_for_values(f);
     /// It leaves alone a branch that the ranges show never to run. `NARROW` removes those.

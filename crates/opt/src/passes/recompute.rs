@@ -95,11 +95,14 @@ impl Survey {
     }
 
     /// Whether a use at `place` costs no more than a read of its cell.
-    fn is_free_at(&self, value: Val, place: Place) -> bool {
+    /// `moved` is a value that will not be made before then.
+    fn is_free_at(&self, value: Val, place: Place, moved: Reg) -> bool {
         value.reg().is_none_or(|reg| {
             let is_replaced = |heir: &Reg| {
                 let born = self.places[heir.index()];
-                self.precedes(self.places[reg.index()], born) && self.precedes(born, place)
+                *heir != moved
+                    && self.precedes(self.places[reg.index()], born)
+                    && self.precedes(born, place)
             };
             self.is_at_hand[reg.index()]
                 && !self.heirs[reg.index()].iter().take(MOST_USES).any(is_replaced)
@@ -116,17 +119,31 @@ impl Survey {
         };
         let (frequency, born) = (&self.frequency, self.places[inst.dest.index()]);
         let uses = &self.uses[inst.dest.index()];
-        let share = |place: Place| frequency.runs(place.0) / frequency.runs(born.0).max(f32::MIN_POSITIVE);
+        let share =
+            |place: Place| frequency.runs(place.0) / frequency.runs(born.0).max(f32::MIN_POSITIVE);
+        let is_later =
+            |&(place, _): &(Place, Role)| self.precedes(born, place) && share(place) >= SELDOM;
+        let is_outlived = operands[0]
+            .reg()
+            .is_some_and(|it| self.uses[it.index()].iter().take(2 * MOST_USES).any(is_later));
         let may_move = |&(place, role): &(Place, Role)| {
-            let is_same_loop = frequency.loops.innermost(place.0) == frequency.loops.innermost(born.0);
-            (role != Role::Passed && is_same_loop || share(place) < SELDOM)
-                && operands.iter().all(|&operand| self.is_free_at(operand, place))
+            let is_same_loop =
+                frequency.loops.innermost(place.0) == frequency.loops.innermost(born.0);
+            // A counter that is stepped early would need a second cell, and a copy.
+            let is_step = cycles < 1.0 && place.1 == usize::MAX && is_outlived;
+            ((role != Role::Passed || is_step) && is_same_loop || share(place) < SELDOM)
+                && operands.iter().all(|&operand| self.is_free_at(operand, place, inst.dest))
         };
         // The last use of a value steps it in its own cell, for next to nothing.
-        let is_last = |reg: Reg| self.uses[reg.index()].iter().take(2 * MOST_USES).all(|&(place, _)| {
-            place == born || self.precedes(place, born) || share(place) < SELDOM
-        });
-        if cycles < 1.0 && operands[0].reg().is_some_and(is_last) && uses.iter().any(|&(place, _)| share(place) >= SELDOM) {
+        let is_last = |reg: Reg| {
+            self.uses[reg.index()].iter().take(2 * MOST_USES).all(|&(place, _)| {
+                place == born || self.precedes(place, born) || share(place) < SELDOM
+            })
+        };
+        if cycles < 1.0
+            && operands[0].reg().is_some_and(is_last)
+            && uses.iter().any(|&(place, _)| share(place) >= SELDOM)
+        {
             return false;
         }
         if !self.is_at_hand[inst.dest.index()]
@@ -236,7 +253,7 @@ pub fn recover(function: &mut Function) {
             || a == b
             || uses.len() > MOST_USES
             || !uses.iter().all(is_covered)
-            || !survey.is_free_at(other, (id, usize::MAX))
+            || !survey.is_free_at(other, (id, usize::MAX), dest)
             || sides.iter().map(cost).sum::<f32>() >= 2.0 * frequency.runs(id)
         {
             continue;

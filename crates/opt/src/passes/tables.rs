@@ -1,4 +1,4 @@
-//! Divides by a power of two, and squares, with a few comparisons and a table in RAM, for the
+//! Divides by a constant, and squares, with a few comparisons and perhaps a table in RAM, for the
 //! operands that are usual. The others go to the routines.
 
 use crate::analysis::facts::Facts;
@@ -45,22 +45,11 @@ fn square(function: &mut Function, plan: &Plan) {
             function.block_mut(current).insts.push(inst);
             return current;
         };
-        let after = function.add_block(Block { params: vec![inst.dest], ..Block::default() });
-        let mut tree = Tree { function, inst: &inst, x, by: 0, most: 0, after, routine: Edge::bare(after) };
-        let routine = tree.leaf(&[], |_| inst.op.clone());
-        let routine = tree.function.rarely(routine, inst.site);
-        let sides = [(1, Test::Lt), (-1, Test::Gt)].map(|(sign, test)| {
+        let mut tree = Tree::new(function, &inst, x);
+        let (after, routine) = (tree.after, tree.function.rarely(tree.routine.clone(), inst.site));
+        let sides = [1, -1].map(|sign| {
             let small = tree.leaf(&[&|x| size(x, sign)], |size| Op::Unary(Unary::Square, size));
-            let exit = Exit::Branch(
-                test,
-                [x, Val::Const(sign * SQUARES as i16)],
-                [small, routine.clone()],
-            );
-            Edge::bare(tree.function.add_block(Block {
-                exit,
-                exit_site: inst.site,
-                ..Block::default()
-            }))
+            tree.fork(sign, SQUARES as i16, [small, routine.clone()])
         });
         function.close(current, Exit::Branch(Test::Ge, [x, ZERO], sides), inst.site);
         after
@@ -71,61 +60,97 @@ fn size(x: Val, sign: i16) -> Op {
     if sign < 0 { Op::Unary(Unary::Neg, x) } else { Op::Copy(x) }
 }
 
+/// A division by a constant, whose dividends are told apart in stretches of one length.
+#[derive(Clone, Copy)]
+struct Division {
+    x: Val,
+    range: Range,
+    divisor: i16,
+    /// The table's, or else the divisor, so that a stretch has one quotient.
+    length: i16,
+}
+
+impl Division {
+    fn of(inst: &Inst, facts: &Facts) -> Option<Division> {
+        let Op::Binary(Binary::Div, x, Val::Const(divisor @ 2..)) = inst.op else { return None };
+        let range = facts.operands[inst.dest.index()]?.a;
+        let is_shift = divisor.count_ones() == 1;
+        let length =
+            if is_shift && divisor.ilog2() <= MOST_BITS { TABLE_WORDS as i16 } else { divisor };
+        // `arithmetic` does as well with a small or a long shift of a natural number.
+        let is_simple =
+            is_shift && range.is_natural() && (range.high < length || length == divisor);
+        (!is_simple).then_some(Division { x, range, divisor, length })
+    }
+
+    /// How many stretches it takes to hold the dividends of this sign.
+    fn stretches(self, sign: i16) -> i32 {
+        let size =
+            i32::from(sign) * i32::from(if sign > 0 { self.range.high } else { self.range.low });
+        size.max(0) / i32::from(self.length) + 1
+    }
+}
+
 fn divide(function: &mut Function, facts: &Facts, plan: &Plan) {
-    let division = |inst: &Inst| match inst.op {
-        Op::Binary(Binary::Div, x, Val::Const(divisor @ 2..)) if divisor.count_ones() == 1 => {
-            let range = facts.operands[inst.dest.index()]?.a;
-            let is_small = range.is_natural() && i32::from(range.high) < TABLE_WORDS.into();
-            (divisor.ilog2() <= MOST_BITS && !is_small).then_some((x, divisor.ilog2() as u8, range))
-        }
-        _ => None,
+    let count = function.insts().filter_map(|inst| Division::of(inst, facts)).count() as i32;
+    let Some(most) = ALL_STRETCHES.checked_div(count).map(|it| it.clamp(1, MOST_STRETCHES)) else {
+        return;
     };
-    let count = function.insts().filter_map(division).count() as i32;
-    let Some(most) = ALL_STRETCHES.checked_div(count).map(|it| it.clamp(1, MOST_STRETCHES)) else { return };
     let frequency = Frequency::of(function);
     function.rebuild_blocks(|function, origin, current, inst| {
-        let is_bought = |&(.., range): &(Val, u8, Range)| {
-            let sides = [range.high.into(), -i32::from(range.low)]
-                .map(|size: i32| stretches(size).min(most));
+        // Without the table few dividends are served, and negative ones are not worth it.
+        let served =
+            |it: Division, sign: i16| if sign < 0 && it.length == it.divisor { 0 } else { most };
+        let is_bought = |&it: &Division| {
+            let stretches = [1, -1].map(|sign| it.stretches(sign).min(served(it, sign)));
             plan.buys(
                 frequency.worth(origin),
                 SAVED_CYCLES,
-                STRETCH_WORDS * (sides[0] + sides[1]) as f32,
+                STRETCH_WORDS * (stretches[0] + stretches[1]) as f32,
             )
         };
-        let Some((x, by, range)) = division(&inst).filter(is_bought) else {
+        let Some(division) = Division::of(&inst, facts).filter(is_bought) else {
             function.block_mut(current).insts.push(inst);
             return current;
         };
-        let after = function.add_block(Block { params: vec![inst.dest], ..Block::default() });
-        let mut tree = Tree { function, inst: &inst, x, by, most, after, routine: Edge::bare(after) };
-        let routine = tree.leaf(&[], |_| inst.op.clone());
-        tree.routine = routine;
-        let natural = tree.side(1, 0, stretches(range.high.into()).max(1));
-        let negative = tree.side(-1, 0, stretches(-i32::from(range.low)).max(1));
+        let mut tree = Tree::new(function, &inst, division.x);
+        let sides = [1, -1].map(|sign| tree.side(division, sign, served(division, sign)));
+        let after = tree.after;
         // `narrow` removes a side that cannot be.
-        function.close(current, Exit::Branch(Test::Ge, [x, ZERO], [natural, negative]), inst.site);
+        function.close(current, Exit::Branch(Test::Ge, [division.x, ZERO], sides), inst.site);
         after
     });
 }
 
-/// How many it takes to hold the sizes up to `most`.
-fn stretches(most: i32) -> i32 {
-    if most > 0 { most / i32::from(TABLE_WORDS) + 1 } else { 0 }
-}
-
+/// The blocks that stand for one instruction.
 struct Tree<'a> {
     function: &'a mut Function,
     inst: &'a Inst,
     x: Val,
-    by: u8,
-    /// The stretches that are told apart.
-    most: i32,
     after: BlockId,
+    /// To the instruction as it was.
     routine: Edge,
 }
 
-impl Tree<'_> {
+impl<'a> Tree<'a> {
+    fn new(function: &'a mut Function, inst: &'a Inst, x: Val) -> Tree<'a> {
+        let after = function.add_block(Block { params: vec![inst.dest], ..Block::default() });
+        let mut tree = Tree { function, inst, x, after, routine: Edge::bare(after) };
+        tree.routine = tree.leaf(&[], |_| inst.op.clone());
+        tree
+    }
+
+    /// Takes the first way if the operand's size, with this sign, is under `bound`.
+    fn fork(&mut self, sign: i16, bound: i16, edges: [Edge; 2]) -> Edge {
+        let test = if sign < 0 { Test::Gt } else { Test::Lt };
+        let exit = Exit::Branch(test, [self.x, Val::Const(sign * bound)], edges);
+        Edge::bare(self.function.add_block(Block {
+            exit,
+            exit_site: self.inst.site,
+            ..Block::default()
+        }))
+    }
+
     /// Computes `last` of what `steps` make of the dividend, and goes on with that.
     fn leaf(&mut self, steps: &[&dyn Fn(Val) -> Op], last: impl Fn(Val) -> Op) -> Edge {
         let (id, site) = (self.function.add_block(Block::default()), self.inst.site);
@@ -136,37 +161,51 @@ impl Tree<'_> {
         Edge::bare(id)
     }
 
-    /// For dividends of this sign whose size lies in the stretches `from..to`. Small ones are
-    /// found soonest.
-    fn side(&mut self, sign: i16, from: i32, to: i32) -> Edge {
-        let (by, length) = (self.by, i32::from(TABLE_WORDS));
-        if from >= self.most {
+    /// For the dividends of this sign, of which the `served` stretches need no routine.
+    fn side(&mut self, division: Division, sign: i16, served: i32) -> Edge {
+        let (all, length) = (division.stretches(sign), i32::from(division.length));
+        let served = served.min(all);
+        if served == 0 {
             return self.routine.clone();
         }
-        if from + 1 == to {
-            let (ones, whole) =
-                (TABLE_WORDS - (1 << by), Val::Const(sign * (from * length >> by) as i16));
-            let steps: [&dyn Fn(Val) -> Op; 3] = [
-                &|x| size(x, sign),
-                &|size| Op::Binary(Binary::And, size, Val::Const(ones as i16)),
-                &|part| Op::Unary(Unary::ShiftRight { by, ones }, part),
-            ];
-            return self.leaf(&steps, |part| {
-                Op::Binary(if sign < 0 { Binary::Sub } else { Binary::Add }, whole, part)
-            });
+        let first = if division.length == division.divisor { 0 } else { 1 };
+        let mut rest = self.routine.clone();
+        if first < served {
+            rest = self.stretches(division, sign, first, served);
         }
-        let middle = match from {
-            0 => 1,
-            _ if to.min(self.most + 1) > 4 * from => 4 * from,
-            _ => (from + to.min(self.most + 1)) / 2,
-        };
-        let edges = [self.side(sign, from, middle), self.side(sign, middle, to)];
-        let test = if sign < 0 { Test::Gt } else { Test::Lt };
-        let exit = Exit::Branch(test, [self.x, Val::Const(sign * (middle * length) as i16)], edges);
-        Edge::bare(self.function.add_block(Block {
-            exit,
-            exit_site: self.inst.site,
-            ..Block::default()
-        }))
+        if first < served && served < all {
+            rest = self.fork(sign, (served * length) as i16, [rest, self.routine.clone()]);
+        }
+        if first == 0 {
+            return rest;
+        }
+        let small = self.stretches(division, sign, 0, 1);
+        self.fork(sign, division.length, [small, rest])
+    }
+
+    /// For sizes in the stretches `from..to`. Small ones are found soonest.
+    fn stretches(&mut self, division: Division, sign: i16, from: i32, to: i32) -> Edge {
+        let Division { divisor, length, .. } = division;
+        if from + 1 < to {
+            let middle = if to > 4 * from.max(1) { 4 * from.max(1) } else { (from + to) / 2 };
+            let edges = [
+                self.stretches(division, sign, from, middle),
+                self.stretches(division, sign, middle, to),
+            ];
+            return self.fork(sign, middle as i16 * length, edges);
+        }
+        let whole = Val::Const(sign * from as i16 * (length / divisor));
+        if length == divisor {
+            return self.leaf(&[], |_| Op::Copy(whole));
+        }
+        let (by, ones) = (divisor.ilog2() as u8, (length - divisor) as u16);
+        let steps: [&dyn Fn(Val) -> Op; 3] = [
+            &|x| size(x, sign),
+            &|size| Op::Binary(Binary::And, size, Val::Const(ones as i16)),
+            &|part| Op::Unary(Unary::ShiftRight { by, ones }, part),
+        ];
+        self.leaf(&steps, |part| {
+            Op::Binary(if sign < 0 { Binary::Sub } else { Binary::Add }, whole, part)
+        })
     }
 }

@@ -6,7 +6,8 @@ use crate::analysis::counted::{Counter, Sums};
 use crate::analysis::frequency::Frequency;
 use crate::analysis::size;
 use crate::ir::{
-    Address, Binary, Block, BlockId, Edge, Exit, Function, Hint, Inst, Op, Reg, Test, Val, ZERO, ssa,
+    Address, Binary, Block, BlockId, Edge, Exit, Function, Hint, Inst, Op, Reg, Test, Val, ZERO,
+    ssa,
 };
 use crate::plan::Plan;
 
@@ -221,8 +222,12 @@ fn repeat(
         let copies = function.copy_blocks(&usual);
         for &way in &rare {
             if frequency.cfg.preds(way).iter().any(|pred| usual.contains(pred)) {
-                let params: Vec<Reg> = (0..function.block(way).params.len()).map(|_| function.regs.fresh()).collect();
-                let exit = Exit::Jump(Edge { to: slow[&way], args: params.iter().map(|&it| it.into()).collect() });
+                let params: Vec<Reg> =
+                    (0..function.block(way).params.len()).map(|_| function.regs.fresh()).collect();
+                let exit = Exit::Jump(Edge {
+                    to: slow[&way],
+                    args: params.iter().map(|&it| it.into()).collect(),
+                });
                 let mut insts = vec![Inst { dest: counter.param, op: count_in(turn), site }];
                 function.regs.emit(&mut insts, Op::Hint(Hint::Rare), site);
                 let door = function.add_block(Block { params, insts, exit, exit_site: site });

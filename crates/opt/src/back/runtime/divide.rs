@@ -77,3 +77,36 @@ pub fn by_constant(divisor: i16) -> String {
     }
     text
 }
+
+/// How many doublings of the divisor [`remainder`] keeps.
+pub const MULTIPLES: u16 = MOST_STEPS as u16 + 1;
+
+/// What is left of R13 by R14, with R13's sign. The divisor's doublings go to the words from
+/// `first` on, while they fit in the dividend. Each is then taken off, or put back if the last took
+/// too much. R12 has the dividend as it came.
+pub fn remainder(first: u16) -> String {
+    let mut text = String::from(
+        "@R15 M=D @R14 D=M @.divisor D;JGE @R14 MD=-M @.least_divisor D;JLT
+        (.divisor) @R13 D=M @R12 M=D @.negative D;JLT
+        (.natural) @R14 D=D-M @.short0 D;JLT @R14 D=M ",
+    );
+    for step in 0..MULTIPLES {
+        // The dividend less twice this cannot overflow, since this fits in it.
+        text += &format!(
+            "@{} M=D D=D+M @R13 D=M-D @.short{} D;JLT @R13 D=M-D ",
+            first + step,
+            step + 1
+        );
+    }
+    for step in (0..MULTIPLES).rev() {
+        text += &format!("(.short{}) @{} D=D+M @.fits{step} D;JGE ", step + 1, first + step);
+    }
+    text += "(.short0) @R14 D=D+M @.fits0 0;JMP ";
+    for step in (0..MULTIPLES - 1).rev() {
+        text += &format!("(.fits{}) @{} D=D-M @.short{step} D;JLT ", step + 1, first + step);
+    }
+    text + "(.fits0) @R13 M=D @R12 D=M @.negate D;JLT (.same) @R13 D=M RET
+        (.negate) @R13 D=-M RET
+        (.negative) @R13 MD=-M @.natural D;JGE @R14 D=M @R13 MD=M-D @.natural 0;JMP
+        (.least_divisor) @R13 D=D-M @.same D;JNE RET"
+}
