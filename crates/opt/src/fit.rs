@@ -91,13 +91,6 @@ pub fn fastest(
         } else {
             latest.price_for((aim - words) / rate.clamp(0.5, 4.0))
         };
-        if std::env::var("DBG").is_ok() {
-            eprintln!(
-                "price {:.0} words {words} rate {rate:.2} more {:.0};",
-                latest.price,
-                latest.growth(price)
-            );
-        }
         match fits {
             true => under = Some((latest, build)),
             false => over = Some(latest),

@@ -4,8 +4,9 @@
 //! | On the `run:` line | Does |
 //! |---|---|
 //! | `FRONT`, first | Takes the input as the VM code of `Main` |
-//! | A pass's name, `INLINE`, `PRUNE` | Runs that |
+//! | A pass's name, `INLINE`, `PRUNE`, `TAILS`, `BASE_CASES` | Runs that |
 //! | `BACK` | Gives assembly |
+//! | `small` | Weighs as `-Os` does |
 //! | `positions` | Shows them; without it, registers are numbered in order |
 
 #![expect(clippy::disallowed_macros, clippy::disallowed_methods, reason = "the tests are files")]
@@ -20,14 +21,14 @@ use hack_vm::Program;
 use crate::analysis::calls::CallGraph;
 use crate::analysis::effects::Effects;
 use crate::analysis::summary::Summary;
+use crate::front::Names;
 use crate::front::table::Table;
 use crate::ir::verify::{Form, verify};
 use crate::ir::{Function, START, Unit, ssa};
-use crate::passes::{self, Context, inline, prune};
-use crate::plan::Plan;
+use crate::passes::{self, Context, inline, prune, recursion};
+use crate::plan::{LEAST_PRICE, Plan};
 use crate::{Declined, back, front, pipeline};
 
-const PLAN: Plan = Plan::FASTEST;
 const DIVIDER: &str = "=== becomes ===\n";
 
 fn check_folder(name: &str) {
@@ -47,19 +48,26 @@ fn check_folder(name: &str) {
 
 fn output(steps: &[&str], input: &str) -> Result<String, Declined> {
     let has_positions = steps.contains(&"positions");
+    let plan = &if steps.contains(&"small") { Plan::smallest() } else { Plan::at(LEAST_PRICE) };
+    let names = &Names::default();
     let (mut unit, table) = match steps[0] {
-        "FRONT" => front::translate(&front::read(&with_sys(input))?, PLAN)?,
+        "FRONT" => front::translate(&front::read(&with_sys(input), names)?, plan)?,
         _ => (input.parse().unwrap(), Table::default()),
     };
     for &step in steps {
         match step {
-            "FRONT" | "positions" => {}
-            "INLINE" => inline_all(&mut unit),
+            "FRONT" | "positions" | "small" => {}
+            "INLINE" => inline_all(&mut unit, plan),
+            "TAILS" => bodies(&mut unit).for_each(|it| drop(recursion::fold_tail_calls(it, plan))),
+            "BASE_CASES" => recursion::test_in_callers(&mut unit, plan),
             "PRUNE" => prune::prune(&mut unit, &mut Summary::default()),
             "BACK" => {
-                return Ok(assembly(back::generate(&unit, &table, PLAN, 1000)?, has_positions));
+                return Ok(assembly(
+                    back::generate(&unit, &table, names, plan, 1000)?,
+                    has_positions,
+                ));
             }
-            pass => run(&mut unit, pass),
+            pass => run(&mut unit, pass, plan),
         }
     }
     if has_positions {
@@ -80,17 +88,17 @@ fn bodies(unit: &mut Unit) -> impl Iterator<Item = &mut Function> {
     unit.functions.iter_mut().filter(|function| !function.blocks.is_empty())
 }
 
-fn run(unit: &mut Unit, name: &str) {
+fn run(unit: &mut Unit, name: &str, plan: &Plan) {
     let at = passes::ALL.iter().position(|pass| pass.name == name).expect(name);
     let (summary, effects) = (Summary::default(), Effects::of(unit, &CallGraph::of(unit)));
     for function in bodies(unit) {
-        Context::new(PLAN, &summary, Some(&effects)).run(function, &passes::ALL[at..=at]);
+        Context::new(plan, &summary, Some(&effects)).run(function, &passes::ALL[at..=at]);
     }
 }
 
-fn inline_all(unit: &mut Unit) {
+fn inline_all(unit: &mut Unit, plan: &Plan) {
     let calls = CallGraph::of(unit);
-    let mut inliner = inline::Inliner::new(unit, &calls, PLAN);
+    let mut inliner = inline::Inliner::new(unit, &calls, plan, true);
     for id in calls.bottom_up() {
         let mut function = unit.function(id).clone();
         inliner.inline_into(&mut function, unit);
@@ -137,11 +145,16 @@ fn whole_programs_print_and_parse_back_before_and_after_the_passes() {
     });
     let faulty = "function Main.main 0\npush static 0\nif-goto END\ncall No.where 0\npop static 0\nlabel END";
     let others = [game.project(None), Project::of_texts([("Main (2).vm", faulty)])];
-    for (project, plan) in generated.chain(others).zip([PLAN, Plan::SMALLEST].into_iter().cycle()) {
+    let prices = [LEAST_PRICE, f32::INFINITY].into_iter().cycle();
+    for (project, plan) in generated.chain(others).zip(prices.map(Plan::at)) {
         let program = Build::new(&OS).program(&project, &mut |path| game.asset(path)).unwrap();
-        let mut unit = front::translate(&front::read(&program).unwrap(), plan).unwrap().0;
+        let mut names = Names::of(program.classes());
+        let (mut unit, table) =
+            front::translate(&front::read(&program, &names).unwrap(), &plan).unwrap();
         assert!(format!("{unit:#}").parse::<Unit>().unwrap() == unit);
-        pipeline::optimise(&mut unit, plan).unwrap();
+        pipeline::optimise(&mut unit, &table, &mut names, &plan).unwrap();
+        // Only the debug map has a use for these.
+        unit.folded.clear();
         assert!(format!("{unit:#}").parse::<Unit>().unwrap() == unit);
     }
 }
@@ -178,5 +191,5 @@ fn the_verifier_finds_each_kind_of_fault() {
 #[cfg(debug_assertions)]
 #[should_panic = "before SIGNS, in f: `Preheaders` does not hold"]
 fn a_pass_out_of_order_is_named() {
-    run(&mut unit(LOOP_AFTER_A_BRANCH), "SIGNS");
+    run(&mut unit(LOOP_AFTER_A_BRANCH), "SIGNS", &Plan::smallest());
 }

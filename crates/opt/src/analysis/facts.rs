@@ -3,12 +3,14 @@
 mod known;
 mod pairs;
 
+use smallvec::SmallVec;
+
 use super::range::{Gap, Range};
 use super::summary::Summary;
 use crate::ir::cfg::Cfg;
 use crate::ir::{
-    Binary, BlockId, ENTRY, Edge, Exit, Function, FunctionId, Inst, Op, Packing, Reg, Static, Test,
-    Val,
+    Binary, BlockId, ENTRY, Edge, Exit, Few, Function, FunctionId, Inst, Op, Packing, Reg, Static,
+    Test, Val,
 };
 use known::Known;
 
@@ -108,9 +110,9 @@ enum Phase {
 /// What is known on one edge.
 #[derive(Clone, Default)]
 struct Crossing {
-    arguments: Vec<Range>,
+    arguments: Few<Range>,
     /// Of the target's pairs.
-    orderings: Vec<Test>,
+    orderings: Few<Test>,
     /// `None` before the first visit. An impossible edge still leads on, so that a loop need not
     /// settle before the next can start.
     possible: Option<bool>,
@@ -133,12 +135,16 @@ struct Walk<'a> {
 }
 
 /// Makes `old` hold `new`. Returns whether that changed it.
-fn update<T: PartialEq + Copy>(old: &mut Vec<T>, new: impl Iterator<Item = T>) -> bool {
+fn update<T: PartialEq + Copy>(old: &mut Few<T>, new: impl Iterator<Item = T>) -> bool {
     let mut changed = false;
     for (at, item) in new.enumerate() {
-        changed |= old.get(at) != Some(&item);
-        old.resize(old.len().max(at + 1), item);
-        old[at] = item;
+        match old.get_mut(at) {
+            Some(old) => changed |= std::mem::replace(old, item) != item,
+            None => {
+                old.push(item);
+                changed = true;
+            }
+        }
     }
     changed
 }
@@ -233,7 +239,7 @@ impl Walk<'_> {
         if old.join(new) == old {
             return old;
         }
-        let mut stops = vec![i16::MIN, i16::MAX];
+        let mut stops = SmallVec::<[i16; 32]>::from_slice(&[i16::MIN, i16::MAX]);
         if round <= PATIENT_ROUNDS {
             stops.extend([i16::MIN + 1, -1, 0, 1, i16::MAX - 1]);
             for block in self.cfg.latches(header).chain([header]) {

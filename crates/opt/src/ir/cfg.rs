@@ -1,6 +1,6 @@
 //! The shape of a control-flow graph: order, dominators and loops.
 
-use super::{BlockId, ENTRY, Function};
+use super::{BlockId, ENTRY, Few, Function};
 
 /// Describes the blocks that the entry reaches.
 pub struct Cfg {
@@ -9,7 +9,7 @@ pub struct Cfg {
     /// Each block before those that it dominates, and after its forward predecessors.
     pub tree_order: Vec<BlockId>,
     /// One entry an edge.
-    preds: Vec<Vec<BlockId>>,
+    preds: Vec<Few<BlockId>>,
     rank: Vec<u32>,
     idom: Vec<BlockId>,
     /// The stretch of `tree_order` that each block dominates.
@@ -33,7 +33,8 @@ fn reverse_postorder(
     mut on_edge: impl FnMut(BlockId, BlockId),
 ) -> Vec<BlockId> {
     let (mut seen, mut order) = (vec![false; count], Vec::with_capacity(count));
-    let mut path = vec![(ENTRY, 0)];
+    let mut path = Vec::with_capacity(count);
+    path.push((ENTRY, 0));
     seen[ENTRY.index()] = true;
     while let Some((block, nth)) = path.pop() {
         let Some(next) = successor(block, nth) else {
@@ -57,7 +58,7 @@ impl Cfg {
 
     /// `successor(block, n)` gives a block's successors in turn.
     pub fn new(count: usize, successor: impl Fn(BlockId, usize) -> Option<BlockId>) -> Cfg {
-        let mut preds = vec![Vec::new(); count];
+        let mut preds = vec![Few::new(); count];
         let order = reverse_postorder(count, successor, |from, to| preds[to.index()].push(from));
         let mut rank = vec![UNREACHED; count];
         for (position, block) in order.iter().enumerate() {

@@ -600,6 +600,9 @@ impl Unit {
     }
 }
 
+/// A list that is mostly short, and then needs no allocation.
+pub type Few<T> = smallvec::SmallVec<[T; 4]>;
+
 /// Keeps the parameters or arguments whose marks are true.
 pub fn retain_marked<T>(items: &mut Vec<T>, marks: &[bool]) {
     let mut marks = marks.iter();

@@ -6,8 +6,10 @@ use crate::ir::{Function, Op, Val};
 pub fn remove_dead(function: &mut Function) {
     let count = function.regs.count();
     let mut ops: Vec<Option<&Op>> = vec![None; count];
-    let mut arguments: Vec<Vec<Val>> = vec![Vec::new(); count];
-    let mut work: Vec<Val> = Vec::new();
+    // Each parameter's arguments are a chain, of a value and the place of the one before.
+    let mut latest: Vec<Option<u32>> = vec![None; count];
+    let mut arguments: Vec<(Val, Option<u32>)> = Vec::with_capacity(count);
+    let mut work: Vec<Val> = Vec::with_capacity(count);
     for block in &function.blocks {
         for inst in &block.insts {
             ops[inst.dest.index()] = Some(&inst.op);
@@ -16,7 +18,7 @@ pub fn remove_dead(function: &mut Function) {
         work.extend(block.exit.inputs());
         for edge in block.exit.edges() {
             for (param, &arg) in function.block(edge.to).params.iter().zip(&edge.args) {
-                arguments[param.index()].push(arg);
+                arguments.push((arg, latest[param.index()].replace(arguments.len() as u32)));
             }
         }
     }
@@ -26,7 +28,11 @@ pub fn remove_dead(function: &mut Function) {
             && !std::mem::replace(&mut live[reg.index()], true)
         {
             ops[reg.index()].inspect(|op| op.operands(|operand| work.push(operand)));
-            work.extend(&arguments[reg.index()]);
+            let mut next = latest[reg.index()];
+            while let Some((argument, before)) = next.map(|at| arguments[at as usize]) {
+                work.push(argument);
+                next = before;
+            }
         }
     }
     for block in &mut function.blocks {

@@ -14,10 +14,10 @@ pub fn narrow(function: &mut Function, facts: &Facts) {
                 narrow_op(&mut inst.op, known);
             }
         }
-        if let (Exit::Branch(test, _, edges), Some(known)) = (&block.exit, branch) {
-            if let Some(holds) = known.gap.decides(*test) {
-                block.exit = Exit::Jump(edges[usize::from(!holds)].clone());
-            }
+        if let (Exit::Branch(test, _, edges), Some(known)) = (&block.exit, branch)
+            && let Some(holds) = known.gap.decides(*test)
+        {
+            block.exit = Exit::Jump(edges[usize::from(!holds)].clone());
         }
         block.operands_mut(|operand| *operand = settled(*operand));
     }

@@ -1,7 +1,7 @@
 //! Simplifies the control-flow graph: needless parameters, empty blocks, chains, unreached code.
 
 use crate::ir::cfg::order_of;
-use crate::ir::{BlockId, ENTRY, Edge, Exit, Function, Inst, Op, Reg, Val, retain_marked};
+use crate::ir::{BlockId, ENTRY, Edge, Exit, Few, Function, Inst, Op, Reg, Val, retain_marked};
 
 pub fn tidy(function: &mut Function) {
     skip_empty_blocks(function);
@@ -68,7 +68,10 @@ fn merge_chains(function: &mut Function) {
 /// Keeps the blocks that can be reached, in reverse postorder.
 pub fn renumber(function: &mut Function) {
     let order = order_of(function, |_| {});
-    let mut old = std::mem::take(&mut function.blocks);
+    if order.iter().copied().eq(function.block_ids()) {
+        return;
+    }
+    let mut old = std::mem::replace(&mut function.blocks, Vec::with_capacity(order.len()));
     let mut renamed = vec![ENTRY; old.len()];
     (0..).zip(&order).for_each(|(rank, id)| renamed[id.index()] = BlockId(rank));
     for id in order {
@@ -81,7 +84,7 @@ pub fn renumber(function: &mut Function) {
 /// Removes copies, and parameters that can only have one value.
 fn remove_trivial_params(function: &mut Function) {
     let mut aliases = Aliases(vec![None; function.regs.count()]);
-    let mut incoming = vec![Vec::new(); function.blocks.len()];
+    let mut incoming = vec![Few::new(); function.blocks.len()];
     for block in &mut function.blocks {
         block.insts.retain(|inst| {
             let Op::Copy(value) = inst.op else { return true };
@@ -111,6 +114,10 @@ fn remove_trivial_params(function: &mut Function) {
             }
         }
     }
+    drop(incoming);
+    if aliases.0.iter().all(Option::is_none) {
+        return;
+    }
     retain_params(function, |param| aliases.0[param.index()].is_none());
     for block in &mut function.blocks {
         block.operands_mut(|operand| *operand = aliases.resolve(*operand));
@@ -137,7 +144,10 @@ impl Aliases {
 
 /// Drops the other parameters, the entry's excepted, together with their arguments.
 pub fn retain_params(function: &mut Function, keep: impl Fn(Reg) -> bool) {
-    let kept: Vec<Vec<bool>> = function
+    if function.blocks.iter().flat_map(|block| &block.params).all(|&param| keep(param)) {
+        return;
+    }
+    let kept: Vec<Few<bool>> = function
         .blocks
         .iter()
         .map(|block| block.params.iter().map(|&param| keep(param)).collect())
