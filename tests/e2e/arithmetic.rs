@@ -7,8 +7,8 @@ use crate::common::Scratch;
 
 /// How many results the program leaves on the screen between two reads of the keyboard.
 const BATCH: usize = 8192;
-/// Where the program finds `x` and `y`.
-const INPUTS: usize = 16000;
+/// Where the program finds the first `x` and the `y` of each batch in turn.
+const INPUTS: usize = 8000;
 
 const EDGES: [i16; 25] = [
     i16::MIN,
@@ -41,10 +41,12 @@ const EDGES: [i16; 25] = [
 /// Checks `expression` of `x` and `y` against `model`, for every `x` and each of `ys`.
 fn check(expression: &str, ys: &[i16], model: impl Fn(i16, i16) -> i16) {
     let scratch = Scratch::with_main(&format!(
-        "var int x, y, i;
+        "var int x, y, i; var Array inputs;
+        let inputs = {INPUTS};
         while (Keyboard.keyPressed() = 0) {{
-            let x = Memory.peek({INPUTS});
-            let y = Memory.peek({INPUTS} + 1);
+            let x = inputs[0];
+            let y = inputs[1];
+            let inputs = inputs + 2;
             let i = 0;
             while (i < {BATCH}) {{
                 do Memory.poke(16384 + i, {expression});
@@ -58,19 +60,16 @@ fn check(expression: &str, ys: &[i16], model: impl Fn(i16, i16) -> i16) {
         let word = |line| u16::from_str_radix(line, 2).unwrap();
         let mut cpu = Cpu::new(&scratch.read("rom.hack").lines().map(word).collect::<Vec<_>>());
         cpu.stop_at.key_read = true;
+        let firsts = || (0..=u16::MAX).step_by(BATCH);
+        let batches = || ys.iter().flat_map(|&y| firsts().map(move |first| [first, y as u16]));
+        let inputs: Vec<u16> = batches().flatten().collect();
+        cpu.ram_mut()[INPUTS..][..inputs.len()].copy_from_slice(&inputs);
         assert_eq!(cpu.run(1 << 30), Stop::KeyRead);
-        for &y in ys {
-            for first in (0..=u16::MAX).step_by(BATCH) {
-                cpu.ram_mut()[INPUTS..INPUTS + 2].copy_from_slice(&[first, y as u16]);
-                assert_eq!(cpu.run(1 << 30), Stop::KeyRead);
-                for (x, &result) in (first..=u16::MAX).zip(&cpu.ram()[16384..16384 + BATCH]) {
-                    let x = x as i16;
-                    assert_eq!(
-                        result as i16,
-                        model(x, y),
-                        "{expression} {level}, x = {x}, y = {y}"
-                    );
-                }
+        for [first, y] in batches() {
+            assert_eq!(cpu.run(1 << 30), Stop::KeyRead);
+            for (x, &result) in (first..=u16::MAX).zip(&cpu.ram()[16384..16384 + BATCH]) {
+                let (x, y) = (x as i16, y as i16);
+                assert_eq!(result as i16, model(x, y), "{expression} {level}, x = {x}, y = {y}");
             }
         }
     }
@@ -100,12 +99,25 @@ fn division_by_constants() {
 
 #[test]
 fn division_of_values_in_a_known_range() {
-    powers_of_two().collect::<Vec<_>>().into_par_iter().for_each(|c| {
+    powers_of_two().chain([3, 10, 100]).collect::<Vec<_>>().into_par_iter().for_each(|c| {
         for mask in [32767, 1023, 496] {
             check(&format!("(x & {mask}) / {c}"), &[0], |x, _| (x & mask) / c);
         }
-        check(&format!("x - ((x / {c}) * {c})"), &[0], |x, _| x % c);
+        check(&format!("((x & 1023) - 600) / {c}"), &[0], |x, _| ((x & 1023) - 600) / c);
     });
+}
+
+#[test]
+fn remainders() {
+    constants().into_par_iter().for_each(|c| {
+        check(&format!("x - ((x / ({c})) * ({c}))"), &[0], |x, _| x.wrapping_rem(c));
+    });
+    check("x - (y * (x / y))", &EDGES, i16::wrapping_rem);
+}
+
+#[test]
+fn squares() {
+    check("x * x", &[0], |x, _| x.wrapping_mul(x));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod common;
 
 mod arithmetic;
 mod assets;
+mod budgets;
 mod built_in;
 mod commands;
 mod console;

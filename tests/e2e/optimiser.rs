@@ -110,12 +110,13 @@ fn a_loop_that_checks_its_objects_is_right_for_those_in_the_heap_and_on_the_keyb
         function void main() {
             var Array all; var Main it; var int i;
             let all = 8000; let all[0] = 8010; let all[1] = 24576; let all[10] = 7;
-            while (i < 2) { let it = all[i]; let all[i] = it.mix(); let i = i + 1; }
+            while (all[i] > 0) { let it = all[i]; let all[i] = it.mix(); let i = i + 1; }
             return;
         }
     }";
     scratch.write("Main.jack", main);
-    assert!(ir(&scratch, "").contains(", -16384"));
+    let ir = ir(&scratch, "");
+    assert!(ir.contains("load") && ir.contains("peek_field"), "{ir}");
     let run = scratch.hack("run . --headless --keys 1:1,2:1,4:1,8:1,100:1 --dump 8000:8001");
     assert_eq!(run.succeeds().dumped(), [21, -85]);
 }
@@ -139,7 +140,7 @@ fn a_table_takes_little_over_two_words_a_value_whatever_the_values() {
     let scratch = Scratch::with_main(&format!("var Array t; let t = 9000; {stores}"));
     assert_eq!(agreed_memory(&scratch)[9000 - 2048..][..values.len()], values);
     assert!(
-        rom_words(&scratch, "") < rom_words(&Scratch::with_main(""), "") + values.len() * 22 / 10
+        rom_words(&scratch, "-Os") < rom_words(&Scratch::with_main(""), "-Os") + values.len() * 22 / 10
     );
 }
 
@@ -174,9 +175,80 @@ fn a_fault_in_packed_calls_names_its_own_line() {
     };
     let scratch = Scratch::with_main(&lines(60, pixel));
     // The 60 calls are one, in a loop over the table.
-    let ir = ir(&scratch, "");
+    let ir = ir(&scratch, "-Os");
     assert!(ir.contains("fetch") && ir.matches("enter Screen.drawPixel").count() == 1, "{ir}");
-    scratch.hack("run . --headless").exits(1).says("Main.jack:40");
+    for level in ["-O2", "-Os"] {
+        scratch.hack(&format!("run . --headless {level}")).exits(1).says("Main.jack:40");
+    }
+}
+
+/// `count` ends by calling itself, until it has taken `steps`, and then does `last`.
+fn tail_calls(steps: &str, last: &str) -> Scratch {
+    let scratch = Scratch::new();
+    let main = format!(
+        "class Main {{
+            function int count(int left, int sum) {{
+                if (left = 0) {{ {last} return sum; }}
+                return Main.count(left - ({steps}), sum + left);
+            }}
+            function void main() {{
+                var int i;
+                while (i < 50) {{
+                    do Memory.poke(8000 + i, Main.count(Keyboard.keyPressed() + 40, i));
+                    let i = i + 1;
+                }}
+                return;
+            }}
+        }}"
+    );
+    scratch.write("Main.jack", main);
+    scratch
+}
+
+#[test]
+fn a_backtrace_says_where_tail_calls_were_folded() {
+    assert_eq!(word_at(&agreed_memory(&tail_calls("1", "")), 8007), 827);
+    let run = tail_calls("1", "do Sys.error(9);").hack("run . --headless").exits(1);
+    run.says("tail calls from Main.jack:4").says("Main.jack:3").says("Main.jack:9");
+}
+
+#[test]
+fn tail_calls_without_end_still_overflow() {
+    tail_calls("0", "").hack("run . --headless").exits(1).says("stack overflow");
+}
+
+#[test]
+fn a_listing_has_each_line_above_its_instructions_and_names_the_cells() {
+    let scratch = Scratch::new();
+    let main = "class Main {
+        static int total;
+        function void main() {
+            var int key, sum;
+            while (sum < 900) {
+                let key = Keyboard.keyPressed();
+                let sum = sum + key;
+                if (key = 65) { let total = total + sum; }
+            }
+            do Memory.poke(8000, total);
+            return;
+        }
+    }";
+    scratch.write("Main.jack", main);
+    for level in ["-O0", "-O2", "-Os"] {
+        scratch.hack(&format!("build . {level} -o listing.asm")).succeeds();
+        let listing = scratch.read("listing.asm");
+        assert!(listing.contains("// Main.jack:7: let sum = sum + key;\n"), "{listing}");
+        for name in ["sum", "Main.total"].into_iter().filter(|_| level != "-O0") {
+            let names = |line: &str| line.contains('@') && line.ends_with(&format!("// {name}"));
+            assert!(listing.lines().any(names), "{name} in {listing}");
+        }
+        scratch.hack("build listing.asm -o again.hack").succeeds();
+        rom_words(&scratch, level);
+        assert!(scratch.read("again.hack") == scratch.read("rom.hack"));
+        for made in ["listing.asm", "again.hack", "rom.hack"] {
+            std::fs::remove_file(scratch.path(made)).unwrap();
+        }
+    }
 }
 
 #[test]
@@ -305,6 +377,6 @@ fn the_rom_is_the_same_on_any_number_of_threads() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn pong_fits_in_7000_words() {
-    assert!(rom_words(&Scratch::copy_of(&shared("course/11/Pong")), "") <= 7000);
+fn pong_fits_in_4500_words() {
+    assert!(rom_words(&Scratch::copy_of(&shared("course/11/Pong")), "-Os") <= 4500);
 }
