@@ -6,7 +6,7 @@ use std::fmt::Write;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use crate::common::{Scratch, shared};
+use crate::common::{Scratch, seeds, shared};
 
 fn lines(count: usize, line: impl FnMut(usize) -> String) -> String {
     (0..count).map(line).collect::<Vec<_>>().join("\n")
@@ -140,7 +140,8 @@ fn a_table_takes_little_over_two_words_a_value_whatever_the_values() {
     let scratch = Scratch::with_main(&format!("var Array t; let t = 9000; {stores}"));
     assert_eq!(agreed_memory(&scratch)[9000 - 2048..][..values.len()], values);
     assert!(
-        rom_words(&scratch, "-Os") < rom_words(&Scratch::with_main(""), "-Os") + values.len() * 22 / 10
+        rom_words(&scratch, "-Os")
+            < rom_words(&Scratch::with_main(""), "-Os") + values.len() * 22 / 10
     );
 }
 
@@ -323,7 +324,7 @@ fn running_off_the_end_of_a_function_is_a_fault() {
 #[test]
 fn tangled_jumps_agree_with_the_interpreter() {
     const FUNCTIONS: usize = 40;
-    for seed in 0..8 {
+    for seed in seeds(8) {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let call = |n| {
             format!(

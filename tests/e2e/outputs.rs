@@ -232,7 +232,7 @@ mod unix {
     #[test]
     fn a_file_that_grows_past_a_limit_leaves_the_old_one() {
         for is_linked in [false, true] {
-            let folder = Scratch::with_main("");
+            let folder = Scratch::with_main("do Output.printInt(7);");
             folder.write("out.hack", "old");
             if is_linked {
                 fs::hard_link(folder.path("out.hack"), folder.path("twin")).unwrap();

@@ -98,6 +98,28 @@ fn tuned_code_never_takes_the_place_of_a_students() {
 }
 
 #[test]
+fn an_unfinished_math_does_not_stop_the_os_from_starting_or_printing() {
+    let screen = |folder: &Scratch| {
+        folder.hack("run . --headless -q --dump 16384:24575").succeeds().dumped()
+    };
+    let only_multiplies = "function int multiply(int x, int y) {
+        var int sum; while (y > 0) { let sum = sum + x; let y = y - 1; } return sum; }";
+    for (body, math) in [
+        ("do Screen.clearScreen(); do Memory.poke(20000, Array.new(3));", ""),
+        (
+            "do Output.printString(\"jump_|\"); do Output.println(); do Output.printInt(-507);",
+            only_multiplies,
+        ),
+    ] {
+        let folder = Scratch::with_main(body);
+        let expected = screen(&folder);
+        let init = "function void init() { return; }";
+        folder.write("Math.jack", format!("class Math {{ {init} {math} }}"));
+        assert!(screen(&folder) == expected, "{body}");
+    }
+}
+
+#[test]
 fn a_function_that_the_os_needs_and_a_student_left_out_is_named() {
     let folder = Scratch::with_main("");
     folder.write("Keyboard.jack", "class Keyboard { function char keyPressed() { return 0; } }");

@@ -27,6 +27,16 @@ pub fn add_preheader(function: &mut Function, cfg: &Cfg, header: BlockId) -> (Bl
     (preheader, edge)
 }
 
+/// For a pass that then copies these loops. One may lead straight to the next, and its copy must
+/// come to the same preheader.
+pub fn add_all_preheaders(
+    function: &mut Function,
+    cfg: &Cfg,
+    headers: impl Iterator<Item = BlockId>,
+) -> Vec<(BlockId, Edge)> {
+    headers.map(|header| add_preheader(function, cfg, header)).collect()
+}
+
 pub fn hoist(function: &mut Function, effects: &Effects, plan: &Plan) {
     add_preheaders(function);
     let frequency = Frequency::of(function);

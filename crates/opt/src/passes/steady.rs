@@ -5,7 +5,7 @@
 use hack_platform::{HEAP, KEYBOARD, SCREEN};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::hoist::add_preheader;
+use super::hoist::add_all_preheaders;
 use crate::analysis::effects::Effects;
 use crate::analysis::facts::Facts;
 use crate::analysis::frequency::Frequency;
@@ -80,8 +80,8 @@ pub fn steady(function: &mut Function, facts: &Facts, effects: &Effects, plan: &
             versions.push(version);
         }
     }
-    for version in &versions {
-        let (preheader, entry) = add_preheader(function, cfg, version.header);
+    let preheaders = add_all_preheaders(function, cfg, versions.iter().map(|it| it.header));
+    for (version, (preheader, entry)) in versions.iter().zip(preheaders) {
         write(function, version, &bodies[version.header.index()], preheader, entry);
     }
     if !versions.is_empty() {

@@ -1,7 +1,7 @@
 //! Makes a choice that a loop does not change once, before it, with a copy of the loop for each way.
 //! Of many such choices all are made at once, with one copy for the usual ways and one for the rest.
 
-use super::hoist::add_preheader;
+use super::hoist::add_all_preheaders;
 use crate::analysis::frequency::Frequency;
 use crate::analysis::size;
 use crate::ir::{Block, BlockId, Edge, Exit, Function, Val, ssa};
@@ -17,7 +17,7 @@ pub fn unswitch(function: &mut Function, plan: &Plan) {
     let frequency = Frequency::of(function);
     let Frequency { cfg, loops, .. } = &frequency;
     let (homes, bodies) = (function.homes(), loops.bodies(cfg));
-    let mut changed = false;
+    let mut chosen = Vec::new();
     let mut is_taken = vec![false; function.blocks.len()];
     for &header in loops.headers.iter().filter(|&&header| loops.height(header) <= 1) {
         let body = &bodies[header.index()];
@@ -59,8 +59,11 @@ pub fn unswitch(function: &mut Function, plan: &Plan) {
             continue;
         }
         is_taken[header.index()] = true;
-        let (mut last, entry) = add_preheader(function, cfg, header);
-        let copies = function.copy_blocks(body);
+        chosen.push((header, ways, is_single));
+    }
+    let preheaders = add_all_preheaders(function, cfg, chosen.iter().map(|it| it.0));
+    for (&(header, ref ways, is_single), (mut last, entry)) in chosen.iter().zip(preheaders) {
+        let copies = function.copy_blocks(&bodies[header.index()]);
         let site = function.block(last).exit_site;
         let other = Edge { to: copies[&header], ..entry.clone() };
         for (nth, &(id, way)) in ways.iter().enumerate() {
@@ -80,9 +83,8 @@ pub fn unswitch(function: &mut Function, plan: &Plan) {
             }
         }
         function.close(last, Exit::Jump(entry), site);
-        changed = true;
     }
-    if changed {
+    if !chosen.is_empty() {
         ssa::restore(function);
     }
 }
