@@ -109,6 +109,19 @@ impl Survey {
         })
     }
 
+    /// Whether its block tests it at once, and only the first instruction of a side uses it more.
+    fn stays_in_d(&self, function: &Function, reg: Reg) -> bool {
+        let (home, at) = self.places[reg.index()];
+        let is_next = |&((user, nth), role): &(Place, Role)| match nth {
+            usize::MAX => user == home && role == Role::Other,
+            _ => nth == 1 && self.frequency.cfg.preds(user) == [home],
+        };
+        let block = function.block(home);
+        at == block.insts.len()
+            && block.exit.inputs().contains(&reg.into())
+            && self.uses[reg.index()].iter().all(is_next)
+    }
+
     /// `calls` are the function's calls of itself.
     fn is_cheaper_again(&self, inst: &Inst, calls: &[Place]) -> bool {
         let (operands, cycles) = match inst.op {
@@ -179,7 +192,7 @@ pub fn recompute(function: &mut Function) {
     let mut again: FxHashMap<Reg, Inst> = FxHashMap::default();
     for id in survey.frequency.cfg.order.clone() {
         for inst in &function.block(id).insts {
-            if survey.is_cheaper_again(inst, &calls) {
+            if survey.is_cheaper_again(inst, &calls) && !survey.stays_in_d(function, inst.dest) {
                 survey.is_at_hand[inst.dest.index()] = false;
                 again.insert(inst.dest, inst.clone());
             }
