@@ -17,6 +17,8 @@ const LONG_TEST: f32 = 6.0;
 const COPY: f32 = 4.0;
 /// A counted loop's turns are a sure gain, so that of this many is set against the repeats.
 const LEEWAY: f32 = 40.0;
+/// Such a loop mostly walks an array, and takes more turns than loops are guessed to.
+const LONGER: f32 = 4.0;
 /// The most words of a body that is repeated, and of all the repeats when their count is known.
 const MOST_BODY: usize = 220;
 const MOST_WORDS: usize = 320;
@@ -62,7 +64,7 @@ pub fn unroll(function: &mut Function, plan: &Plan) {
         let words = if filled.is_some() { 2 } else { words.saturating_sub(5 + 5 * params).max(3) };
         let is_bought = |&times: &usize| {
             let saved = TEST - LONG_TEST / times as f32 + f32::from(filled.is_some());
-            plan.buys(runs / LEEWAY, saved * LEEWAY, (words * times) as f32 + 12.0)
+            plan.buys(runs * LONGER / LEEWAY, saved * LEEWAY, (words * times) as f32 + 12.0)
         };
         let repeats = counting.and_then(|it| Some((it, choices(it.turns, words).find(is_bought)?)));
         if let Some((counting, times)) = repeats {
