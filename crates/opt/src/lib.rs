@@ -112,11 +112,21 @@ impl Declined {
 pub fn compile(program: &Program, options: &Options<'_>) -> Result<Optimised, Declined> {
     let names = front::Names::of(program.classes());
     let mut source = front::read(program, &names)?;
-    if let Some(counts) = options.counts {
-        front::measure(&mut source, counts);
-    }
+    let guessed = build(&source, &names, options)?;
+    // While there is room, all that may be hot is made fast, and a profile has nothing to add.
+    let Some(counts) = options.counts.filter(|_| guessed.traded) else { return Ok(guessed) };
+    front::measure(&mut source, counts);
+    let counted = build(&source, &names, options).ok();
+    Ok(counted.filter(|it| it.words() <= ROM_WORDS).unwrap_or(guessed))
+}
+
+fn build(
+    source: &front::Source,
+    names: &front::Names,
+    options: &Options<'_>,
+) -> Result<Optimised, Declined> {
     let attempt = |plan: &Plan| {
-        let (mut unit, table) = front::translate(&source, plan)?;
+        let (mut unit, table) = front::translate(source, plan)?;
         let mut names = names.clone();
         pipeline::optimise(&mut unit, &table, &mut names, plan)?;
         let compiled = back::generate(&unit, &table, &names, plan, options.clock_hz)?;

@@ -47,9 +47,9 @@ impl Plan {
         runs * SMALL_CHANGE >= self.price
     }
 
-    /// Notes words that go with [`Plan::wants_speed`].
-    pub fn note_speed(&self, runs: f32, words: u32) {
-        self.note(Offer { limit: runs * SMALL_CHANGE, words });
+    /// How many of `count` like stretches of code want speed, each for `words`.
+    pub fn speeds_some(&self, count: usize, runs: f32, words: f32) -> usize {
+        self.buys_some(count, runs, SMALL_CHANGE * words, words)
     }
 
     fn note(&self, offer: Offer) {

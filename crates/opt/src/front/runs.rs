@@ -8,14 +8,15 @@ use super::steps::{Action, Routine, Source, Step};
 use crate::Counts;
 use crate::analysis::frequency::{GUESSED_TURNS, SIDE, in_loop};
 use crate::ir::Hint;
+use crate::plan::spread;
 
 /// What a counted run is worth beside a guessed one.
-const TRUST: f32 = 16.0;
+const TRUST: f32 = 1024.0;
 /// The most runs that are guessed for a function which a profile has not seen. That is enough to
 /// be fast while there is room, and it gives way to what was seen.
-const MOST_UNSEEN: f32 = 64.0;
+const MOST_UNSEEN: f32 = 256.0;
 /// About how many cycles a step takes, once it is optimised.
-const STEP_CYCLES: f32 = 1.2;
+const STEP_CYCLES: f32 = 0.6;
 
 /// The steps of each loop, and the steps that each forward branch may skip.
 fn stretches(routine: &Routine) -> [Vec<Range<usize>>; 2] {
@@ -93,9 +94,12 @@ pub fn estimate(source: &mut Source) {
 /// Fixes each function's runs, and each loop's turns, by a profile.
 pub fn measure(source: &mut Source, counts: &Counts) {
     estimate(source);
-    for routine in source.routines.iter_mut().filter(|routine| routine.span.is_some()) {
+    for (nth, routine) in
+        source.routines.iter_mut().filter(|routine| routine.span.is_some()).enumerate()
+    {
         let calls = counts.calls(&routine.name).map(|calls| calls as f32);
-        routine.counted = Some(calls.map_or(routine.runs.min(MOST_UNSEEN), |calls| calls * TRUST));
+        let runs = calls.map_or(routine.runs.min(MOST_UNSEEN), |calls| calls * TRUST);
+        routine.counted = Some(runs * spread(nth));
         let [loops, _] = stretches(routine);
         let mut open: Vec<(usize, f32)> = Vec::new();
         let mut hints = Vec::new();

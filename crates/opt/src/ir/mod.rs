@@ -251,6 +251,10 @@ impl Op {
         !self.is_arithmetic() && !matches!(self, Op::Get(_) | Op::Load(_, Access::Memory))
     }
 
+    pub fn counts_turns(&self) -> bool {
+        matches!(self, Op::Hint(Hint::Turns(_)))
+    }
+
     pub fn has_result(&self) -> bool {
         !matches!(self, Op::Store(..) | Op::Set(..) | Op::Delay(_) | Op::Enter(_) | Op::Hint(_))
     }

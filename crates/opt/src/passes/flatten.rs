@@ -4,7 +4,7 @@ use crate::analysis::counted::{Sums, turns};
 use crate::analysis::foldable::saving;
 use crate::analysis::frequency::Frequency;
 use crate::analysis::size;
-use crate::ir::{BlockId, Function, Hint, Op, Reg, Val, ssa};
+use crate::ir::{BlockId, Function, Reg, Val, ssa};
 use crate::plan::Plan;
 
 const MOST_TURNS: u16 = 32;
@@ -38,7 +38,7 @@ pub fn flatten(function: &mut Function, plan: &Plan) {
     }
     for &(header, count) in &chosen {
         let body = &bodies[header.index()];
-        function.block_mut(header).insts.retain(|it| !matches!(it.op, Op::Hint(Hint::Turns(_))));
+        function.block_mut(header).insts.retain(|it| !it.op.counts_turns());
         // The loop itself stays after the last copy, where folding finds that nothing reaches it.
         let mut before: Vec<BlockId> = cfg.entries(header).collect();
         for _ in 0..count {

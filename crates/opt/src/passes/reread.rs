@@ -18,7 +18,8 @@ pub fn reread(function: &mut Function, effects: &Effects) {
     for (id, block) in function.block_ids().zip(&function.blocks) {
         let stores =
             block.insts.windows(2).filter_map(|pair| Some((pair[0].dest, just_stored(pair)?)));
-        let loads = block.insts.windows(2).filter_map(|pair| Some((pair[0].dest, just_read(pair, &uses)?)));
+        let loads =
+            block.insts.windows(2).filter_map(|pair| Some((pair[0].dest, just_read(pair, &uses)?)));
         fields.extend(loads.chain(stores).map(|(value, at)| (value, (at, id))));
     }
     if fields.is_empty() {

@@ -6,7 +6,7 @@ use crate::analysis::facts::Facts;
 use crate::analysis::frequency::Frequency;
 use crate::analysis::size;
 use crate::ir::cfg::{Cfg, Loops};
-use crate::ir::{Binary, Block, BlockId, Edge, Exit, Function, Hint, Inst, Op, Test, Val, ssa};
+use crate::ir::{Binary, Block, BlockId, Edge, Exit, Function, Inst, Op, Test, Val, ssa};
 use crate::plan::Plan;
 
 const BRANCH_CYCLES: f32 = 6.0;
@@ -133,7 +133,7 @@ fn hand_over(
     next: BlockId,
     has_one_way_in: bool,
 ) {
-    let is_turns = |inst: &mut Inst| matches!(inst.op, Op::Hint(Hint::Turns(_)));
+    let is_turns = |inst: &mut Inst| inst.op.counts_turns();
     function.block_mut(copy).insts.retain_mut(|inst| !is_turns(inst));
     let mut taken: Vec<Inst> = function.block_mut(old).insts.extract_if(.., is_turns).collect();
     let mut carried = Vec::new();

@@ -142,7 +142,9 @@ fn filled_pointer(
     counting: Counting,
 ) -> Option<(Counter, i16)> {
     let block = function.block(header);
-    let is_step = |op: &Op| matches!(op, Op::Binary(Binary::Add, _, Val::Const(_)) | Op::Enter(_));
+    let is_step = |op: &Op| {
+        matches!(op, Op::Binary(Binary::Add, _, Val::Const(_)) | Op::Enter(_) | Op::Hint(_))
+    };
     let others: Vec<&Op> = block.insts.iter().map(|it| &it.op).filter(|op| !is_step(op)).collect();
     let [&Op::Store(at, _, value)] = others[..] else { return None };
     let (param, offset) = sums.split(at.base.reg()?);
@@ -222,6 +224,7 @@ fn repeat(
     let slow = function.copy_blocks(if rare.is_empty() { &[] } else { &body[1..] });
     for turn in 0..times as i16 {
         let copies = function.copy_blocks(&usual);
+        function.block_mut(copies[&header]).insts.retain(|it| !it.op.counts_turns());
         for &way in &rare {
             if frequency.cfg.preds(way).iter().any(|pred| usual.contains(pred)) {
                 let params: Vec<Reg> =

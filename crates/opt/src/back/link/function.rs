@@ -47,8 +47,7 @@ pub fn write(
 ) {
     let sites = vec![None; unit.function(code.function).sites.len()];
     let mut writer = FunctionWriter { out, unit, ram, names, code, sites };
-    let is_cold = |id: BlockId| plan.is_tight() && !plan.wants_speed(code.block(id).runs);
-    writer.out.is_cold = is_cold(ENTRY);
+    writer.out.is_cold = plan.is_tight() && !plan.wants_speed(code.block(ENTRY).runs);
     writer.entry();
     let mut jumped_to = vec![false; code.blocks.len()];
     for (at, &id) in code.order.iter().enumerate() {
@@ -61,16 +60,26 @@ pub fn write(
         }
     }
     for (at, &id) in code.order.iter().enumerate() {
-        writer.out.is_cold = is_cold(id);
-        plan.note_speed(code.block(id).runs, code.block(id).code.len() as u32 / 3);
+        let cold_words = cold_words(code.block(id), plan);
+        writer.out.is_cold = cold_words > 0;
         if jumped_to[id.index()] {
             writer.out.line(Line::Label(writer.block_label(id)));
         }
-        writer.block(code.block(id), code.order.get(at + 1).copied());
+        writer.block(code.block(id), cold_words, code.order.get(at + 1).copied());
     }
     if code.recursive {
         writer.overflow();
     }
+}
+
+/// How far into the block code may be shared. A long one is given up a stretch at a time.
+fn cold_words(block: &CodeBlock, plan: &Plan) -> usize {
+    const STRETCH: usize = 256;
+    let count = block.code.len() / STRETCH + 1;
+    // Sharing saves about a third.
+    let saved = (block.code.len() / count / 3).max(1);
+    let fast = plan.speeds_some(count, block.runs, saved as f32);
+    if plan.is_tight() { (count - fast) * STRETCH } else { 0 }
 }
 
 impl FunctionWriter<'_> {
@@ -139,7 +148,7 @@ impl FunctionWriter<'_> {
         self.out.halt();
     }
 
-    fn block(&mut self, block: &CodeBlock, next: Option<BlockId>) {
+    fn block(&mut self, block: &CodeBlock, cold_words: usize, next: Option<BlockId>) {
         let mut marks = block.marks.iter().peekable();
         let mut due = |calls: usize, out: &mut Writer| {
             while let Some(mark) = marks.next_if(|mark| mark.after_calls == calls) {
@@ -148,7 +157,8 @@ impl FunctionWriter<'_> {
         };
         let mut calls = 0;
         due(calls, self.out);
-        for ins in &block.code {
+        for (at, ins) in block.code.iter().enumerate() {
+            self.out.is_cold = at < cold_words;
             self.ins(ins);
             if let Action::Call(_) = ins.action {
                 calls += 1;
