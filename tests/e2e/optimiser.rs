@@ -106,7 +106,7 @@ fn a_loop_that_checks_its_objects_is_right_for_those_in_the_heap_and_on_the_keyb
     let scratch = Scratch::new();
     let main = "class Main {
         field int word;
-        method int mix() { return word + word + word + word - word; }
+        method int mix() { return word + word + word + word - word + word - word + word - word; }
         function void main() {
             var Array all; var Main it; var int i;
             let all = 8000; let all[0] = 8010; let all[1] = 24576; let all[10] = 7;
@@ -116,9 +116,60 @@ fn a_loop_that_checks_its_objects_is_right_for_those_in_the_heap_and_on_the_keyb
     }";
     scratch.write("Main.jack", main);
     let ir = ir(&scratch, "");
-    assert!(ir.contains("load") && ir.contains("peek_field"), "{ir}");
-    let run = scratch.hack("run . --headless --keys 1:1,2:1,4:1,8:1,100:1 --dump 8000:8001");
-    assert_eq!(run.succeeds().dumped(), [21, -85]);
+    assert_eq!(ir.matches("peek_field").count(), 1 + 9, "{ir}");
+    let keys = "1:1,2:1,4:1,8:1,100:1,16:1,32:1,64:1,128:1";
+    let run = scratch.hack(&format!("run . --headless --keys {keys} --dump 8000:8001"));
+    assert_eq!(run.succeeds().dumped(), [21, -165]);
+}
+
+#[track_caller]
+fn gives_on_keys(body: &str, keys: &str, expected: i16) {
+    let scratch = Scratch::with_main(body);
+    for how in ["--vm", "-O2", "-Os"] {
+        let run = scratch.hack(&format!("run . --headless {how} --keys {keys} --dump 8000:8000"));
+        assert_eq!(run.succeeds().dumped(), [expected], "{how}: {body}");
+    }
+}
+
+#[test]
+fn a_word_that_both_sides_of_a_branch_read_may_be_written_by_the_loop() {
+    for (test, sign) in [("k > 9", 1), ("k < 9", -1)] {
+        let body = format!(
+            "var Array t, u; var int k, n, i, sum;
+            let k = Keyboard.keyPressed() & 1023; let n = Keyboard.keyPressed();
+            let t = 3000; let u = 4000;
+            while (i < n) {{
+                if ({test}) {{ let sum = sum + t[k * 4]; }} else {{ let sum = sum - t[k * 4]; }}
+                let u[i & 7] = i + 5; let i = i + 1;
+            }}
+            do Memory.poke(8000, sum);"
+        );
+        gives_on_keys(&body, "250:1,50:1,0:5", sign * 1253);
+    }
+}
+
+#[test]
+fn an_update_of_the_keyboard_reads_its_operands_in_order() {
+    let body = "var Array a, b; var int difference;
+        let a = Keyboard.keyPressed() + 24575; let b = Keyboard.keyPressed() + 24575;
+        let a[0] = 0; let difference = a[0] - b[0]; let a[0] = difference;
+        do Memory.poke(8000, difference);";
+    gives_on_keys(body, "1:2,70:1,20:1,0:5", 50);
+}
+
+#[test]
+fn a_repeated_loop_is_right_for_any_start_of_its_counter() {
+    for (start, turns) in [(-23, 23), (-1, 1), (0, 1), (32760, 1), (32765, 1), (32766, 1)] {
+        let body = format!(
+            "var Array word; var int count, turns; var boolean more;
+            let word = 9000; let count = Keyboard.keyPressed() + ({start}); let more = true;
+            while (more) {{
+                let word[0] = 1; let word = word + 1; let count = count + 1; let more = count < 0;
+            }}
+            do Memory.poke(8000, word - 9000);"
+        );
+        gives_on_keys(&body, "0:5", turns);
+    }
 }
 
 #[test]

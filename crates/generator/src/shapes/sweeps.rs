@@ -18,7 +18,7 @@ const COUNTS: [(&str, &str); 7] = [
 ];
 
 /// Index -1 is only read: it is the word before the block.
-const TURNS: [&str; 12] = [
+const TURNS: [&str; 13] = [
     "- let $a[$i] = $b[$i];",
     "- let $a[`$i ? $i + 1 ? $n - $i ? $base + $i`] = $b[`$i ? $i + 1 ? $i - 1 ? $n - $i`];",
     "- let $a[`$i ? $i ? $base + $i`] = `0 ? -1 ? $K ? $X ? $i`;",
@@ -31,10 +31,21 @@ const TURNS: [&str; 12] = [
     "- if ($a[$i] > $a[$i + 1]) { let $t = $a[$i]; let $a[$i] = $a[$i + 1]; let $a[$i + 1] = $t; }",
     "- let `$a[$i * $by] = $b[$i] ? $V = $V + $a[$by * $i] ? $a[$i + $i] = $i`;",
     "- do Memory.poke($a + $i, Memory.peek($b + $i) `+ 1 ? `);",
+    "- if ($base `> ? <` 1) { let $V = $V + $b[$base + $base]; } \
+        else { let $V = $V - $b[$base + $base]; } let $a[$i] = $i;",
 ];
 
 /// Loops that step in their own way, with how many times `$n` turns they may take.
-const WHOLE_LOOPS: [(&str, i32); 5] = [
+const WHOLE_LOOPS: [(&str, i32); 6] = [
+    (
+        "let $i = 0; let $k = `-$n ? -$n ? $n ? 32766 - $base`; let $more = true;
+        while ($more) {
+            - let $a[$i] = `$X ? $i`;
+            let $i = $i + 1; let $k = $k + 1; let $more = $k < 0;
+        }
+        - do Main.note($k);",
+        1,
+    ),
     (
         "let $i = 0; let $j = 0; let $k = 0;
         while (($i < $n) & ($j < `$n ? $base`)) {
@@ -114,7 +125,8 @@ const ONTO_KEYBOARD: &str = "
     while ($i < $n) {
         - let `$V = $V + $a[$i] ? pool[$i] = $a[$i] ? $a[$i] = $X ? $t = $a[$i]`;
         - `let $V = $V + $a[$i] - $a[$i]; ? let $a[$i] = $i; let $U = $a[$i]; ? \
-            let $a[$i] = ~$a[$i];`
+            let $a[$i] = ~$a[$i]; ? \
+            let $a[$i] = 0; let $t = $a[$i] - $a[$n - 1]; let $a[$i] = $t; let $V = $V + $t;`
         let $i = $i + 1;
     }
     - do Main.note($V);";

@@ -20,6 +20,8 @@ enum Role {
     StoreAddress,
     /// Given to a parameter, a static or memory, which then holds it.
     Passed,
+    /// Given to a parameter by a block that does nothing else, on one side of a branch.
+    Chosen,
     Other,
 }
 
@@ -38,7 +40,7 @@ struct Survey {
 
 impl Survey {
     fn of(function: &Function) -> Survey {
-        let count = function.regs.count();
+        let (count, frequency) = (function.regs.count(), Frequency::of(function));
         let (mut places, mut uses) = (vec![Place::default(); count], vec![Vec::new(); count]);
         let (mut heirs, mut is_at_hand) = (vec![Vec::new(); count], vec![true; count]);
         let written = |inst: &Inst| match inst.op {
@@ -72,9 +74,12 @@ impl Survey {
                 }
             }
             block.exit.inputs().iter().for_each(|&input| note(input, usize::MAX, Role::Other));
+            let is_side = block.insts.is_empty()
+                && matches!(block.exit, Exit::Jump(_))
+                && frequency.cfg.preds(id).len() == 1;
             for edge in block.exit.edges() {
                 for (&argument, param) in edge.args.iter().zip(&function.block(edge.to).params) {
-                    note(argument, usize::MAX, Role::Passed);
+                    note(argument, usize::MAX, if is_side { Role::Chosen } else { Role::Passed });
                     heirs[param.index()].extend(argument.reg());
                 }
             }
@@ -83,7 +88,7 @@ impl Survey {
             is_at_hand[reg] |=
                 uses.len() > 1 || uses.iter().any(|(place, _)| place.0 != places[reg].0);
         }
-        Survey { frequency: Frequency::of(function), places, uses, heirs, is_at_hand }
+        Survey { frequency, places, uses, heirs, is_at_hand }
     }
 
     fn precedes(&self, first: Place, second: Place) -> bool {
@@ -139,12 +144,14 @@ impl Survey {
         let is_outlived = operands[0]
             .reg()
             .is_some_and(|it| self.uses[it.index()].iter().take(2 * MOST_USES).any(is_later));
+        let is_only_chosen = uses.iter().all(|&(_, role)| role == Role::Chosen);
         let may_move = |&(place, role): &(Place, Role)| {
             let is_same_loop =
                 frequency.loops.innermost(place.0) == frequency.loops.innermost(born.0);
             // A counter that is stepped early would need a second cell, and a copy.
             let is_step = cycles < 1.0 && place.1 == usize::MAX && is_outlived;
-            ((role != Role::Passed || is_step) && is_same_loop || share(place) < SELDOM)
+            let is_passed = role == Role::Passed || role == Role::Chosen && !is_only_chosen;
+            ((!is_passed || is_step) && is_same_loop || share(place) < SELDOM)
                 && operands.iter().all(|&operand| self.is_free_at(operand, place, inst.dest))
         };
         // The last use of a value steps it in its own cell, for next to nothing.
@@ -249,14 +256,17 @@ pub fn recover(function: &mut Function) {
             |side: BlockId| uses.iter().filter(move |(place, _)| cfg.dominates(side, place.0));
         let cost = |&side: &BlockId| match below(side).collect::<Vec<_>>()[..] {
             [] => 0.0,
-            [&((user, at), role)] if user == side && (at, role) != (usize::MAX, Role::Passed) => {
+            [&((user, at), role)]
+                if user == side
+                    && !matches!((at, role), (usize::MAX, Role::Passed | Role::Chosen)) =>
+            {
                 0.0
             }
             _ => 4.0 * frequency.runs(side),
         };
         let is_covered = |&((user, at), role): &(Place, Role)| {
             sides.iter().any(|&side| cfg.dominates(side, user))
-                || role != Role::Passed
+                || !matches!(role, Role::Passed | Role::Chosen)
                     && (user == id
                         || user == home && at == usize::MAX
                         || cfg.preds(user) == [home] && home != id)

@@ -9,6 +9,7 @@ use super::hoist::add_all_preheaders;
 use crate::analysis::effects::Effects;
 use crate::analysis::facts::Facts;
 use crate::analysis::frequency::Frequency;
+use crate::analysis::range::Range;
 use crate::analysis::size;
 use crate::ir::{
     Access, Address, Binary, Block, BlockId, Edge, Exit, Function, Inst, Op, Pointer, Reg, SiteId,
@@ -145,6 +146,12 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// The range of a fixed value in front of the loop. That of one made inside may owe something to
+    /// a branch, and it stands for its equals on other branches too.
+    fn range_before(&self, value: Val) -> Range {
+        if value.reg().is_some_and(self.is_inside) { Range::ANY } else { self.facts.range(value) }
+    }
+
     fn is_sum(&self, reg: Reg) -> bool {
         matches!(self.ops[reg.index()], Some(Op::Binary(Binary::Add, _, Val::Reg(_))))
     }
@@ -201,7 +208,7 @@ impl<'a> Survey<'a> {
             let exact = self.fixed(store.base);
             terms.extend(exact);
             for field in &fields {
-                let highest = i32::from(self.facts.range(field.base).high.min(SCREEN as i16))
+                let highest = i32::from(self.range_before(field.base).high.min(SCREEN as i16))
                     + i32::from(field.offset);
                 let is_apart = exact == Some(field.base) || i32::from(range.low) > highest;
                 let is_lower =
@@ -224,10 +231,7 @@ impl<'a> Survey<'a> {
             }
         }
         let mut objects: Vec<Val> = fields.iter().map(|field| field.base).collect();
-        objects.retain(|&base| {
-            !(self.facts.range(base).is_below_screen()
-                && base.reg().is_none_or(|it| !(self.is_inside)(it)))
-        });
+        objects.retain(|&base| !self.range_before(base).is_below_screen());
         objects.sort();
         objects.dedup();
         let moved = self.needed(&checks);

@@ -31,6 +31,8 @@ struct Counting {
     tested: Reg,
     offset: i16,
     turns: Option<usize>,
+    /// Whether it also ends if the counter starts past zero.
+    may_overshoot: bool,
 }
 
 pub fn unroll(function: &mut Function, plan: &Plan) {
@@ -116,21 +118,33 @@ fn counting(
     let Frequency { cfg, loops, .. } = frequency;
     let usual: Vec<BlockId> = cfg.latches(header).filter(|&it| !frequency.is_rare(it)).collect();
     let [latch] = usual[..] else { return None };
-    let Exit::Branch(test @ (Test::Eq | Test::Ne), [Val::Reg(tested), ZERO], ref edges) =
-        function.block(latch).exit
-    else {
+    let Exit::Branch(test, [Val::Reg(tested), ZERO], ref edges) = function.block(latch).exit else {
         return None;
     };
-    let (round, out) =
-        (&edges[usize::from(test == Test::Eq)], &edges[usize::from(test == Test::Ne)]);
+    let (stays, round, out) = match edges {
+        [round, out] if round.to == header => (test, round, out),
+        [out, round] => (test.negated(), round, out),
+    };
     let (param, offset) = sums.split(tested);
     let counter = Counter::of(function, cfg, sums, header, param)?;
-    let turns = counter.start.constant().map(|start| {
+    let may_overshoot = stays == short_of_zero(counter);
+    let turns = counter.start.constant().filter(|_| !may_overshoot).map(|start| {
         usize::from(start.wrapping_add(offset).wrapping_mul(-counter.step.signum()) as u16) + 1
     });
     let counts =
         round.to == header && !loops.contains(header, out.to) && counter.step.unsigned_abs() == 1;
-    counts.then_some(Counting { latch, counter, tested, offset, turns })
+    (counts && (may_overshoot || stays == Test::Ne)).then_some(Counting {
+        latch,
+        counter,
+        tested,
+        offset,
+        turns,
+        may_overshoot,
+    })
+}
+
+fn short_of_zero(counter: Counter) -> Test {
+    if counter.step > 0 { Test::Lt } else { Test::Gt }
 }
 
 /// The pointer, if the loop only stores one value through it. Then A can walk along.
@@ -186,7 +200,7 @@ fn repeat(
     function: &mut Function,
     frequency: &Frequency,
     body: &[BlockId],
-    Counting { latch, counter, tested, offset, turns }: Counting,
+    Counting { latch, counter, tested, offset, turns, may_overshoot }: Counting,
     filled: Option<(Counter, i16)>,
     times: usize,
 ) {
@@ -199,7 +213,15 @@ fn repeat(
     let bias = offset.wrapping_add((times as i16 - 1) * counter.step);
     let has_room = if counter.step > 0 { Test::Le } else { Test::Ge };
 
-    let (preheader, entry) = add_preheader(function, &frequency.cfg, header);
+    let (mut preheader, entry) = add_preheader(function, &frequency.cfg, header);
+    if may_overshoot {
+        // Far past zero, the bias would wrap the count round.
+        let first = function.emit(preheader, add(entry.args[nth], offset), site);
+        let next = function.add_block(Block::default());
+        let exit =
+            Exit::Branch(short_of_zero(counter), [first, ZERO], [Edge::bare(next), entry.clone()]);
+        function.close(std::mem::replace(&mut preheader, next), exit, site);
+    }
     let params: Vec<Reg> = old_params.iter().map(|_| function.regs.fresh()).collect();
     let head = function.add_block(Block { params: params.clone(), ..Block::default() });
     let go_round = |function: &mut Function, from: BlockId, mut args: Vec<Val>, otherwise: Edge| {

@@ -32,6 +32,8 @@ fn label(unit: &Unit, function: FunctionId) -> String {
         && !name.starts_with(|c: char| c.is_ascii_digit())
     {
         name.clone()
+    } else if function == START {
+        "$start".into()
     } else {
         format!("$function{}", function.0)
     }

@@ -32,10 +32,15 @@ impl Selector<'_> {
             matches!(&tree.node, Node::Load(from, at, _) if *at == offset && from.node == base.node)
                 && base.turn().is_none()
         };
-        // One instruction reads the target and writes it, so that read comes last. Only a fault
-        // could show a change of order: what is written to the keyboard is lost.
+        // One instruction reads the target and writes it, so that read comes last. A target that
+        // was just written cannot fault. If it is the keyboard, the order shows only in a result
+        // that is kept, or in an address that is made from a key.
+        let has_ordered_address = |tree: &Tree| {
+            tree.any(&mut |node| matches!(node, Node::Load(base, ..) if base.turn().is_some()))
+        };
         let is_late = |target: &Tree, other: &Tree| {
-            is_target(target) && (is_repeat || may_precede(other, target))
+            let is_unseen = is_repeat && dest == Dest::M && !has_ordered_address(other);
+            is_target(target) && (is_unseen || may_precede(other, target))
         };
         match (&value.node, Change::of(value)) {
             (&Node::Const(small @ -1..=1), _) => {
