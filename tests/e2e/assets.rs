@@ -208,6 +208,7 @@ fn a_bad_manifest_is_refused_with_its_place() {
         (format!("{art}file = 'Main.jack'"), "3:8", "as a PNG picture"),
         (format!("{art}file = 'p.png'\ntile = [0, 1]"), "4:8", "cannot be cut"),
         (format!("{art}file = 'p.png'\nfold = 1"), "4:8", "goes with"),
+        (format!("{art}file = 'p.png'\nform = 'runs'\nprefer = 'size'"), "5:10", "goes with"),
         ("[levels]\nclass = 'L'\nwalls = '#S'".into(), "3:9", "already has a meaning"),
         ("[levels]\nclass = 'L'".into(), "2:9", "at least one"),
     ];

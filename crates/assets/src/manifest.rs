@@ -48,6 +48,14 @@ pub struct Picture {
     pub form: Form,
     pub tile: Option<Spanned<[u16; 2]>>,
     pub fold: Option<Spanned<u16>>,
+    pub prefer: Option<Spanned<Preference>>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Preference {
+    Size,
+    Speed,
 }
 
 #[derive(Clone, Copy, Default, Deserialize, PartialEq, Eq)]

@@ -17,6 +17,8 @@ mod runs;
 pub use choice::Packing;
 use decoder::Decoder;
 
+use crate::manifest::Preference;
+
 /// Data this short is stored word by word, which is easier to read and to debug.
 const MAX_PLAIN: usize = 64;
 
@@ -34,8 +36,8 @@ pub enum Shape {
     Numbers,
     /// A level, which is loaded during play and so must be quick.
     Cells,
-    /// Screen words, which the program may draw straight from the ROM.
-    Pixels { is_drawn: bool },
+    /// Screen words, with no preference if they may be drawn in any frame.
+    Pixels(Option<Preference>),
     /// One row: an index of the columns, then a list for each new one, or two if `folded`.
     Runs { columns: usize, folded: bool },
 }
@@ -72,7 +74,7 @@ impl Data {
         let numbers = |words| Part::quick(words, golomb::encode(words));
         let quick = match self.shape {
             Shape::Numbers | Shape::Cells => vec![numbers(words)],
-            Shape::Pixels { .. } => vec![Part::quick(words, copies::encode(words, width))],
+            Shape::Pixels(_) => vec![Part::quick(words, copies::encode(words, width))],
             Shape::Runs { columns, .. } => {
                 vec![numbers(&words[..columns]), numbers(&words[columns..])]
             }
@@ -80,8 +82,8 @@ impl Data {
         let modelled = match self.shape {
             _ if words.len() <= MAX_PLAIN => None,
             Shape::Numbers => numbers::encode(words),
-            Shape::Cells => None,
-            Shape::Pixels { .. } => pixels::encode(words, width),
+            Shape::Cells | Shape::Pixels(Some(Preference::Speed)) => None,
+            Shape::Pixels(_) => pixels::encode(words, width),
             Shape::Runs { columns, folded } => runs::encode(words, columns, folded),
         };
         let modelled = modelled.map(|stream| vec![Part { plain: words, packed: Some(stream) }]);

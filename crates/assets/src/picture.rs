@@ -7,7 +7,7 @@ use hack_source::Diagnostic;
 
 use crate::Build;
 use crate::class::MAX_WORDS;
-use crate::manifest::{self, Form};
+use crate::manifest::{self, Form, Preference};
 use crate::pack::{Data, Shape};
 
 /// The greatest width and height, in pixels.
@@ -48,6 +48,9 @@ pub fn add(build: &mut Build, picture: &manifest::Picture) -> Result<(), Diagnos
         }
         Some(fold) => Some(usize::from(*fold.get_ref())),
     };
+    if let Some(prefer) = picture.prefer.as_ref().filter(|_| picture.form != Form::Bitmap) {
+        return Err(build.error(prefer, "`prefer` goes with `form = \"bitmap\"`"));
+    }
     let images = image.tiles(width, height);
     let words: Vec<i16> = match picture.form {
         Form::Runs => runs(images, tiles * width, fold),
@@ -62,8 +65,11 @@ pub fn add(build: &mut Build, picture: &manifest::Picture) -> Result<(), Diagnos
     let (row, shape) = match picture.form {
         Form::Runs => (words.len(), Shape::Runs { columns: tiles * width, folded: fold.is_some() }),
         form => {
+            // An array is made once and kept.
             let is_drawn = form == Form::Bitmap && asset.is_drawn;
-            (words.len() / (tiles * height), Shape::Pixels { is_drawn })
+            let stated = picture.prefer.as_ref().map(|prefer| *prefer.get_ref());
+            let prefer = stated.or((!is_drawn).then_some(Preference::Size));
+            (words.len() / (tiles * height), Shape::Pixels(prefer))
         }
     };
     asset.array(Data { words, width: row, shape })?;

@@ -238,6 +238,14 @@ fn a_rich_drawing_is_modelled_in_its_place_and_a_lesser_one_and_a_level_stay_qui
         do Art.backDraw(1, 5); do Art.shipDraw(28, 0); do Maze.load(0, 23745, 32);";
     assert!(stored(&scratch, statements, 8192) == expected);
     assert_eq!(modelled(&scratch), ["back"]);
+
+    let manifest = scratch.read("hack.toml");
+    for (prefer, chosen) in [("size", &["back", "ship"][..]), ("speed", &[])] {
+        scratch
+            .write("hack.toml", manifest.replace(".png'", &format!(".png'\nprefer = '{prefer}'")));
+        assert!(stored(&scratch, statements, 8192) == expected);
+        assert_eq!(modelled(&scratch), chosen);
+    }
 }
 
 #[test]

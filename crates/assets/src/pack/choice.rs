@@ -9,8 +9,7 @@ const CYCLES_A_WORD: usize = 20_000;
 /// The ROM words that the models must save to be given their block of the heap.
 const HEAP_PRICE: usize = 500;
 
-/// The ROM words that a model must save on a picture that is drawn straight from the ROM. That may
-/// happen in any frame, whereas an array is made once and kept.
+/// The ROM words that a model must save on a picture that may be drawn in any frame.
 const REDRAW_PRICE: usize = 1600;
 
 pub struct Packing<'a> {
@@ -65,8 +64,8 @@ fn cheapest(codings: &[Coding], decoders: &[Decoder]) -> Option<(usize, usize)> 
 /// In ROM words, of which 15 words of data take 32.
 fn cost(coding: &Coding) -> usize {
     let cycles: usize = coding.streams().map(|stream| stream.cycles).sum();
-    let is_drawn = matches!(coding.data.shape, Shape::Pixels { is_drawn: true });
-    let redrawing = if is_drawn && cycles > 0 { REDRAW_PRICE } else { 0 };
+    let may_be_redrawn = matches!(coding.data.shape, Shape::Pixels(None));
+    let redrawing = if may_be_redrawn && cycles > 0 { REDRAW_PRICE } else { 0 };
     coding.words() * 32 / 15 + cycles / CYCLES_A_WORD + redrawing
 }
 
