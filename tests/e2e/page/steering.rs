@@ -199,7 +199,7 @@ fn the_page_is_one_file_and_a_users_text_stays_text() {
 #[test]
 #[ignore = "needs Chromium"]
 fn assembly_and_runs_of_no_cycles_have_pages_too() {
-    let scratch = Scratch::with_main("do Output.printInt(1);");
+    let scratch = Scratch::with_main("do Output.printInt(Keyboard.keyPressed() + 7);");
     scratch.write(
         "asm/Loop.asm",
         "@2\nD=A\n(constructor)\n@constructor\nD=D-1;JGT\n(END)\n@END\n0;JMP\n",
