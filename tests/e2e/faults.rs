@@ -222,6 +222,26 @@ fn the_first_wild_access_is_the_fault_even_if_its_value_is_not_needed() {
 }
 
 #[test]
+fn a_fault_just_after_a_recursive_call_has_all_its_callers() {
+    let folder = with_classes(
+        "do Memory.poke(9003, Other.walk(Memory.peek(9001), Memory.peek(9000), Memory.peek(9002)));",
+        "static int sum;
+        function void note(int value) {
+            if (value > sum) { let sum = sum + value; do Other.note(value - 9); }
+            return;
+        }
+        function void down(int depth) { if (depth > 0) { do Other.walk(depth - 1, sum, 3); } return; }
+        function int walk(int depth, Array words, int bias) {
+            var int word;
+            do Other.down(depth); let word = words[6]; do Other.note(bias);
+            do Other.down(depth); do Other.note(0);
+            return word + depth + bias;
+        }",
+    );
+    assert!(told_alike(each_way(&folder, "--set 9000=-100")).contains("at Main.main"));
+}
+
+#[test]
 fn a_fault_in_a_long_run_of_like_statements_names_its_own_line_of_them() {
     let statement = |n| format!("do Memory.poke(9000,\n Math.sqrt({}));\n", 70 - n);
     let folder = Scratch::with_main(&(0..100).map(statement).collect::<String>());

@@ -304,6 +304,22 @@ fn a_listing_has_each_line_above_its_instructions_and_names_the_cells() {
 }
 
 #[test]
+fn a_cell_that_changes_hands_in_a_statement_has_each_name_in_its_place() {
+    let scratch = Scratch::with_main(
+        "var Array words; var int word; let words = Keyboard.keyPressed();
+        while (Keyboard.keyPressed() > 0) { let words = words + 2; }
+        let word = words[6];
+        while (Keyboard.keyPressed() > 0) { do Memory.poke(8000, word); }",
+    );
+    scratch.hack("build . -Os -o listing.asm").succeeds();
+    let listing = scratch.read("listing.asm");
+    let statement = listing.split_once("let word = words[6];").unwrap().1.lines();
+    let names =
+        statement.take_while(|line| !line.starts_with("//")).filter_map(|it| it.split_once("// "));
+    assert_eq!(Vec::from_iter(names.map(|it| it.1)), ["words", "word"], "{listing}");
+}
+
+#[test]
 fn there_may_be_more_than_240_statics() {
     let scratch = Scratch::new();
     let class = format!(

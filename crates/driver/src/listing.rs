@@ -15,14 +15,20 @@ const MOST_CHARACTERS: usize = 120;
 
 impl Rom {
     pub fn annotated(&self, sources: &Sources) -> String {
-        let cells = self.map.cells.iter();
-        let names: HashMap<_, _> = cells.map(|it| ((it.site, it.address), &it.name)).collect();
+        // A statement may read one variable from a cell, and then store another there.
+        let named = self.map.cells.iter().map(|it| ((it.site, it.address), &it.name));
+        let (read, stored): (HashMap<_, _>, HashMap<_, _>) =
+            (named.clone().rev().collect(), named.collect());
         let (lines, mut text) = (&self.listing.lines, String::new());
         let (mut address, mut shown) = (0, None);
         for (at, line) in lines.iter().enumerate() {
             // The line of Jack goes below a function's heading and above the book's VM commands.
             let is_heading = |it: &Line| matches!(it, Line::Comment(text) if text.is_empty());
-            if is_heading(line) || at > 0 && is_heading(&lines[at - 1]) {
+            let follows_heading = match at.checked_sub(1) {
+                Some(before) => is_heading(&lines[before]),
+                None => matches!(line, Line::Comment(_)),
+            };
+            if is_heading(line) || follows_heading {
                 shown = None;
             } else if !matches!(line, Line::Label(_))
                 && let Some(span) = self.map.span_at(address)
@@ -34,7 +40,9 @@ impl Rom {
             }
             let name = match (line, self.map.words.get(address)) {
                 (&Line::Number(cell), Some(word)) if is_address(&lines[at + 1..]) => {
-                    names.get(&(word.site, cell))
+                    let is_store =
+                        matches!(lines[at + 1], Line::Compute(it) if it.dest.writes(Dest::M));
+                    (if is_store { &stored } else { &read }).get(&(word.site, cell))
                 }
                 _ => None,
             };

@@ -36,6 +36,7 @@ pub fn select(
         cells,
         calls,
         names: FxHashMap::default(),
+        stored_names: FxHashMap::default(),
         code: Vec::new(),
         site: SiteId(0),
         pushed: 0,
@@ -87,8 +88,9 @@ fn is_range_check(tree: &Tree) -> bool {
 
 struct Selector<'a> {
     unit: &'a Unit,
-    /// The variables in the cells that the statement in hand uses.
+    /// The variables in the cells that the statement in hand reads, and in those that it writes.
     names: FxHashMap<Cell, Name>,
+    stored_names: FxHashMap<Cell, Name>,
     function: FunctionId,
     cells: &'a Cells,
     calls: &'a CallGraph,
@@ -109,8 +111,16 @@ impl Selector<'_> {
     fn emit(&mut self, action: Action) {
         if let Some(action) = self.state.simpler(action) {
             self.state.step(action);
-            let name =
-                if let Action::At(cell) = action { self.names.get(&cell).copied() } else { None };
+            let name = match (action, self.code.last_mut()) {
+                (Action::At(cell), _) => self.names.get(&cell).copied(),
+                (Action::Do(dest, _), Some(Ins { action: Action::At(cell), name, .. }))
+                    if dest.writes(Dest::M) =>
+                {
+                    *name = self.stored_names.get(cell).copied().or(*name);
+                    None
+                }
+                _ => None,
+            };
             self.code.push(Ins { action, site: self.site, pushed: self.pushed, name });
         }
     }
@@ -181,13 +191,14 @@ impl Selector<'_> {
         results: impl IntoIterator<Item = Reg>,
     ) {
         (self.site, self.temporaries) = (site, 0);
-        self.names.clear();
-        let mut note = |reg: Reg| {
-            let cell = Cell::Frame(self.function, self.cells.of(reg));
-            self.names.extend(self.cells.name(reg).map(|name| (cell, name)));
-        };
-        trees.into_iter().for_each(|tree| tree.regs(&mut note));
-        results.into_iter().for_each(note);
+        let (function, cells) = (self.function, self.cells);
+        let named = |reg: Reg| Some((Cell::Frame(function, cells.of(reg)), cells.name(reg)?));
+        self.stored_names.clear();
+        self.stored_names.extend(results.into_iter().filter_map(named));
+        self.names.clone_from(&self.stored_names);
+        for tree in trees {
+            tree.regs(&mut |reg| self.names.extend(named(reg)));
+        }
     }
 
     fn block(&mut self, id: BlockId, body: &Body) -> CodeBlock {
@@ -349,7 +360,7 @@ impl Selector<'_> {
         if let Callee::Function(id) = callee {
             let callee = self.unit.function(id);
             let names = callee.block(ENTRY).params.iter().map(|&param| callee.regs.name(param));
-            self.names
+            self.stored_names
                 .extend((0..).zip(names).filter_map(|(nth, name)| Some((parameter(nth), name?))));
         }
         self.assign_together((0..).map(parameter).take(arguments.len()).zip(arguments).collect());

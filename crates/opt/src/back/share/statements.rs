@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use hack_asm::Jump;
 use hack_asm::debug::DebugMap;
+use hack_platform::SP;
 
 use super::code::{Code, Phrase};
 
@@ -24,12 +25,13 @@ pub fn before(code: &Code, end: usize) -> Vec<Statement> {
     cuts.windows(2).rev().map(|pair| pair[1]..pair[0]).collect()
 }
 
-/// The cells that tell a backtrace how far the rolled loops are.
+/// The cells that a backtrace reads: the stack's top, and how far the rolled loops are.
 pub struct Cursors(Vec<u16>);
 
 impl Cursors {
     pub fn of(map: &DebugMap) -> Cursors {
-        let mut cells: Vec<u16> = map.rolled.iter().map(|run| run.cursor).collect();
+        let mut cells: Vec<u16> =
+            map.rolled.iter().map(|run| run.cursor).chain([SP.into()]).collect();
         cells.sort_unstable();
         Cursors(cells)
     }
