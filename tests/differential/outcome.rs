@@ -144,6 +144,14 @@ impl Outcome {
         Self { calls: trace.calls(&rom.map, cpu.pc()), ..outcome }
     }
 
+    /// Only folded calls may be missing. One copy of the code may fold a call that another keeps.
+    fn agrees(&self, own: &[Place], right: &[Place]) -> bool {
+        let mut own = own.iter().peekable();
+        let is_folded = |(_, span): &Place| span.is_some_and(|span| self.folded.contains(&span));
+        right.iter().all(|place| own.next_if_eq(&place).is_some() || is_folded(place))
+            && own.next().is_none()
+    }
+
     /// The kind of the first difference from the VM interpreter's run, and its details.
     pub fn difference(&self, vm: &Outcome) -> Option<(&'static str, String)> {
         if self.end != vm.end {
@@ -169,9 +177,7 @@ impl Outcome {
         let error = vm.hooks.iter().position(|(hook, _)| *hook == Hook::Error);
         let kept = error.map_or(vm.backtraces.len(), |at| at + 1);
         let mut backtraces = self.backtraces.iter().zip(&vm.backtraces).take(kept);
-        let is_kept = |(_, span): &&Place| span.is_none_or(|span| !self.folded.contains(&span));
-        if let Some((own, right)) = backtraces.find(|(a, b)| !a.iter().eq(b.iter().filter(is_kept)))
-        {
+        if let Some((own, right)) = backtraces.find(|(own, right)| !self.agrees(own, right)) {
             return Some(("backtrace", format!("{}, not {}", written(own), written(right))));
         }
         // A call is counted at some word near its start, and a wild address stops between words.
