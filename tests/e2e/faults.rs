@@ -242,6 +242,27 @@ fn a_fault_just_after_a_recursive_call_has_all_its_callers() {
 }
 
 #[test]
+fn calls_that_end_the_two_sides_of_a_branch_are_told_apart() {
+    let function = |name: &str| {
+        format!(
+            "function void {name}(Array words) {{
+                while (words[0] > 0) {{ let words[words[1]] = words[2] + words[3] - words[5]; }}
+                return; }}"
+        )
+    };
+    let folder = with_classes(
+        "do Other.one(9100); do Other.two(9100);
+        if (Memory.peek(9001)) { do Other.one(Memory.peek(9000)); }
+        else { do Other.two(Memory.peek(9000)); }
+        do Memory.poke(9002, 1);",
+        &(function("one") + &function("two")),
+    );
+    for side in [0, -1] {
+        told_alike(each_way(&folder, &format!("--set 9000=-100 --set 9001={side}")));
+    }
+}
+
+#[test]
 fn a_fault_in_a_long_run_of_like_statements_names_its_own_line_of_them() {
     let statement = |n| format!("do Memory.poke(9000,\n Math.sqrt({}));\n", 70 - n);
     let folder = Scratch::with_main(&(0..100).map(statement).collect::<String>());

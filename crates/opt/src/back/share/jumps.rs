@@ -13,7 +13,7 @@ pub fn tidy(code: &mut Code) {
     thread(code);
     drop_unreached(code);
     invert_skips(code);
-    drop_jumps_to_next(code);
+    drop_jumps_to_next(code, &[]);
     drop_unreached(code);
 }
 
@@ -87,13 +87,19 @@ pub fn needless_at(code: &Code, before: &Item, jump: &Item) -> Option<Label> {
     can_go.then_some(to)
 }
 
-pub fn drop_jumps_to_next(code: &mut Code) {
+/// A backtrace tells calls apart by where they return, so labels that are `backs` stay apart.
+pub fn drop_jumps_to_next(code: &mut Code, backs: &[bool]) {
     let mut is_gone = vec![false; code.items.len()];
+    let is_back = |item: &Item| matches!(item.op, Op::Label(it) if backs.get(it) == Some(&true));
+    let mut is_returned_to = false;
     for (at, is_gone) in is_gone.iter_mut().enumerate().skip(1) {
         let [before, jump, after @ ..] = &code.items[at - 1..] else { continue };
-        let mut next = after.iter().take_while(|it| matches!(it.op, Op::Label(_) | Op::Comment(_)));
-        if !needless_at(code, before, jump).is_some_and(|to| next.any(|it| it.op == Op::Label(to)))
+        let next = || after.iter().take_while(|it| matches!(it.op, Op::Label(_) | Op::Comment(_)));
+        if !needless_at(code, before, jump)
+            .is_some_and(|to| next().any(|it| it.op == Op::Label(to)))
+            || is_returned_to && next().any(is_back)
         {
+            is_returned_to = is_back(jump) || is_returned_to && code.size(jump.op) == 0;
             continue;
         }
         *is_gone = true;

@@ -24,13 +24,15 @@ pub fn place(code: &mut Code) -> Calls {
             lay_out(code, &mut regions, region, &mut calls);
         }
     }
+    let mut is_back = vec![false; code.labels.len()];
+    calls.iter().for_each(|&(back, _)| is_back[back] = true);
     jumps::drop_unreached(code);
-    jumps::drop_jumps_to_next(code);
+    jumps::drop_jumps_to_next(code, &is_back);
     jumps::drop_unreached(code);
-    return_past_jumps(code, &calls);
+    return_past_jumps(code, &is_back);
     jumps::drop_unreached(code);
     chains::chain(code);
-    jumps::drop_jumps_to_next(code);
+    jumps::drop_jumps_to_next(code, &is_back);
     jumps::drop_unreached(code);
     fuse_with_jumps(code);
     calls
@@ -92,9 +94,7 @@ fn spell_out(code: &mut Code, call: Item, to: Label, is_fragment: bool, calls: &
 }
 
 /// Lets a call that is followed by a jump return to the jump's target, unless another call does.
-fn return_past_jumps(code: &mut Code, calls: &Calls) {
-    let mut is_back = vec![false; code.labels.len()];
-    calls.iter().for_each(|&(back, _)| is_back[back] = true);
+fn return_past_jumps(code: &mut Code, is_back: &[bool]) {
     // A place is the index of the first item after its labels.
     let (mut places, mut is_taken) =
         (vec![0; code.labels.len()], vec![false; code.items.len() + 1]);

@@ -5,6 +5,8 @@ use hack_asm::debug::{
     Site, SiteId, VisitId, When, Word,
 };
 use hack_asm::{Compiled, Line};
+use hack_platform::ROM_WORDS;
+use rustc_hash::FxHashMap;
 
 use super::code::{Arrival, Code, Ins, Item, Op, Phrase, Visit};
 use super::place::Calls;
@@ -37,6 +39,7 @@ pub fn write(code: &Code, calls: &Calls, compiled: &mut Compiled) {
             Op::Call { .. } => unreachable!("calls are spelt out when the code is placed"),
         }
     }
+    debug_assert!(map.words.len() > ROM_WORDS || return_apart(calls, &addresses));
     let Sharing { visits, meanings, calls: distant } = &mut map.sharing;
     *visits = self::visits(code, &addresses);
     meanings.sort_by_key(|it| (it.address, it.visit));
@@ -48,6 +51,13 @@ pub fn write(code: &Code, calls: &Calls, compiled: &mut Compiled) {
     distant
         .retain(|it| map.words.get(usize::from(it.returns_to.wrapping_sub(1))) != Some(&it.word));
     distant.sort_by_key(|it| it.returns_to);
+}
+
+/// A backtrace tells calls apart by where they return. One that was dropped has address 0.
+fn return_apart(calls: &Calls, addresses: &[u16]) -> bool {
+    let mut backs = FxHashMap::default();
+    let mut placed = calls.iter().filter(|&&(back, _)| addresses[back] > 0);
+    placed.all(|&(back, _)| *backs.entry(addresses[back]).or_insert(back) == back)
 }
 
 fn shared_word(map: &mut DebugMap) -> Word {
