@@ -263,6 +263,20 @@ fn calls_that_end_the_two_sides_of_a_branch_are_told_apart() {
 }
 
 #[test]
+fn of_two_like_stores_the_first_is_blamed() {
+    for address in ["-20000", "Memory.peek(9000)"] {
+        for value in ["1", "18886", "Memory.peek(9001)"] {
+            let folder = Scratch::with_main(&format!(
+                "var Array words; var int value; let words = {address}; let value = {value};
+                let words[0] = value;
+                let words[0] = value;"
+            ));
+            told_alike(each_way(&folder, "--set 9000=-100"));
+        }
+    }
+}
+
+#[test]
 fn a_fault_in_a_long_run_of_like_statements_names_its_own_line_of_them() {
     let statement = |n| format!("do Memory.poke(9000,\n Math.sqrt({}));\n", 70 - n);
     let folder = Scratch::with_main(&(0..100).map(statement).collect::<String>());

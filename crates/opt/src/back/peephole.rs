@@ -95,7 +95,8 @@ fn fuse(code: &mut Vec<Ins>) {
             if copies && !(moves_a && second.writes(Dest::M)) {
                 previous.action = Action::Do(first.with(second), comp);
                 // Of two uses of one address, the first would fault.
-                if second.writes(Dest::M) && !a_is_cell && !comp.reads_m() {
+                let first_uses_m = comp.reads_m() || first.writes(Dest::M);
+                if second.writes(Dest::M) && !a_is_cell && !first_uses_m {
                     previous.site = ins.site;
                 }
                 last_wrote_cell |= a_is_cell && second.writes(Dest::M);
