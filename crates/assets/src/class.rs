@@ -61,8 +61,8 @@ impl Classes {
                 .with_help("write a name such as `Tables.sine`"));
         };
         check_name(name, span)?;
-        let readers = [name.into(), format!("{name}Into"), format!("{name}Draw"), filler(name)];
-        let is_wanted = readers.iter().any(|function| wanted.has(function));
+        let readers = ["", "Into", "Draw", "DrawPart"].map(|suffix| format!("{name}{suffix}"));
+        let is_wanted = readers.iter().chain([&filler(name)]).any(|function| wanted.has(function));
         let is_drawn = wanted.has(&format!("{name}Draw"));
         Ok(Asset { class: self.class(class, span)?, name, span, is_wanted, is_drawn })
     }
@@ -73,13 +73,20 @@ impl Classes {
             .values()
             .flat_map(|class| class.fillers.iter().map(|(_, data)| (class.name.as_str(), data)));
         let packing = Packing::choose(data);
-        let mut bodies = packing.bodies();
+        let mut places = 0..;
         let finish = |class: &Draft| {
             let Draft { name, functions, .. } = class;
             let mut members = packing.decoders_in(name) + functions;
-            for ((filler, _), body) in class.fillers.iter().zip(&mut bodies) {
+            for ((filler, data), place) in class.fillers.iter().zip(&mut places) {
                 let doc = "Private: stores the words from `to` on, with rows `stride` words apart.";
-                members += &function(doc, &format!("void {filler}(Array to, int stride)"), &body);
+                let head = format!("void {filler}(Array to, int stride)");
+                members += &function(doc, &head, &packing.body(place));
+                if data.is_drawn_in_parts() {
+                    let doc = "Private: draws a part of them, and tells whether there is more.";
+                    let head = format!("boolean _part{filler}(Array to, int part)");
+                    let fill = format!("do {name}.{filler}(to, {ROW_WORDS});");
+                    members += &function(doc, &head, &packing.part_body(place, &fill));
+                }
             }
             let text = format!("/** Made from hack.toml. */\nclass {name} {{\n{members}}}\n");
             Class { name: name.clone(), text, declared: class.declared }
@@ -155,8 +162,8 @@ impl Asset<'_> {
         let doc = "Stores the words from `to` on.";
         self.class.function(span, doc, &format!("void {name}Into(Array to)"), &body)?;
         self.constant("Length", "The number of words.", data.words.len())?;
-        self.class
-            .filler(filler(name), if self.is_wanted { data } else { Data::table(Vec::new()) });
+        let words = if self.is_wanted { data.words } else { Vec::new() };
+        self.class.filler(filler(name), Data { words, ..data });
         Ok(())
     }
 
@@ -172,6 +179,16 @@ impl Asset<'_> {
         ];
         let doc = "Draws the picture with its top left corner at pixel (16 * column, y).";
         self.class.function(self.span, doc, &format!("void {name}Draw(int column, int y)"), &body)
+    }
+
+    /// Adds `nameDrawPart(column, y, part)`.
+    pub fn draw_part(&mut self) -> Result<(), Diagnostic> {
+        let (class, name) = (&self.class.name, self.name);
+        let corner = format!("{SCREEN} + (y * {ROW_WORDS}) + column");
+        let body = [format!("return {class}._part{}({corner}, part);", filler(name))];
+        let doc = "Draws the next part of the picture, from 0 on, and tells whether there is more.";
+        let head = format!("boolean {name}DrawPart(int column, int y, int part)");
+        self.class.function(self.span, doc, &head, &body)
     }
 
     pub fn constant(&mut self, suffix: &str, doc: &str, value: usize) -> Result<(), Diagnostic> {

@@ -14,13 +14,16 @@ const MOST_NAMED: usize = 8;
 
 pub const HALL: i16 = 0;
 pub const EXIT: i16 = 1;
-/// The kinds of wall have the codes from here up.
+/// The kinds of wall have the codes from here up, and the kinds of thing follow them.
 pub const FIRST_WALL: i16 = 2;
 
-/// Which characters are walls, in the order of their codes, and which of them are goals.
+/// The characters that have codes, in their order.
 pub struct Legend {
     pub walls: Vec<char>,
+    /// Some of the walls.
     pub goals: Vec<char>,
+    /// Halls with something in them.
+    pub things: Vec<char>,
 }
 
 impl Legend {
@@ -176,6 +179,7 @@ impl<'a> Grid<'a> {
         let seems_wall = |&cell: &usize| {
             let is_on_border = self.neighbours(cell).count() < 4;
             !PLAIN_HALLS.contains(letter(cell))
+                && !self.legend.things.contains(&letter(cell))
                 && (!has_walls || is_on_border || self.legend.is_like_wall(letter(cell)))
         };
         let found: Vec<usize> = halls.filter(seems_wall).collect();
@@ -201,7 +205,8 @@ impl<'a> Grid<'a> {
     }
 
     fn code(&self, letter: char) -> i16 {
-        match self.legend.walls.iter().position(|&wall| wall == letter) {
+        let Legend { walls, things, .. } = self.legend;
+        match walls.iter().chain(things).position(|&coded| coded == letter) {
             Some(kind) => FIRST_WALL + kind as i16,
             None if letter == 'E' => EXIT,
             None => HALL,

@@ -9,8 +9,8 @@ use crate::level::{Legend, Level};
 use crate::manifest::Levels;
 use crate::pack::{Data, Shape};
 
-/// The most kinds of wall.
-const MAX_WALLS: usize = 64;
+/// The most kinds of wall, and of thing.
+const MAX_KINDS: usize = 64;
 
 /// Adds the declared levels, or `replacement` alone, and gives the errors found.
 pub fn add(
@@ -62,20 +62,12 @@ pub fn add(
 }
 
 fn legend(build: &Build, declared: &Levels) -> Result<Legend, Diagnostic> {
-    let mut legend = Legend { walls: vec!['#'], goals: Vec::new() };
+    let mut legend = Legend { walls: vec!['#'], goals: Vec::new(), things: Vec::new() };
     if let Some(walls) = &declared.walls {
-        legend.walls.clear();
-        for letter in walls.get_ref().chars() {
-            if letter.is_whitespace() || "SE".contains(letter) || legend.walls.contains(&letter) {
-                return Err(build.error(walls, format!("{letter:?} already has a meaning")));
-            }
-            if legend.walls.len() == MAX_WALLS {
-                return Err(
-                    build.error(walls, format!("there are at most {MAX_WALLS} kinds of wall"))
-                );
-            }
-            legend.walls.push(letter);
-        }
+        legend.walls = kinds(build, walls, &[], "wall")?;
+    }
+    if let Some(things) = &declared.things {
+        legend.things = kinds(build, things, &legend.walls, "thing")?;
     }
     if let Some(goals) = &declared.goals {
         let letters = goals.get_ref();
@@ -86,6 +78,28 @@ fn legend(build: &Build, declared: &Levels) -> Result<Legend, Diagnostic> {
             legend.walls.iter().copied().filter(|&wall| letters.contains(wall)).collect();
     }
     Ok(legend)
+}
+
+/// The characters for the kinds of `what`, of which none may be `taken`.
+fn kinds(
+    build: &Build,
+    letters: &Spanned<String>,
+    taken: &[char],
+    what: &str,
+) -> Result<Vec<char>, Diagnostic> {
+    let mut kinds = Vec::new();
+    for letter in letters.get_ref().chars() {
+        let is_taken = "SE".contains(letter) || taken.contains(&letter) || kinds.contains(&letter);
+        if letter.is_whitespace() || is_taken {
+            return Err(build.error(letters, format!("{letter:?} already has a meaning")));
+        }
+        if kinds.len() == MAX_KINDS {
+            let message = format!("there are at most {MAX_KINDS} kinds of {what}");
+            return Err(build.error(letters, message));
+        }
+        kinds.push(letter);
+    }
+    Ok(kinds)
 }
 
 fn allowance(

@@ -55,6 +55,8 @@ pub struct Picture {
 #[serde(rename_all = "lowercase")]
 pub enum Preference {
     Size,
+    /// As small, and drawn over several calls.
+    Parts,
     Speed,
 }
 
@@ -65,6 +67,8 @@ pub enum Form {
     Bitmap,
     Sprite,
     Runs,
+    #[serde(rename = "sprite-runs")]
+    SpriteRuns,
 }
 
 #[derive(Deserialize)]
@@ -73,6 +77,7 @@ pub struct Levels {
     pub class: Spanned<String>,
     pub walls: Option<Spanned<String>>,
     pub goals: Option<Spanned<String>>,
+    pub things: Option<Spanned<String>>,
     pub allowance: Option<Spanned<String>>,
     #[serde(default, rename = "level")]
     pub files: Vec<Level>,

@@ -38,8 +38,8 @@ pub enum Shape {
     Cells,
     /// Screen words, with no preference if they may be drawn in any frame.
     Pixels(Option<Preference>),
-    /// One row: an index of the columns, then a list for each new one, or two if `folded`.
-    Runs { columns: usize, folded: bool },
+    /// One row: an index of the columns, then a list for each new one, or two if `paired`.
+    Runs { columns: usize, paired: bool },
 }
 
 /// Words for a decoder.
@@ -64,6 +64,10 @@ struct Part<'a> {
 }
 
 impl Data {
+    pub fn is_drawn_in_parts(&self) -> bool {
+        matches!(self.shape, Shape::Pixels(Some(Preference::Parts)))
+    }
+
     pub fn table(words: Vec<i16>) -> Self {
         Self { width: words.len().max(1), words, shape: Shape::Numbers }
     }
@@ -84,7 +88,7 @@ impl Data {
             Shape::Numbers => numbers::encode(words),
             Shape::Cells | Shape::Pixels(Some(Preference::Speed)) => None,
             Shape::Pixels(_) => pixels::encode(words, width),
-            Shape::Runs { columns, folded } => runs::encode(words, columns, folded),
+            Shape::Runs { columns, paired } => runs::encode(words, columns, paired),
         };
         let modelled = modelled.map(|stream| vec![Part { plain: words, packed: Some(stream) }]);
         [quick].into_iter().chain(modelled).map(|parts| Coding { parts, data: self }).collect()
@@ -118,6 +122,17 @@ impl Coding<'_> {
         lines.push("return;".into());
         lines
     }
+
+    /// A function's body that runs `fill` for one `part` of the rows, and tells if there is more.
+    /// Only a model is slow enough to need more than one.
+    fn part_body(&self, host: &str, fill: &str) -> Vec<String> {
+        if self.streams().any(|stream| stream.decoder.is_model()) {
+            let start = format!("do {host}._startPart(part);");
+            vec![start, fill.into(), format!("return {host}._endPart();")]
+        } else {
+            vec![format!("if (part = 0) {{ {fill} }}"), "return false;".into()]
+        }
+    }
 }
 
 impl<'a> Part<'a> {
@@ -129,12 +144,16 @@ impl<'a> Part<'a> {
 
 impl Stream {
     fn statements(&self, host: &str, width: usize) -> Vec<String> {
-        let mut calls = Vec::from_iter(self.setup.clone());
-        calls.push(format!("_begin(to, {width}, stride)"));
+        let call = |call: &str| format!("do {host}.{call};");
+        let begin = format!("_begin(to, {width}, stride)");
+        let mut lines: Vec<String> = self.setup.iter().chain([&begin]).map(|it| call(it)).collect();
+        if self.decoder.is_model() {
+            lines = vec![format!("if ({host}._rewind()) {{ {} }}", lines.join(" "))];
+        }
         let reader = self.decoder.reader();
-        calls.extend(self.words.iter().map(|&word| format!("{reader}({})", literal(word))));
-        calls.extend(self.decoder.is_model().then(|| "_close()".into()));
-        calls.iter().map(|call| format!("do {host}.{call};")).collect()
+        lines.extend(self.words.iter().map(|&word| call(&format!("{reader}({})", literal(word)))));
+        lines.extend(self.decoder.is_model().then(|| call("_close()")));
+        lines
     }
 }
 

@@ -53,7 +53,8 @@ pub fn add(build: &mut Build, picture: &manifest::Picture) -> Result<(), Diagnos
     }
     let images = image.tiles(width, height);
     let words: Vec<i16> = match picture.form {
-        Form::Runs => runs(images, tiles * width, fold),
+        Form::Runs => runs(images, tiles * width, |column| black_lists(column, fold)),
+        Form::SpriteRuns => runs(images, tiles * width, sprite_lists),
         form => images.flat_map(|tile| tile.words(form)).collect(),
     };
     if words.len() > MAX_WORDS {
@@ -63,7 +64,10 @@ pub fn add(build: &mut Build, picture: &manifest::Picture) -> Result<(), Diagnos
     let span = build.span(&picture.name);
     let mut asset = build.classes.asset(picture.name.get_ref(), span, build.wanted)?;
     let (row, shape) = match picture.form {
-        Form::Runs => (words.len(), Shape::Runs { columns: tiles * width, folded: fold.is_some() }),
+        Form::Runs | Form::SpriteRuns => {
+            let paired = fold.is_some() || picture.form == Form::SpriteRuns;
+            (words.len(), Shape::Runs { columns: tiles * width, paired })
+        }
         form => {
             // An array is made once and kept.
             let is_drawn = form == Form::Bitmap && asset.is_drawn;
@@ -72,7 +76,11 @@ pub fn add(build: &mut Build, picture: &manifest::Picture) -> Result<(), Diagnos
             (words.len() / (tiles * height), Shape::Pixels(prefer))
         }
     };
-    asset.array(Data { words, width: row, shape })?;
+    let data = Data { words, width: row, shape };
+    if data.is_drawn_in_parts() {
+        asset.draw_part()?;
+    }
+    asset.array(data)?;
     asset.constant("Width", "A tile's width in pixels.", width)?;
     asset.constant("Height", "A tile's height in pixels.", height)?;
     asset.constant("Tiles", "The number of tiles.", tiles)?;
@@ -153,21 +161,19 @@ impl Pixel {
     }
 }
 
-/// An index of the columns, then each different column's black runs.
-fn runs(tiles: impl Iterator<Item = Image>, columns: usize, fold: Option<usize>) -> Vec<i16> {
+/// An index of the columns, then each different column's `lists_of`.
+fn runs(
+    tiles: impl Iterator<Item = Image>,
+    columns: usize,
+    lists_of: impl Fn(&[Pixel]) -> Vec<i16>,
+) -> Vec<i16> {
     let mut index = Vec::new();
     let mut lists: Vec<i16> = Vec::new();
     let mut known = HashMap::new();
     for tile in tiles {
         for x in 0..tile.width {
             let column: Vec<Pixel> = tile.pixels[x..].iter().step_by(tile.width).copied().collect();
-            let (above, below) = column.split_at(fold.unwrap_or(0));
-            let mut list = Vec::new();
-            if fold.is_some() {
-                list.extend(black_runs(&above.iter().rev().copied().collect::<Vec<_>>()));
-            }
-            list.extend(black_runs(below));
-            let place = known.entry(list).or_insert_with_key(|list| {
+            let place = known.entry(lists_of(&column)).or_insert_with_key(|list| {
                 lists.extend(list);
                 columns + lists.len() - list.len()
             });
@@ -178,13 +184,27 @@ fn runs(tiles: impl Iterator<Item = Image>, columns: usize, fold: Option<usize>)
     index
 }
 
-/// The number of runs, then where each starts and where it has ended.
-fn black_runs(pixels: &[Pixel]) -> Vec<i16> {
+/// The black runs from the top, or from the fold upward and then downward.
+fn black_lists(column: &[Pixel], fold: Option<usize>) -> Vec<i16> {
+    let black = |pixel: &Pixel| *pixel == Pixel::Black;
+    let (above, below) = column.split_at(fold.unwrap_or(0));
+    let upward = fold.map(|_| list(above.iter().rev().map(black)));
+    [upward.unwrap_or_default(), list(below.iter().map(black))].concat()
+}
+
+/// The runs that are not clear, then the black ones.
+fn sprite_lists(column: &[Pixel]) -> Vec<i16> {
+    let solid = list(column.iter().map(|pixel| *pixel != Pixel::Clear));
+    [solid, black_lists(column, None)].concat()
+}
+
+/// The number of runs of `true`, then where each starts and where it has ended.
+fn list(pixels: impl Iterator<Item = bool>) -> Vec<i16> {
     let mut list = vec![0];
     let mut at = 0;
-    for run in pixels.chunk_by(|a, b| a == b) {
+    for run in pixels.collect::<Vec<_>>().chunk_by(|a, b| a == b) {
         let end = at + run.len() as i16;
-        if run[0] == Pixel::Black {
+        if run[0] {
             list[0] += 1;
             list.extend([at, end]);
         }

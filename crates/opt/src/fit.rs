@@ -8,9 +8,10 @@ use crate::{Declined, Optimised};
 
 /// Each costs a build's time. The smallest build may come on top.
 const MOST_ATTEMPTS: usize = 5;
-/// As parts of the room: what an attempt aims at, and what is full enough to stop.
-const AIM: f32 = 0.96;
-const FULL: f32 = 0.9;
+/// As parts of what the smallest attempt left spare: what an attempt aims to leave, and what is
+/// little enough to stop.
+const AIM: f32 = 0.04;
+const FULL: f32 = 0.1;
 
 struct Attempt {
     price: f32,
@@ -59,6 +60,7 @@ pub fn fastest(
         (if is_large { f32::INFINITY } else { LEAST_PRICE }, true);
     // The nearest attempts so far, of those that fit and of those that do not.
     let (mut under, mut over): (Option<(Attempt, Optimised)>, Option<Attempt>) = (None, None);
+    let mut spare = room as f32;
     for _ in 0..MOST_ATTEMPTS {
         let mut plan = Plan::at(price);
         plan.has_ram_tables &= has_ram_tables;
@@ -75,6 +77,9 @@ pub fn fastest(
         if fits && !plan.is_tight() || !fits && price.is_infinite() {
             return Ok(build);
         }
+        if price.is_infinite() {
+            spare -= words;
+        }
         let latest = Attempt { price, words, offers: plan.into_offers() };
         let (fitting, too_big) = (under.as_ref().map(|it| &it.0), over.as_ref());
         let other = if fits { too_big.or(fitting) } else { fitting.or(too_big) };
@@ -82,10 +87,10 @@ pub fn fastest(
         // Code that folds may be no larger than its table, and then all of it may fit.
         let may_all_fit =
             over.is_none() && words + rate.max(0.0) * latest.growth(LEAST_PRICE) <= room as f32;
-        if fits && words >= FULL * room as f32 && !may_all_fit && price.is_finite() {
+        if fits && words + FULL * spare >= room as f32 && !may_all_fit && price.is_finite() {
             return Ok(build);
         }
-        let aim = f32::max(AIM * room as f32, if fits { (words + room as f32) / 2.0 } else { 0.0 });
+        let aim = f32::max(room as f32 - AIM * spare, if fits { (words + room as f32) / 2.0 } else { 0.0 });
         price = if fits && may_all_fit {
             LEAST_PRICE
         } else {

@@ -38,9 +38,14 @@ impl<'a> Packing<'a> {
         Self { codings, decoders, host: first.map_or("", |first| classes[first]) }
     }
 
-    /// For each piece of data in turn, the body of a function `(Array to, int stride)`.
-    pub fn bodies(&self) -> impl Iterator<Item = Vec<String>> {
-        self.codings.iter().map(|coding| coding.body(self.host))
+    /// For the piece of data at `place`, the body of a function `(Array to, int stride)`.
+    pub fn body(&self, place: usize) -> Vec<String> {
+        self.codings[place].body(self.host)
+    }
+
+    /// The body of one that runs `fill`, a call of that function, for one `part` of the data.
+    pub fn part_body(&self, place: usize, fill: &str) -> Vec<String> {
+        self.codings[place].part_body(self.host, fill)
     }
 
     /// The members that `class` must begin with.

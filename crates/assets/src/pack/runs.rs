@@ -16,8 +16,8 @@ const EDGES: usize = 4;
 /// The decoder's time, roughly, to try one of the guide's runs as a guess.
 const GUESS_CYCLES: usize = 30;
 
-pub fn encode(words: &[i16], columns: usize, folded: bool) -> Option<Stream> {
-    let lists = 1 + usize::from(folded);
+pub fn encode(words: &[i16], columns: usize, paired: bool) -> Option<Stream> {
+    let lists = 1 + usize::from(paired);
     let mut coder = Coder::new();
     let mut last_seen = HashMap::new();
     let mut last_distance = 0;
