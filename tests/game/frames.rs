@@ -88,13 +88,13 @@ fn no_frame_in_any_cell_or_direction_passes_its_limit() {
 }
 
 /// What one frame did.
-struct Frame {
+pub struct Frame {
     cycles: u64,
-    words_written: usize,
+    pub words_written: usize,
 }
 
 /// Runs a frame an instruction at a time, and checks that no screen word is written twice.
-fn traced_frame(game: &mut Game, key: u16) -> Frame {
+pub fn traced_frame(game: &mut Game, key: u16) -> Frame {
     let cpu = &mut game.0;
     cpu.input_mut().hold(key);
     let (start, reads) = (cpu.cycles(), cpu.input().reads());
@@ -126,7 +126,7 @@ fn traced(game: &mut Game, script: &[(u16, usize)]) -> Vec<Frame> {
 }
 
 /// The words below the status line.
-const VIEW: usize = 244 * 32;
+pub const VIEW: usize = 244 * 32;
 
 #[test]
 fn each_keyboard_read_begins_a_frame_that_writes_each_word_once() {
@@ -155,8 +155,8 @@ fn the_screens_between_levels_keep_to_a_frame_too() {
     for (keys, picture) in [(vec![UP], "victory"), (vec![LEFT; 208], "defeat")] {
         let mut game = Game::of("SE");
         game.act(&keys);
-        let frames = traced(&mut game, &[(0, 2)]);
-        assert!(game.screen().shows(picture));
+        let frames = traced(&mut game, &[(0, PICTURE)]);
         assert_eq!(frames[0].words_written, 8192);
+        assert!(game.screen().shows(picture));
     }
 }

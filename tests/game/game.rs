@@ -1,9 +1,9 @@
 //! Builds the game and plays it a frame at a time.
 
 use std::fs;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use hack_driver::{Build, File, Kind, Options, Project};
+use hack_driver::{Build, File, Kind, Options, Project, Rom};
 use hack_machine::{Cpu, Keys, Machine, Stop};
 
 use crate::common::{OS, on_threads_of_its_own, repository};
@@ -19,21 +19,33 @@ pub const DOWN: u16 = 133;
 /// The frames that an action takes in doubled pixels.
 pub const GLIDE: usize = 16;
 
-/// A frame's most cycles at each detail: 60 and 30 frames a second at 25 MHz.
-pub const LIMITS: [u64; 2] = [415_000, 830_000];
+/// A frame's most cycles in the maze game, at each detail.
+pub const LIMITS: [u64; 2] = [300_000, 415_000];
 
-/// The shipped levels, in order.
+/// The same in a raid: 60 and 40 frames a second at 25 MHz.
+pub const RAID_LIMITS: [u64; 2] = [415_000, 625_000];
+
+/// The frames in which the picture after a level is finished.
+pub const PICTURE: usize = 24;
+
+/// The levels of the maze game, in order.
 pub const LEVELS: [&str; 3] = ["keep", "dungeon", "labyrinth"];
 
+pub const RAID_LEVELS: [&str; 3] = ["gatehouse", "barracks", "citadel"];
+
 /// The game as it is shipped, but for a clock so slow that waits take next to no cycles.
-pub static ROM: LazyLock<Vec<u16>> = LazyLock::new(|| on_threads_of_its_own(|| build(None, &[])));
+pub static ROM: LazyLock<Rom> = LazyLock::new(|| on_threads_of_its_own(|| build(None, &[])));
 
 pub fn game_file(path: &str) -> Vec<u8> {
     fs::read(repository("jack-src/hackenstein").join(path)).unwrap()
 }
 
 pub fn level_text(level: usize) -> String {
-    String::from_utf8(game_file(&format!("levels/{}.dta", LEVELS[level]))).unwrap()
+    text_of(LEVELS[level])
+}
+
+pub fn text_of(level: &str) -> String {
+    String::from_utf8(game_file(&format!("levels/{level}.dta"))).unwrap()
 }
 
 fn source_names() -> impl Iterator<Item = String> {
@@ -43,7 +55,7 @@ fn source_names() -> impl Iterator<Item = String> {
 }
 
 /// The ROM, with `level` in place of the shipped ones and with some files replaced.
-pub fn build(level: Option<&str>, replaced: &[(&str, Vec<u8>)]) -> Vec<u16> {
+pub fn build(level: Option<&str>, replaced: &[(&str, Vec<u8>)]) -> Rom {
     let file = |name: &str| {
         let replacement = replaced.iter().find(|(path, _)| *path == name);
         let bytes = replacement.map_or_else(|| game_file(name), |(_, bytes)| bytes.clone());
@@ -56,7 +68,7 @@ pub fn build(level: Option<&str>, replaced: &[(&str, Vec<u8>)]) -> Vec<u16> {
     let mut build = Build::new(&OS);
     let program = build.program(&project, &mut |path| Ok(file(path)));
     let program = program.unwrap_or_else(|_| panic!("{:#?}", build.diagnostics));
-    build.rom(&program, &Options { clock_hz: 1000, ..Options::default() }).unwrap().words
+    build.rom(&program, &Options { clock_hz: 1000, ..Options::default() }).unwrap()
 }
 
 /// A game that is stopped between two frames.
@@ -70,14 +82,14 @@ pub struct Saved {
 }
 
 impl Game {
-    pub fn at_title(rom: &[u16]) -> Self {
-        let mut game = Self(Cpu::new(rom));
+    pub fn at_title(rom: &Rom) -> Self {
+        let mut game = Self(Cpu::new(&rom.words).with_map(Arc::clone(&rom.map)));
         game.hold(0, 0);
         game
     }
 
     /// At the first view of a level, counted from 0.
-    pub fn at_level(rom: &[u16], level: usize) -> Self {
+    pub fn at_level(rom: &Rom, level: usize) -> Self {
         let mut game = Self::at_title(rom);
         game.tap(u16::from(b'1') + level as u16);
         game

@@ -43,9 +43,13 @@ impl Maze {
         self.is_open(place) && (0..4).filter(|&way| !self.is_open(beside(place, way))).count() < 2
     }
 
-    pub fn places(&self) -> impl Iterator<Item = Square> {
+    pub fn places(&self) -> impl Iterator<Item = Square> + Clone {
         (0..self.height() as i32)
             .flat_map(|row| (0..self.width() as i32).map(move |column| (column, row)))
+    }
+
+    pub fn count(&self, letters: &[u8]) -> usize {
+        self.places().filter(|&place| letters.contains(&self.at(place))).count()
     }
 
     /// The start, facing the first of its longest halls.

@@ -19,7 +19,7 @@ fn scripted_keys_win_each_level_in_turn() {
             assert_eq!((shots, allowance), (3, 1000));
         }
         game.act(&keys);
-        game.wait(2);
+        game.wait(PICTURE);
         assert!(game.screen().shows("victory"), "level {level}");
         let spare = allowance - keys.len() - 3 * shots;
         assert!(game.screen().text(208).ends_with(&format!(" {spare}")));
@@ -38,7 +38,7 @@ fn the_thousandth_action_loses_and_space_tries_again() {
     game.act(&[SPACE]);
     assert_eq!(game.screen().number("TARGETS"), 3, "a shot needs four actions");
     game.act(&[LEFT]);
-    game.wait(2);
+    game.wait(PICTURE);
     assert!(game.screen().shows("defeat"));
     game.tap(SPACE);
     assert!(game.screen() == first_view);
@@ -108,6 +108,7 @@ fn the_exit_waits_for_the_targets() {
     assert!(game.screen().status().starts_with("TARGETS 1 "), "the door stops a shot");
     assert!(game.screen().status().contains("TARGETS FIRST!"));
     game.act(&[SPACE]);
+    game.wait(PICTURE);
     assert!(game.screen().shows("victory"));
 }
 

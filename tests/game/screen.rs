@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 use crate::game::game_file;
 use crate::maze::{Maze, Square};
 
-/// What the map's tiles are written as, in their order. The four arrows come last.
-const TILE_LETTERS: &[u8; 16] = b" E##FTX~.o*x>v<^";
+/// What the map's tiles are written as, in their order. The four arrows start at 12.
+const TILE_LETTERS: &[u8; 17] = b" E##FTX~.o*x>v<^D";
 
 static FONT: LazyLock<Picture> = LazyLock::new(|| Picture::read("font"));
 
@@ -76,7 +76,8 @@ impl Screen {
     /// Whether one of the large pictures is at the top.
     pub fn shows(&self, name: &str) -> bool {
         let picture = Picture::read(name);
-        self.tile(&picture, [512, picture.black.len() / 512], 0, 0).is_some()
+        let size = [picture.width, picture.black.len() / picture.width];
+        self.tile(&picture, size, (512 - picture.width) / 2, 0).is_some()
     }
 
     /// The line of text at `y`, with single spaces between its words.
@@ -121,7 +122,7 @@ impl Screen {
         let map = self.map(maze);
         let arrow = |place: Square| {
             let letter = map[place.1 as usize].as_bytes()[place.0 as usize];
-            Some((place, TILE_LETTERS[12..].iter().position(|&arrow| arrow == letter)?))
+            Some((place, TILE_LETTERS[12..16].iter().position(|&arrow| arrow == letter)?))
         };
         maze.places().find_map(arrow).unwrap_or_else(|| panic!("no arrow in {map:#?}"))
     }

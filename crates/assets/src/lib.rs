@@ -2,6 +2,7 @@
 //! `docs/assets.md` describes the format.
 
 mod class;
+mod counts;
 mod formula;
 mod level;
 mod levels;
@@ -15,6 +16,7 @@ use hack_source::{Diagnostic, FileId, Sources, Span, Warnings};
 use toml::Spanned;
 
 use class::Classes;
+pub use counts::Counts;
 use manifest::Manifest;
 pub use wanted::Wanted;
 
@@ -31,6 +33,15 @@ pub struct Class {
     pub declared: Span,
 }
 
+/// What a manifest adds to a program.
+#[derive(Clone, Debug, Default)]
+pub struct Assets {
+    /// In order of name.
+    pub classes: Vec<Class>,
+    /// With their file.
+    pub counts: Option<(FileId, Counts)>,
+}
+
 /// A file that the manifest names.
 #[derive(Clone, Debug)]
 pub struct File {
@@ -43,7 +54,7 @@ pub struct File {
 /// between their parts and never leave that folder.
 pub type Read<'a> = &'a mut dyn FnMut(&str) -> Result<File, String>;
 
-/// The classes that `manifest` declares, in order of name, or every error found.
+/// What `manifest` declares, or every error found.
 ///
 /// `level`, if given, takes the place of all the declared levels.
 pub fn generate(
@@ -53,7 +64,7 @@ pub fn generate(
     level: Option<FileId>,
     wanted: &Wanted,
     warnings: &mut Warnings,
-) -> Result<Vec<Class>, Vec<Diagnostic>> {
+) -> Result<Assets, Vec<Diagnostic>> {
     let declared = Manifest::parse(sources, manifest).map_err(|error| vec![error])?;
     let mut build = Build { sources, manifest, read, wanted, classes: Classes::default() };
     let mut errors = Vec::new();
@@ -71,7 +82,10 @@ pub fn generate(
         ))),
         (None, None) => {}
     }
-    if errors.is_empty() { Ok(build.classes.finish()) } else { Err(errors) }
+    let counts = declared.counts.and_then(|path| {
+        build.counts(&path).map_err(|error| errors.push(error)).ok()
+    });
+    if errors.is_empty() { Ok(Assets { classes: build.classes.finish(), counts }) } else { Err(errors) }
 }
 
 /// The files that `manifest` names, as it spells them; none if it has errors.
@@ -80,7 +94,7 @@ pub fn named_files(sources: &Sources, manifest: FileId) -> Vec<String> {
     let levels = declared.levels.into_iter().flat_map(|levels| levels.files).map(|it| it.file);
     let texts = declared.tables.into_iter().filter_map(|it| it.file);
     let pictures = declared.pictures.into_iter().map(|it| it.file);
-    texts.chain(pictures).chain(levels).map(Spanned::into_inner).collect()
+    texts.chain(pictures).chain(levels).chain(declared.counts).map(Spanned::into_inner).collect()
 }
 
 /// What every kind of asset is built with.
@@ -99,6 +113,12 @@ impl Build<'_, '_> {
 
     fn error<T>(&self, value: &Spanned<T>, headline: impl Into<String>) -> Diagnostic {
         Diagnostic::error(headline).at(self.span(value), "")
+    }
+
+    fn counts(&mut self, path: &Spanned<String>) -> Result<(FileId, Counts), Diagnostic> {
+        let File { name, bytes } = self.read(path)?;
+        let file = self.sources.add_bytes(name, &bytes)?;
+        Ok((file, Counts::parse(self.sources, file)?))
     }
 
     fn read(&mut self, path: &Spanned<String>) -> Result<File, Diagnostic> {

@@ -2,6 +2,7 @@
 
 use hack_source::{Diagnostic, FileId, Sources, Span};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::Spanned;
 
 /// The newest version of the format, and the one that a manifest without `format` is in.
@@ -15,6 +16,7 @@ const MAX_ASSETS: usize = 256;
 pub struct Manifest {
     #[serde(rename = "format")]
     _format: Option<i64>,
+    pub counts: Option<Spanned<String>>,
     #[serde(default, rename = "table")]
     pub tables: Vec<Table>,
     #[serde(default, rename = "picture")]
@@ -92,27 +94,8 @@ pub struct Level {
 
 impl Manifest {
     pub fn parse(sources: &Sources, file: FileId) -> Result<Self, Diagnostic> {
-        let text = sources.text(file);
-        let describe = |error: toml::de::Error| {
-            let place = error.span().unwrap_or_default();
-            let found = Diagnostic::error(error.message().trim_end())
-                .at(Span::new(file, place.clone()), "");
-            match text.get(place) {
-                Some(header @ ("[table]" | "[picture]" | "[levels.level]")) => {
-                    found.with_help(format!("there can be many of these, so write `[{header}]`"))
-                }
-                _ => found,
-            }
-        };
-        let Version { format } = toml::from_str(text).map_err(describe)?;
-        if let Some(format) = format.filter(|format| *format.get_ref() != FORMAT) {
-            return Err(Diagnostic::error(format!(
-                "the manifest is in format {}, and this version of hack reads format {FORMAT}",
-                format.get_ref()
-            ))
-            .at(Span::new(file, format.span()), ""));
-        }
-        let manifest: Self = toml::from_str(text).map_err(describe)?;
+        check_format(sources, file, "the manifest", FORMAT)?;
+        let manifest: Self = parse_toml(sources, file)?;
         let tables = manifest.tables.iter().map(|table| table.name.span());
         let pictures = manifest.pictures.iter().map(|picture| picture.name.span());
         let levels = manifest.levels.iter().flat_map(|levels| &levels.files);
@@ -123,4 +106,35 @@ impl Manifest {
         }
         Ok(manifest)
     }
+}
+
+/// Refuses a file that is not in format `known`. `what` names it.
+pub fn check_format(
+    sources: &Sources,
+    file: FileId,
+    what: &str,
+    known: i64,
+) -> Result<(), Diagnostic> {
+    let Version { format } = parse_toml(sources, file)?;
+    let Some(format) = format.filter(|format| *format.get_ref() != known) else { return Ok(()) };
+    Err(Diagnostic::error(format!(
+        "{what} is in format {}, and this version of hack reads format {known}",
+        format.get_ref()
+    ))
+    .at(Span::new(file, format.span()), ""))
+}
+
+pub fn parse_toml<T: DeserializeOwned>(sources: &Sources, file: FileId) -> Result<T, Diagnostic> {
+    let text = sources.text(file);
+    toml::from_str(text).map_err(|error| {
+        let place = error.span().unwrap_or_default();
+        let found =
+            Diagnostic::error(error.message().trim_end()).at(Span::new(file, place.clone()), "");
+        match text.get(place) {
+            Some(header @ ("[table]" | "[picture]" | "[levels.level]")) => {
+                found.with_help(format!("there can be many of these, so write `[{header}]`"))
+            }
+            _ => found,
+        }
+    })
 }

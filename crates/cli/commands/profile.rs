@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
+use hack_driver::{Executable, shown};
 use hack_profile::{Baseline, Profiler};
 
 use crate::failure::{Failure, Result};
@@ -45,6 +46,9 @@ pub struct ProfileFlags {
     /// Save folded stacks for a flame-graph viewer; `-` is stdout
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     folded: Option<PathBuf>,
+    /// Save how often each function and line ran, for the `counts` of a hack.toml
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    counts: Option<PathBuf>,
     /// Show what got faster or slower since this output of --json
     #[arg(long, value_name = "OLD.json", value_hint = ValueHint::FilePath)]
     compare: Option<PathBuf>,
@@ -60,7 +64,7 @@ impl ProfileFlags {
     }
 
     fn files(&self) -> impl Iterator<Item = &Path> {
-        [&self.html, &self.folded].into_iter().flatten().map(PathBuf::as_path)
+        [&self.html, &self.folded, &self.counts].into_iter().flatten().map(PathBuf::as_path)
     }
 
     /// Where text goes. A report on stdout has it to itself.
@@ -90,6 +94,17 @@ pub fn profile(
         flags.compare.as_deref().map(|path| files::parse(path, Baseline::read)).transpose()?;
     let mut loaded = target.load()?;
     loaded.use_profile(build)?;
+    let program = match (&flags.counts, &loaded.code) {
+        (None, _) => None,
+        (Some(path), Executable::Vm(program)) => Some((path.as_path(), program.clone())),
+        (Some(_), Executable::Rom(_)) => {
+            return Err(Failure::Usage("`--counts` needs Jack or VM code".into()));
+        }
+    };
+    // New counts may replace those that the build has gone by.
+    if let Some((_, old)) = program.as_ref().zip(loaded.build.counts_file()) {
+        loaded.inputs.retain(|input| shown(input) != old);
+    }
     plan.check_outputs(&loaded, flags.files(), flags.compare.as_deref())?;
     let rom = loaded.rom(&build.options())?.clone();
     let profiler = Profiler::new(&rom.map, &loaded.build.sources, flags.frame.as_deref());
@@ -106,6 +121,9 @@ pub fn profile(
         let contents = [
             flags.html.as_deref().map(|path| (path, profile.html(&rom.listing))),
             flags.folded.as_deref().map(|path| (path, profile.folded())),
+            program.as_ref().map(|(path, program)| {
+                (*path, loaded.build.counts_text(program, profile.calls(), profile.lines()))
+            }),
             flags.json.then(|| (Path::new(files::STDOUT), profile.json())),
         ];
         let files = contents.into_iter().flatten().map(|(path, text)| (path, text.into_bytes()));

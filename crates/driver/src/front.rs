@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use hack_asm::Assembly;
-use hack_assets::{Read, Wanted};
+use hack_assets::{Assets, Class, Read, Wanted};
 use hack_jack::{Input, Origin};
 use hack_platform::os;
 use hack_source::{Diagnostic, FileId, Sources, Warnings};
@@ -45,7 +45,9 @@ impl Build<'_> {
             .filter(|file| classes.insert(class_name(&file.name).to_owned()))
             .filter_map(|file| self.add(file).ok())
             .collect();
-        let generated = self.assets(project, &inputs, &vm_files, read_asset)?;
+        let Assets { classes: declared, counts } =
+            self.assets(project, &inputs, &vm_files, read_asset)?;
+        let generated = self.add_classes(declared, &inputs);
         let generated_classes: HashSet<String> = self.classes_of(&generated).collect();
         inputs.extend(generated);
 
@@ -80,6 +82,9 @@ impl Build<'_> {
             let mut found = link::check(&program, |file| !self.is_users(file) || is_vm(file));
             found.extend(hack_vm::lint(&program, is_vm).folded(&self.sources));
             self.diagnostics.extend(found);
+        }
+        if let Some((file, counts)) = counts {
+            self.use_counts(&program, file, &counts);
         }
         if self.diagnostics.iter().any(Diagnostic::is_error) { Err(Failed) } else { Ok(program) }
     }
@@ -123,15 +128,15 @@ impl Build<'_> {
         inputs.iter().map(|input| class_name(self.sources.name(input.file)).to_owned())
     }
 
-    /// The classes that the manifest declares, if there is one.
+    /// What the manifest declares, if there is one.
     fn assets(
         &mut self,
         project: &Project,
         written: &[Input],
         vm_files: &[FileId],
         read: Read<'_>,
-    ) -> Result<Vec<Input>, Failed> {
-        let Some(manifest) = project.files_of(Kind::Manifest).next() else { return Ok(Vec::new()) };
+    ) -> Result<Assets, Failed> {
+        let Some(manifest) = project.files_of(Kind::Manifest).next() else { return Ok(Assets::default()) };
         let id = self.add(manifest)?;
         let level = project.level.as_ref().map(|level| self.add(level)).transpose()?;
         let callers = written.iter().map(|input| &input.file).chain(vm_files).chain(&self.os.files);
@@ -141,11 +146,15 @@ impl Build<'_> {
             Wanted::by(callers.map(|&file| self.sources.text(file)))
         };
         let mut warnings = Warnings::default();
-        let classes =
+        let assets =
             hack_assets::generate(&mut self.sources, id, read, level, &wanted, &mut warnings);
         self.diagnostics.extend(warnings.folded(&self.sources));
+        self.keep(assets)
+    }
+
+    fn add_classes(&mut self, classes: Vec<Class>, written: &[Input]) -> Vec<Input> {
         let mut inputs = Vec::new();
-        for class in self.keep(classes)? {
+        for class in classes {
             let mut names = written.iter().map(|input| self.sources.name(input.file));
             if let Some(rival) = names.find(|name| class_name(name) == class.name) {
                 let error =
@@ -156,6 +165,6 @@ impl Build<'_> {
             let file = self.sources.add(format!("<assets>/{}.jack", class.name), class.text);
             inputs.push(Input { file, origin: Origin::Generated });
         }
-        Ok(inputs)
+        inputs
     }
 }

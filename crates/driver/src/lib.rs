@@ -5,6 +5,7 @@
 //! [`Project`] to VM code linked with the OS, and [`Build::rom`] takes that to machine code.
 
 mod built_in;
+mod counts;
 mod definitions;
 mod front;
 mod link;
@@ -47,6 +48,8 @@ pub struct Build<'a> {
     os: &'a Os,
     is_library: bool,
     counts: Option<hack_opt::Counts>,
+    /// Where the manifest's counts are from.
+    counts_file: Option<FileId>,
 }
 
 impl<'a> Build<'a> {
@@ -57,6 +60,7 @@ impl<'a> Build<'a> {
             os,
             is_library: false,
             counts: None,
+            counts_file: None,
         }
     }
 

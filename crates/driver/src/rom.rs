@@ -1,16 +1,15 @@
 //! From VM code to machine code.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
 use hack_asm::debug::DebugMap;
 use hack_asm::{Compiled, Listing};
-use hack_opt::{Counts, Goal, Optimised};
+use hack_opt::{Goal, Optimised};
 use hack_platform::ROM_WORDS;
-use hack_source::{Diagnostic, Span};
-use hack_vm::{Module, Program};
+use hack_source::Diagnostic;
+use hack_vm::Program;
 
 use crate::definitions::definitions;
 use crate::{Build, Failed, start};
@@ -86,23 +85,6 @@ impl Build<'_> {
         Ok(Rom::new(self.keep(words)?, compiled))
     }
 
-    /// Makes later builds go by a profile: each function's calls, and the cycles of each of its
-    /// lines. What the program no longer has is passed over.
-    pub fn use_profile<'p>(
-        &mut self,
-        program: &Program,
-        calls: impl Iterator<Item = (&'p str, u64)>,
-        lines: impl Iterator<Item = (&'p str, u32, u64)>,
-    ) {
-        let functions = program.modules.iter().flat_map(Module::functions);
-        let files: HashMap<_, _> = functions.map(|(name, span)| (name, span.file)).collect();
-        let lines = lines.filter_map(|(function, line, cycles)| {
-            let file = *files.get(function)?;
-            Some((Span::new(file, self.sources.line_range(file, line)), cycles))
-        });
-        self.counts = Some(Counts::new(calls.map(|(name, calls)| (name.to_owned(), calls)), lines));
-    }
-
     /// The optimiser's form of the program, as text.
     pub fn ir(&mut self, program: &Program, options: &Options) -> Result<String, Failed> {
         let text = self.optimise(program, options).map(|optimised| optimised.ir_text());
@@ -125,7 +107,7 @@ impl Build<'_> {
         };
         let result = hack_opt::compile(
             program,
-            &hack_opt::Options { clock_hz: options.clock_hz, goal, counts: self.counts.as_ref() },
+            &hack_opt::Options { clock_hz: options.clock_hz, goal, counts: self.counts.as_ref(), is_tight: self.counts_file.is_some() },
         );
         self.diagnostics.extend(match &result {
             Ok(optimised) => optimised.note(),

@@ -36,6 +36,8 @@ pub struct Options<'a> {
     pub clock_hz: u64,
     pub goal: Goal,
     pub counts: Option<&'a Counts>,
+    /// Whether the program is known to need its counts, which spares a build without them.
+    pub is_tight: bool,
 }
 
 pub struct Optimised {
@@ -112,9 +114,14 @@ impl Declined {
 pub fn compile(program: &Program, options: &Options<'_>) -> Result<Optimised, Declined> {
     let names = front::Names::of(program.classes());
     let mut source = front::read(program, &names)?;
+    let counts = options.counts.filter(|_| options.goal != Goal::Size);
+    if let Some(counts) = counts.filter(|_| options.is_tight) {
+        front::measure(&mut source, counts);
+        return build(&source, &names, options);
+    }
     let guessed = build(&source, &names, options)?;
     // While there is room, all that may be hot is made fast, and a profile has nothing to add.
-    let Some(counts) = options.counts.filter(|_| guessed.traded) else { return Ok(guessed) };
+    let Some(counts) = counts.filter(|_| guessed.traded) else { return Ok(guessed) };
     front::measure(&mut source, counts);
     let counted = build(&source, &names, options).ok();
     Ok(counted.filter(|it| it.words() <= ROM_WORDS).unwrap_or(guessed))

@@ -57,6 +57,15 @@ impl<'a> Profile<'a> {
         profile
     }
 
+    pub fn calls(&self) -> impl Iterator<Item = (&str, u64)> {
+        self.report.functions.iter().map(|function| (function.name.as_str(), function.calls))
+    }
+
+    /// Each line's function, number and own cycles.
+    pub fn lines(&self) -> impl Iterator<Item = (&str, u32, u64)> {
+        self.report.lines.iter().map(|line| (line.function.as_str(), line.line, line.cost.self_cycles))
+    }
+
     /// A short account for a terminal, with at most `rows` rows in each table.
     pub fn table(&self, rows: usize) -> String {
         crate::table::summary(&self.report, rows)
