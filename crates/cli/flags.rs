@@ -55,7 +55,7 @@ pub struct BuildFlags {
     /// How far to optimise
     #[arg(short = 'O', value_name = "LEVEL", default_value = "2", overrides_with = "optimise")]
     optimise: LevelName,
-    /// The rate that Sys.wait is built for and that the window runs at
+    /// The rate that Sys.wait is built for and that the window or a page runs at
     #[arg(long, value_name = "HZ", default_value = "25MHz", value_parser = values::clock)]
     pub clock: u64,
     /// Spend ROM where this profile, from `hack profile --json`, spent its cycles

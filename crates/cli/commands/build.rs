@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{ValueEnum, ValueHint};
 use hack_driver::{Build, Executable, Kind, OS, Prefer};
+use hack_page::Page;
 
 use crate::failure::{Failure, Result};
 use crate::files::{self, Identity};
@@ -18,13 +19,17 @@ pub struct Args {
     /// A folder, or a .jack, .vm, .asm or .hack file
     #[arg(value_hint = ValueHint::AnyPath)]
     path: PathBuf,
-    /// The file to write, or the folder for a stage that has a file for each class; `-` is stdout
+    /// The file to write, or the folder for a stage that has a file for each class; `-` is stdout,
+    /// and NAME.html is a page that plays the program
     /// [default: beside the sources]
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::AnyPath)]
     output: Option<PathBuf>,
     /// The stage to write [default: the one that OUT's extension names, or hack]
     #[arg(long, value_name = "STAGE")]
     emit: Option<Stage>,
+    /// In a page, let letters keep their case, instead of arriving in upper case
+    #[arg(long)]
+    as_typed: bool,
     #[command(flatten)]
     sources: SourceFlags,
     #[command(flatten)]
@@ -45,6 +50,8 @@ enum Stage {
     Asm,
     /// The ROM
     Hack,
+    /// A web page that plays the program
+    Html,
 }
 
 impl Stage {
@@ -57,6 +64,7 @@ impl Stage {
             Stage::Ir => ".ir",
             Stage::Asm => ".asm",
             Stage::Hack => ".hack",
+            Stage::Html => ".html",
         }
     }
 
@@ -70,7 +78,32 @@ impl Stage {
             return Some(Stage::Tokens);
         }
         let extension = output.extension()?.to_str()?;
+        if extension.eq_ignore_ascii_case("htm") {
+            return Some(Stage::Html);
+        }
         Stage::from_str(extension, true).ok().filter(|&stage| stage != Stage::Tokens)
+    }
+}
+
+impl Args {
+    /// A browser would show another stage as nonsense, and no tool could read a page as one.
+    fn check_page(&self, stage: Stage, named: Option<Stage>) -> Result {
+        let is_page = stage == Stage::Html;
+        let message = match (&self.output, named) {
+            (Some(output), Some(named)) if is_page != (named == Stage::Html) => {
+                let output = output.display();
+                if is_page {
+                    format!("`--emit html` writes a page, but {output} names another stage")
+                } else {
+                    format!("{output} names a page; leave out `--emit`, or name another file")
+                }
+            }
+            _ if self.as_typed && !is_page => {
+                "`--as-typed` is for a page; name one, as in `-o game.html`".to_owned()
+            }
+            _ => return Ok(()),
+        };
+        Err(Failure::Usage(message))
     }
 }
 
@@ -82,6 +115,7 @@ pub fn run(args: Args) -> Result {
     let named = named.and_then(|output| Stage::named_by(output, &target.name()));
     let stage =
         args.emit.or(named).unwrap_or(if reads(Kind::Hack) { Stage::Asm } else { Stage::Hack });
+    args.check_page(stage, named)?;
     if stage.is_per_class() && !reads(Kind::Jack) && !(stage == Stage::Vm && reads(Kind::Vm)) {
         return Err(Failure::Usage(format!(
             "{} has no Jack to make that stage of",
@@ -92,11 +126,11 @@ pub fn run(args: Args) -> Result {
     let prefer = match stage {
         Stage::Tokens | Stage::Xml => Some(Prefer::Jack),
         Stage::Vm => args.sources.prefer().or(Some(Prefer::Jack)),
-        Stage::Ir | Stage::Asm | Stage::Hack => args.sources.prefer(),
+        Stage::Ir | Stage::Asm | Stage::Hack | Stage::Html => args.sources.prefer(),
     };
     let target = Target::Path { path: args.path.clone(), prefer };
     let mut sources = Vec::new();
-    let (texts, remark) = make(&target, stage, &args.build, &mut sources)?;
+    let (texts, remark) = make(&target, stage, &args, &mut sources)?;
     let selection = target.selection()?;
     sources.extend(selection.read);
     // A compiler replaces the `.vm` beside a `.jack`; nothing else does.
@@ -122,6 +156,7 @@ pub fn run(args: Args) -> Result {
     }
     protect_sources(&mut outputs, &sources, stage)?;
     if let ([(path, _)], None, true) = (&outputs[..], &args.output, reads(Kind::Hack))
+        && stage != Stage::Html
         && path.exists()
     {
         return Err(Failure::Usage(format!(
@@ -148,7 +183,7 @@ pub fn run(args: Args) -> Result {
 fn make(
     target: &Target,
     stage: Stage,
-    flags: &BuildFlags,
+    args: &Args,
     assets: &mut Vec<PathBuf>,
 ) -> Result<(Vec<(String, String)>, String)> {
     if let Stage::Tokens | Stage::Xml = stage {
@@ -161,6 +196,7 @@ fn make(
         return Ok((reported(&mut build, texts)?, String::new()));
     }
     let build = if stage == Stage::Vm { Build::of_library(&OS) } else { Build::new(&OS) };
+    let flags = &args.build;
     let mut loaded = target.load_with(build, assets)?;
     loaded.use_profile(flags)?;
     assets.extend(flags.use_profile.clone());
@@ -182,10 +218,13 @@ fn make(
         }
         _ => {
             let rom = loaded.rom(&flags.options())?.clone();
-            let text = if stage == Stage::Asm {
-                rom.annotated(&loaded.build.sources)
-            } else {
-                hack_asm::write_hack(&rom.words)
+            let text = match stage {
+                Stage::Asm => rom.annotated(&loaded.build.sources),
+                Stage::Html => {
+                    let (clock_hz, keys_as_typed) = (flags.clock, args.as_typed);
+                    Page { name: &name, rom: &rom.words, clock_hz, keys_as_typed }.html()
+                }
+                _ => hack_asm::write_hack(&rom.words),
             };
             let share = rom.words.len() * 100 / hack_platform::ROM_WORDS;
             let remark =

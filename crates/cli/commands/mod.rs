@@ -17,7 +17,7 @@ pub enum Command {
     Play(play::Args),
     /// Build a program in memory and run it
     Run(run::Args),
-    /// Write a program's ROM, or any stage on the way
+    /// Write a program's ROM, any stage on the way, or a web page that plays it
     Build(build::Args),
     /// Report errors and warnings, and write nothing
     Check(check::Args),

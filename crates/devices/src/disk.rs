@@ -5,7 +5,7 @@ use crate::FileName;
 pub const MOST_FILE_BYTES: usize = 1 << 20;
 /// A folder with so many files takes no new one.
 pub const MOST_FILES: usize = 256;
-const MOST_OPEN: usize = 16;
+pub const MOST_OPEN_FILES: usize = 16;
 
 /// Where a disk's files are. Only plain files count: no links, folders or devices.
 pub trait Folder {
@@ -31,7 +31,7 @@ enum OpenFile {
 pub(crate) struct Disk {
     folder: Box<dyn Folder>,
     /// A handle is a place here, plus one.
-    open: [Option<OpenFile>; MOST_OPEN],
+    open: [Option<OpenFile>; MOST_OPEN_FILES],
     /// The files when they were last counted, in order.
     listing: Option<Vec<FileName>>,
 }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-const LONGEST: usize = 64;
+pub const LONGEST_NAME: usize = 64;
 
 /// A name that means one plain entry of a folder, and nothing else, on every host.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -12,7 +12,7 @@ impl FileName {
     pub fn new(name: &str) -> Option<FileName> {
         let is_allowed = |it: char| matches!(it, ' '..='~') && !r#"/\:*?"<>|"#.contains(it);
         // A first dot hides a file, as it does those that configure the host. Windows drops a last one.
-        let is_plain = (1..=LONGEST).contains(&name.len())
+        let is_plain = (1..=LONGEST_NAME).contains(&name.len())
             && name.chars().all(is_allowed)
             && name.trim_matches(['.', ' ']) == name
             && !name.contains("..")
@@ -22,7 +22,8 @@ impl FileName {
 
     /// From a character a word.
     pub(crate) fn of_words(words: &[u16]) -> Option<FileName> {
-        let characters = words.iter().take(LONGEST + 1).map(|&word| char::from_u32(word.into()));
+        let characters =
+            words.iter().take(LONGEST_NAME + 1).map(|&word| char::from_u32(word.into()));
         FileName::new(&characters.collect::<Option<String>>()?)
     }
 

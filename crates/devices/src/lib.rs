@@ -21,15 +21,15 @@ use hack_platform::device::{Operation, Request};
 
 use clock::Clock;
 use disk::Disk;
-pub use disk::{Folder, MOST_FILE_BYTES, MOST_FILES};
-pub use file_name::FileName;
+pub use disk::{Folder, MOST_FILE_BYTES, MOST_FILES, MOST_OPEN_FILES};
+pub use file_name::{FileName, LONGEST_NAME};
 pub use link::{Link, Traffic};
 use mouse::Mouse;
-pub use mouse::{Click, MouseEvent};
+pub use mouse::{Click, DOUBLE_CLICK_MILLIS, DOUBLE_CLICK_PIXELS, MOST_CLICKS, MouseEvent};
 pub use palette::Palette;
 pub use printer::{Format, Printer};
-pub use speaker::Speaker;
-pub use voice::{Tone, Voice};
+pub use speaker::{HIGHEST_HERTZ, Speaker};
+pub use voice::{MOST_QUEUED_MILLIS, Tone, Voice};
 pub use wire::{Loss, Partner, SharedWire, Wire};
 
 /// The first seed of `Random`.

@@ -3,7 +3,10 @@
 use std::collections::VecDeque;
 
 /// Past so many that wait, the oldest is dropped.
-const MOST_CLICKS: usize = 64;
+pub const MOST_CLICKS: usize = 64;
+/// A second press makes a double click within this time, and so many of the screen's pixels.
+pub const DOUBLE_CLICK_MILLIS: u64 = 400;
+pub const DOUBLE_CLICK_PIXELS: u16 = 3;
 
 /// With the number that `Mouse.nextClick` gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

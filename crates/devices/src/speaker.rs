@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use crate::voice::{MOST_QUEUED_MILLIS, Tone};
 
-const HIGHEST_HERTZ: i16 = 20_000;
+pub const HIGHEST_HERTZ: i16 = 20_000;
 const WAV_RATE: u32 = 44_100;
 const LONGEST_WAV_MILLIS: u64 = 30 * 60 * 1000;
 const IN_MEMORY: &str = "half an hour of sound can always be encoded in memory";

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::f64::consts::TAU;
 
 /// The longest time that tones may wait to be heard.
-pub(crate) const MOST_QUEUED_MILLIS: u64 = 60_000;
+pub const MOST_QUEUED_MILLIS: u64 = 60_000;
 const LOUDNESS: f64 = 0.2;
 /// A tone swells and dies away in this time, so that it does not click.
 const FADE_SECONDS: f64 = 0.002;

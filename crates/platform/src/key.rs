@@ -3,3 +3,5 @@
 pub const NEW_LINE: u16 = 128;
 pub const BACKSPACE: u16 = 129;
 pub const ESCAPE: u16 = 140;
+/// The Hack keyboard has no Tab, so it gets its ASCII code.
+pub const TAB: u16 = 9;

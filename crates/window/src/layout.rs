@@ -136,7 +136,7 @@ fn named_code(name: NamedKey) -> Option<u16> {
         Insert, Delete, Escape, F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12,
     ];
     match name {
-        Tab => Some(9),
+        Tab => Some(hack_platform::key::TAB),
         _ => (hack_platform::key::NEW_LINE..)
             .zip(FROM_NEW_LINE)
             .find(|&(_, key)| key == name)

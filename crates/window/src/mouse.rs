@@ -2,16 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use hack_devices::{Click, MouseEvent};
+use hack_devices::{Click, DOUBLE_CLICK_MILLIS, DOUBLE_CLICK_PIXELS, MouseEvent};
 use winit::dpi::PhysicalPosition;
 use winit::event::MouseButton;
 
 use crate::canvas::Placement;
 use crate::picture::{HEIGHT, WIDTH};
 
-/// A second press makes a double click within this time, and so many of the screen's pixels.
-const DOUBLE_TIME: Duration = Duration::from_millis(400);
-const DOUBLE_DISTANCE: u16 = 3;
+const DOUBLE_TIME: Duration = Duration::from_millis(DOUBLE_CLICK_MILLIS);
 
 #[derive(Debug, Default)]
 pub(crate) struct Mouse {
@@ -47,7 +45,10 @@ impl Mouse {
     /// The click that a press makes.
     pub fn click(&mut self, button: MouseButton, now: Instant) -> Option<Click> {
         let is_near = |place: [u16; 2]| {
-            place.iter().zip(self.place).all(|(then, now)| then.abs_diff(now) <= DOUBLE_DISTANCE)
+            place
+                .iter()
+                .zip(self.place)
+                .all(|(then, now)| then.abs_diff(now) <= DOUBLE_CLICK_PIXELS)
         };
         let first = self.single.take();
         match button {
