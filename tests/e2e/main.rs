@@ -5,6 +5,8 @@ mod common;
 
 mod arithmetic;
 mod assets;
+#[cfg(unix)]
+mod browser;
 mod budgets;
 mod built_in;
 mod commands;
@@ -34,5 +36,7 @@ mod script_files;
 mod script_reports;
 mod scripts;
 mod warnings;
+#[cfg(unix)]
+mod web;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

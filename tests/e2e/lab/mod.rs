@@ -1,6 +1,6 @@
 //! Logic Lab: its rules against a search of our own, and its real ROM as a user works it.
 
-mod app;
+pub mod app;
 mod cost;
 mod files;
 mod grid;
@@ -8,4 +8,4 @@ mod puzzles;
 mod rules;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;
-mod working;
+pub mod working;

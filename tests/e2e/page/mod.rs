@@ -1,6 +1,5 @@
 //! The page of `hack profile --html`, in a browser.
 
-mod browser;
 mod figures;
 mod steering;
 
@@ -8,8 +7,8 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
+use crate::browser::{self, Browser};
 use crate::common::Scratch;
-use browser::Browser;
 
 /// A page, and the JSON of the same run.
 struct Profile {

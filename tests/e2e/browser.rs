@@ -9,8 +9,10 @@ use serde_json::{Value, json};
 use crate::common::{Background, Scratch, eventually};
 
 // WebDriver's names for keys.
+pub const BACKSPACE: char = '\u{E003}';
 pub const TAB: char = '\u{E004}';
 pub const ENTER: char = '\u{E006}';
+const CONTROL: char = '\u{E009}';
 pub const ESCAPE: char = '\u{E00C}';
 pub const END: char = '\u{E010}';
 pub const LEFT: char = '\u{E012}';
@@ -36,7 +38,7 @@ const HELPERS: &str = "
 pub struct Browser {
     session: String,
     _driver: Background,
-    _scratch: Scratch,
+    scratch: Scratch,
 }
 
 fn post(url: &str, body: &Value) -> Value {
@@ -49,8 +51,24 @@ fn post(url: &str, body: &Value) -> Value {
 impl Browser {
     /// Shows `page` in so many pixels.
     pub fn open(page: &str, width: u32, height: u32) -> Browser {
+        let browser = Browser::blank();
+        browser.resize(width, height);
+        browser.show(page);
+        browser
+    }
+
+    /// Shows `page` on a dense touch screen of so many CSS pixels.
+    pub fn open_on_phone(page: &str, width: u32, height: u32) -> Browser {
+        let browser = Browser::blank();
+        let touch = json!({"enabled": true, "maxTouchPoints": 5});
+        browser.devtools("Emulation.setTouchEmulationEnabled", touch);
+        browser.resize_phone(width, height);
+        browser.show(page);
+        browser
+    }
+
+    fn blank() -> Browser {
         let scratch = Scratch::new();
-        scratch.write("page.html", page);
         let mut command = Command::new("chromedriver");
         command.arg("--port=0").stdout(File::create(scratch.path("driver.log")).unwrap());
         let driver = Background(command.spawn().unwrap());
@@ -61,18 +79,34 @@ impl Browser {
         let mut flags: Vec<String> = FLAGS.split_whitespace().map(str::to_owned).collect();
         flags.push(format!("--user-data-dir={}", scratch.path("chromium").display()));
         // Chromium refuses to start its sandbox as root.
-        let is_root = fs::metadata(scratch.path("page.html")).unwrap().uid() == 0;
+        let is_root = fs::metadata(scratch.path("driver.log")).unwrap().uid() == 0;
         flags.extend(is_root.then(|| "--no-sandbox".to_owned()));
         let wanted =
             json!({"goog:chromeOptions": {"args": flags}, "goog:loggingPrefs": {"browser": "ALL"}});
         let sessions = format!("http://127.0.0.1:{port}/session");
         let session = post(&sessions, &json!({"capabilities": {"alwaysMatch": wanted}}));
         let session = format!("{sessions}/{}", session["sessionId"].as_str().unwrap());
-        let url = format!("file://{}", scratch.path("page.html").display());
-        let browser = Browser { session, _driver: driver, _scratch: scratch };
-        browser.resize(width, height);
-        browser.send("url", json!({"url": url}));
-        browser
+        Browser { session, _driver: driver, scratch }
+    }
+
+    /// Loads `page` from a file, in place of the last.
+    pub fn show(&self, page: &str) {
+        let path = self.scratch.write("page.html", page).path("page.html");
+        self.send("url", json!({"url": format!("file://{}", path.display())}));
+    }
+
+    pub fn devtools(&self, command: &str, parameters: Value) -> Value {
+        self.send("goog/cdp/execute", json!({"cmd": command, "params": parameters}))
+    }
+
+    /// `state` is `minimize`, which hides the page, or `maximize`.
+    pub fn set_window_state(&self, state: &str) {
+        self.send(&format!("window/{state}"), json!({}));
+    }
+
+    /// What the page has logged since the last call.
+    pub fn take_log(&self) -> Value {
+        self.send("se/log", json!({"type": "browser"}))
     }
 
     fn send(&self, command: &str, body: Value) -> Value {
@@ -81,12 +115,18 @@ impl Browser {
 
     /// Returns once the page has had the time to draw again.
     pub fn resize(&self, width: u32, height: u32) {
-        let size =
-            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
-        self.send(
-            "goog/cdp/execute",
-            json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": size}),
-        );
+        self.set_display(width, height, 1);
+    }
+
+    pub fn resize_phone(&self, width: u32, height: u32) {
+        self.set_display(width, height, 3);
+    }
+
+    fn set_display(&self, width: u32, height: u32, density: u32) {
+        let size = json!({
+            "width": width, "height": height, "deviceScaleFactor": density, "mobile": density > 1,
+        });
+        self.devtools("Emulation.setDeviceMetricsOverride", size);
         for _ in 0..3 {
             self.eval("new Promise(requestAnimationFrame)");
         }
@@ -101,6 +141,11 @@ impl Browser {
     #[track_caller]
     pub fn assert(&self, expression: &str) {
         assert_eq!(self.eval(expression), true, "{expression}");
+    }
+
+    #[track_caller]
+    pub fn wait_for(&self, expression: &str) {
+        eventually(expression, || (self.eval(expression) == true).then_some(()));
     }
 
     pub fn texts(&self, selector: &str) -> Vec<String> {
@@ -129,17 +174,34 @@ impl Browser {
     /// Each click is given its count, since WebDriver would go by the time that a busy host takes.
     fn clicks(&self, selector: &str, times: usize) {
         self.mouse(vec![self.point_at(selector)]);
+        self.click_at(self.middle_of(selector), "left", times);
+    }
+
+    pub fn middle_of(&self, selector: &str) -> [f64; 2] {
         let place = self.eval(&format!("box(one({})).toJSON()", json!(selector)));
-        let [x, y] = [["left", "right"], ["top", "bottom"]]
-            .map(|ends| ends.map(|end| place[end].as_f64().unwrap()).iter().sum::<f64>() / 2.0);
+        [["left", "right"], ["top", "bottom"]]
+            .map(|ends| ends.map(|end| place[end].as_f64().unwrap()).iter().sum::<f64>() / 2.0)
+    }
+
+    /// `kind` is `touchStart` or `touchMove` for these fingers, each with its number, or
+    /// `touchEnd` for those that lift.
+    pub fn touch(&self, kind: &str, fingers: &[(u32, [f64; 2])]) {
+        let points = fingers.iter().map(|(id, [x, y])| json!({"id": id, "x": x, "y": y}));
+        let event = json!({"type": kind, "touchPoints": points.collect::<Vec<_>>()});
+        self.devtools("Input.dispatchTouchEvent", event);
+    }
+
+    pub fn tap_at(&self, point: [f64; 2]) {
+        self.touch("touchStart", &[(0, point)]);
+        self.touch("touchEnd", &[]);
+    }
+
+    pub fn click_at(&self, [x, y]: [f64; 2], button: &str, times: usize) {
         for count in 1..=times {
             for kind in ["mousePressed", "mouseReleased"] {
                 let event =
-                    json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": count});
-                self.send(
-                    "goog/cdp/execute",
-                    json!({"cmd": "Input.dispatchMouseEvent", "params": event}),
-                );
+                    json!({"type": kind, "x": x, "y": y, "button": button, "clickCount": count});
+                self.devtools("Input.dispatchMouseEvent", event);
             }
         }
     }
@@ -162,9 +224,15 @@ impl Browser {
     }
 
     pub fn press(&self, keys: &[char]) {
-        let strokes = keys.iter().flat_map(|key| {
-            ["keyDown", "keyUp"].map(|stroke| json!({"type": stroke, "value": key}))
-        });
+        self.strokes(keys.iter().flat_map(|&key| [("keyDown", key), ("keyUp", key)]));
+    }
+
+    pub fn press_with_control(&self, key: char) {
+        self.strokes([("keyDown", CONTROL), ("keyDown", key), ("keyUp", key), ("keyUp", CONTROL)]);
+    }
+
+    pub fn strokes(&self, strokes: impl IntoIterator<Item = (&'static str, char)>) {
+        let strokes = strokes.into_iter().map(|(kind, key)| json!({"type": kind, "value": key}));
         let strokes: Vec<_> = strokes.collect();
         self.send(
             "actions",
@@ -188,8 +256,7 @@ impl Browser {
 /// Fails the test if the page has logged anything, such as an uncaught error.
 impl Drop for Browser {
     fn drop(&mut self) {
-        let log =
-            (!std::thread::panicking()).then(|| self.send("se/log", json!({"type": "browser"})));
+        let log = (!std::thread::panicking()).then(|| self.take_log());
         let _ = minreq::delete(&self.session).with_timeout(60).send();
         if let Some(log) = log {
             assert_eq!(log, json!([]));
