@@ -12,6 +12,7 @@ const SCRIPT: &str = concat!(
     include_str!("web/cpu.js"),
     include_str!("web/loops.js"),
     include_str!("web/machine.js"),
+    include_str!("web/scout.js"),
     include_str!("web/folder.js"),
     include_str!("web/disk.js"),
     include_str!("web/devices.js"),

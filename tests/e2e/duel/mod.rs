@@ -5,7 +5,7 @@ mod computer;
 mod games;
 mod meetings;
 mod model;
-mod screen;
+pub mod screen;
 mod seat;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod window;

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::browser::{BACKSPACE, Browser, ENTER, LEFT, RIGHT, TAB, UP};
 use crate::common::{eventually, screen_of_png};
+use crate::duel::screen::Screen;
 use crate::lab::app::{find, pixel_of};
 use crate::lab::working::EASY;
 
@@ -87,11 +88,13 @@ fn the_duel_plays_against_the_computer_as_on_the_emulator() {
     let browser = DUEL.on_desktop();
     start_recording(&browser);
     let mut typed = 0;
-    for line in ["2Ann", "50", "1", "Z", "MOV AX, 5"] {
+    for line in ["2Ann", "50", "p", "Z", "MOV AX, 5"] {
         browser.press(&line.chars().chain([ENTER]).collect::<Vec<_>>());
         typed += line.len() + 1;
         settle(&browser);
     }
+    let has_won = || Screen::of(&canvas(&browser)).text().contains("Computer wins");
+    eventually("the computer's move", || has_won().then_some(()));
     assert_eq!(keys_of_same_run(&browser, &DUEL).len(), typed);
 }
 

@@ -39,6 +39,25 @@ fn each_way_to_wait_is_skipped_and_slept_through() {
 
 #[test]
 #[ignore = "needs Chromium"]
+fn a_sleeping_page_wakes_to_draw_and_has_lost_no_cycle() {
+    let program = Program::with_main(
+        "var int n;
+         while (Keyboard.keyPressed() = 0) {
+           let n = n + 1;
+           do Memory.poke(8000, n + Clock.millis());
+           if (n = 150) { do Memory.poke(16384, 1); }
+           do Sys.wait(10);
+         }",
+    );
+    let browser = program.on_desktop();
+    browser.wait_for("player.picture.shown[0] === 1");
+    browser.press_with_control('p');
+    let cycles = value(&browser, "player.machine.cpu.cycles");
+    assert_same_ram(&ram(&browser), &program.ram_after(cycles, "", ""), "");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
 fn the_built_in_programs_wait_idly() {
     let browser = GAME.on_desktop();
     for (program, name) in [(&GAME, "the game"), (&LAB, "Logic Lab"), (&DUEL, "the duel")] {

@@ -82,4 +82,6 @@ pub fn all() {
     browser.press(&[' ']);
     browser.strokes([("keyDown", RIGHT)]);
     report(&browser, "The game, turning");
+    browser.press_with_control('m');
+    report(&browser, "The same at full speed");
 }

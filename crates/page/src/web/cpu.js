@@ -14,14 +14,18 @@ const DECREMENT_AND_JUMP_IF_POSITIVE = 0xE391;
 /** @param {number} value @returns {number} */
 const toWord = (value) => value << 16 >> 16;
 
+/** Five masks for each of the ALU's 64 codes, which spare the host branches that it cannot predict. */
+const MASKS = new Int32Array(64 * 8);
+for (let code = 0; code < 64; code++) {
+  const [zeroX, notX, zeroY, notY, notOut] = [ZERO_X, NOT_X, ZERO_Y, NOT_Y, NOT_OUT].map((bit) => (code << 6 & bit ? -1 : 0));
+  MASKS.set([~zeroX, notX, ~zeroY, notY, notOut], 8 * code);
+}
+
 /** @param {number} word @param {number} x @param {number} y @returns {number} */
 function alu(word, x, y) {
-  if (word & ZERO_X) x = 0;
-  if (word & NOT_X) x = ~x;
-  if (word & ZERO_Y) y = 0;
-  if (word & NOT_Y) y = ~y;
-  const out = word & ADD ? toWord(x + y) : x & y;
-  return word & NOT_OUT ? ~out : out;
+  const at = 8 * (word >> 6 & 63);
+  const left = x & MASKS[at] ^ MASKS[at + 1], right = y & MASKS[at + 2] ^ MASKS[at + 3];
+  return toWord(word & ADD ? left + right : left & right) ^ MASKS[at + 4];
 }
 
 /** @param {number} word @param {number} out @returns {boolean} */
@@ -83,21 +87,7 @@ class Cpu {
       }
       const address = a & ADDRESS_MASK;
       if (word >= COUNTDOWN || (address >= KEYBOARD && word & (READS_M | TO_M))) break;
-      const y = word & READS_M ? ram[address] : a;
-      let out;
-      // The commonest codes go round the gates.
-      switch (word >> 6 & 63) {
-        case 0b110000: out = y; break;
-        case 0b001100: out = d; break;
-        case 0b101010: out = 0; break;
-        case 0b000010: out = toWord(d + y); break;
-        case 0b010011: out = toWord(d - y); break;
-        case 0b000111: out = toWord(y - d); break;
-        case 0b110111: out = toWord(y + 1); break;
-        case 0b110010: out = toWord(y - 1); break;
-        case 0b000000: out = d & y; break;
-        default: out = alu(word, d, y);
-      }
+      const out = alu(word, d, word & READS_M ? ram[address] : a);
       if (word & TO_M) ram[address] = out;
       if (word & TO_D) d = out;
       if (word & TO_A) a = out;

@@ -32,6 +32,14 @@ class Machine {
     return this.isHalted || this.cpu.isPastEnd();
   }
 
+  /** @param {Machine} other with the same code and devices @returns {void} */
+  copyFrom(other) {
+    this.cpu.copyFrom(other.cpu);
+    this.loop = other.loop;
+    this.search = { ...other.search };
+    this.isHalted = other.isHalted;
+  }
+
   /** @param {number} code @returns {void} */
   holdKey(code) {
     if (code !== this.cpu.key) this.inputChanges();
@@ -96,33 +104,6 @@ class Machine {
       if (turns > 0) return cpu.cycles;
     }
     return next + loop.period;
-  }
-}
-
-/** A copy that runs ahead to tell how long the page may sleep. It changes no device. */
-class Scout extends Machine {
-  /** @param {Int32Array} code @param {Devices} devices */
-  constructor(code, devices) {
-    super(code, devices);
-    this.port = (operation, _first, _second, { cycles }) => devices.steadyAnswer(operation, cycles);
-  }
-
-  /** The strides for which `machine`, left alone, does little work and nothing to be seen or heard.
-   * @param {Machine} machine @param {number} stride in cycles @param {number} most
-   * @param {number} strideWork the instructions that a stride may take, on average @returns {number} */
-  quietStrides(machine, stride, most, strideWork) {
-    const { cpu } = this, { cycles, work, ram } = machine.cpu;
-    cpu.copyFrom(machine.cpu);
-    this.loop = machine.loop;
-    this.search = { ...machine.search };
-    for (let strides = 0; strides < most; strides++) {
-      const end = cycles + (strides + 1) * stride;
-      const isQuiet = this.run(end) && cpu.cycles === end
-        && cpu.work - work <= (strides + 1) * strideWork
-        && isSameScreen(screenOf(cpu.ram), screenOf(ram));
-      if (!isQuiet) return strides;
-    }
-    return most;
   }
 }
 

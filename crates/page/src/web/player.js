@@ -82,7 +82,7 @@ class Player {
     if (this.timer) {
       // The time slept has passed with the old input.
       this.cancelTick();
-      this.run(now - SHORTEST_INPUT_MILLIS, now);
+      this.run(now - SHORTEST_INPUT_MILLIS, now, true);
       this.sleepsTo = now;
       this.tickAtNextFrame();
     }
@@ -108,11 +108,11 @@ class Player {
   /** @returns {void} */
   tick() {
     const { machine, keyboard, mouse, picture } = this, { cpu, devices } = machine;
-    const now = performance.now(), workBefore = cpu.work;
+    const now = performance.now(), workBefore = cpu.work, wasAsleep = this.timer !== 0;
     this.frame = this.timer = 0;
     machine.holdKey(keyboard.code(cpu.keyReads, now));
     mouse.passOn(machine, keyboard, now);
-    const millis = this.run(now, now);
+    const millis = this.run(now, now, wasAsleep);
     this.sound.play(devices.tones.splice(0));
     if (!this.isRunning()) {
       this.restart();
@@ -126,7 +126,7 @@ class Player {
     const sleep = isQuiet ? this.quietMillis() : 0;
     if (sleep > FRAME_MILLIS) {
       this.sleepsTo = this.ranTo + sleep;
-      this.timer = setTimeout(() => this.tick(), this.sleepsTo - performance.now());
+      this.timer = setTimeout(() => this.tick(), Math.ceil(this.sleepsTo - performance.now()) + 1);
     } else {
       this.tickAtNextFrame();
     }
@@ -145,11 +145,13 @@ class Player {
   }
 
   /** Runs the cycles that are due by `until`, for a tick at most.
-   * @param {number} until @param {number} now @returns {number} the milliseconds that were due */
-  run(until, now) {
+   * @param {number} until @param {number} now @param {boolean} wasAsleep
+   * @returns {number} the milliseconds that were due */
+  run(until, now, wasAsleep) {
     const { machine, picture, hertz } = this, { cpu } = machine, screen = screenOf(cpu.ram);
     this.ranTo += Math.max(0, until - Math.max(this.ranTo + 1000 / hertz, this.sleepsTo) - LONGEST_DEBT_MILLIS);
     const millis = until - this.ranTo, start = cpu.cycles, end = start + Math.floor(millis * hertz / 1000);
+    if (wasAsleep) this.scout.handOver(machine, end);
     // What the scout has found to be quiet needs no look.
     const quietEnd = start + Math.floor((this.sleepsTo - this.ranTo) * hertz / 1000);
     while (cpu.cycles < end && !machine.hasEnded() && performance.now() < now + LONGEST_TICK_MILLIS) {

@@ -15,6 +15,8 @@ class Display {
   constructor(canvas) {
     this.canvas = canvas;
     this.image = new ImageData(SCREEN_WIDTH, SCREEN_HEIGHT);
+    /** The screen's words that the image holds. */
+    this.drawn = new Uint16Array(KEYBOARD - SCREEN);
     /** The picture at its own size. */
     this.plain = Object.assign(document.createElement("canvas"), { width: SCREEN_WIDTH, height: SCREEN_HEIGHT });
     /** @type {?Palette} */
@@ -41,13 +43,18 @@ class Display {
 
   /** @param {Picture} picture @param {Palette} palette @returns {void} */
   draw(picture, palette) {
-    if (!picture.isNew && palette.ink === this.palette?.ink && palette.paper === this.palette.paper) return;
+    const isSamePalette = palette.ink === this.palette?.ink && palette.paper === this.palette.paper;
+    if (isSamePalette && !picture.isNew) return;
     picture.isNew = false;
     this.palette = palette;
     const words = new Uint16Array(picture.shown.buffer), pixels = new Uint32Array(this.image.data.buffer);
     const colours = Uint32Array.of(pixelOf(palette.paper), pixelOf(palette.ink));
-    for (let at = 0, pixel = 0; at < words.length; at++) {
-      for (let bit = 0, word = words[at]; bit < WORD_PIXELS; bit++) pixels[pixel++] = colours[word >> bit & 1];
+    const { drawn } = this;
+    for (let at = 0; at < words.length; at++) {
+      const word = words[at];
+      if (isSamePalette && word === drawn[at]) continue;
+      drawn[at] = word;
+      for (let bit = 0; bit < WORD_PIXELS; bit++) pixels[at * WORD_PIXELS + bit] = colours[word >> bit & 1];
     }
     this.plain.getContext("2d").putImageData(this.image, 0, 0);
     this.copy();
