@@ -141,20 +141,23 @@ fn tap_keys(browser: &Browser, keys: &str) {
     }
 }
 
-/// However long the host takes over `gesture`, no time passes in the page and no timer is due.
+/// However long the host takes over `gesture`, the page's time stands still: the program does not
+/// run, and no press becomes a long one.
 fn in_an_instant(browser: &Browser, gesture: impl FnOnce()) {
     execute::<()>(
         browser,
-        "const now = performance.now();
+        "player.input(() => {});
+         player.cancelTick();
+         const clock = performance.now.bind(performance), now = clock(), timeout = setTimeout;
          performance.now = () => now;
-         window.realTimeout = setTimeout;
-         window.setTimeout = (action) => realTimeout(action, 1e9);",
+         window.setTimeout = () => timeout(() => {}, 1e9);
+         window.goOn = () => {
+           const lost = clock() - now;
+           performance.now = () => clock() - lost;
+           window.setTimeout = timeout;
+           player.tickAtNextFrame();
+         };",
     );
     gesture();
-    execute::<()>(
-        browser,
-        "delete performance.now;
-         window.setTimeout = realTimeout;
-         player.input(() => {});",
-    );
+    browser.eval("goOn()");
 }

@@ -67,8 +67,6 @@ pub fn all() {
     report(&browser, "Drawing lines, never waiting");
     browser.press_with_control('m');
     report(&browser, "The same at full speed");
-    browser.press_with_control('p');
-    report(&browser, "Paused");
     for (what, body) in WAITS {
         browser.show(&page_of(&Scratch::with_main(body)));
         report(&browser, what);
@@ -84,4 +82,6 @@ pub fn all() {
     report(&browser, "The game, turning");
     browser.press_with_control('m');
     report(&browser, "The same at full speed");
+    browser.press_with_control('p');
+    report(&browser, "Paused");
 }
