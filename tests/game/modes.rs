@@ -213,7 +213,7 @@ fn the_solver_marks_what_a_model_does_in_random_mazes() {
         }
         assert_eq!(game.screen().map(&maze), expected, "seed {seed}");
         assert_eq!(game.screen().number("ACTIONS"), allowance);
-        game.wait(60);
+        game.wait(60 + PICTURE);
         assert!(game.screen().shows("victory"));
     });
 }

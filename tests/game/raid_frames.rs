@@ -27,13 +27,19 @@ pub fn random_place(random: &mut StdRng, maze: &Maze, cell: Square) -> Place {
     }
 }
 
-/// The middles of the nearest cells in view that sentries could hold.
+/// The middles of the nearest cells in view that four sentries could hold, with a cell between.
 fn posts_in_view(maze: &Maze, eye: Place, angle: i32) -> Vec<Place> {
     let free = maze.places().filter(|&it| maze.at(it) == b' ' && !corners(eye).contains(&it));
     let ahead = free.map(middle).filter(|&post| bearing(eye, angle, post).abs() <= CIRCLE / 8);
     let mut posts: Vec<Place> = ahead.filter(|&post| distance(eye, post) < 704.0).collect();
     posts.sort_by_key(|&post| distance(eye, post) as i32);
-    posts.into_iter().filter(|&post| maze.is_clear(eye, post)).take(4).collect()
+    let mut held: Vec<Place> = Vec::new();
+    for post in posts.into_iter().filter(|&post| maze.is_clear(eye, post)) {
+        if held.len() < 4 && held.iter().all(|&other| distance(post, other) >= 128.0) {
+            held.push(post);
+        }
+    }
+    held
 }
 
 /// The worst frame in a level, with a shot going off and four sentries as near as they can be.

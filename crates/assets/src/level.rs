@@ -42,6 +42,7 @@ pub struct Level {
     /// Column and row.
     pub start: (usize, usize),
     pub goals: usize,
+    pub things: usize,
     /// Steps from the start to the nearest exit, by way of the nearest goal left each time.
     pub route: usize,
 }
@@ -118,6 +119,7 @@ impl Level {
             cells: grid.cells.iter().map(|cell| grid.code(cell.letter)).collect(),
             start: (start % grid.width, start / grid.width),
             goals: goals.len(),
+            things: grid.find(|letter| legend.things.contains(&letter)).len(),
             route: grid.route(start, goals, &exits),
         })
     }

@@ -54,7 +54,7 @@ pub fn add(
         }
     }
     if errors.is_empty() {
-        errors.extend(write(build, &declared.class, &levels).err());
+        errors.extend(write(build, declared, &levels).err());
     }
     // A fault in the shared formula is found once for each level.
     errors.dedup();
@@ -120,7 +120,7 @@ fn allowance(
 
 fn write(
     build: &mut Build,
-    name: &Spanned<String>,
+    declared: &Levels,
     levels: &[(Level, usize)],
 ) -> Result<(), Diagnostic> {
     type Fact = fn(&(Level, usize)) -> usize;
@@ -133,6 +133,9 @@ fn write(
         ("route", "The steps past every goal to an exit.", |(level, _)| level.route),
         ("allowance", "The allowance.", |(_, allowance)| *allowance),
     ];
+    let things: (&str, &str, Fact) = ("things", "The number of things.", |(level, _)| level.things);
+    let facts = facts.into_iter().chain(declared.things.as_ref().map(|_| things));
+    let name = &declared.class;
     let span = build.span(name);
     let class = build.classes.class(name.get_ref(), span)?;
     class.function(
