@@ -5,13 +5,15 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use crate::common::seeds;
-use crate::frames::{VIEW, traced_frame};
+use crate::frames::{LOWER_VIEW, traced_frame};
 use crate::game::*;
 use crate::maze::{Maze, Square};
 use crate::raid::*;
 
 /// The poses that are tried in each open cell.
 const POSES: u64 = 8;
+
+const FAR_AWAY: Place = [5000, 0];
 
 /// A place in `cell` where the player has room. Half are as near to a side as a wall can be.
 pub fn random_place(random: &mut StdRng, maze: &Maze, cell: Square) -> Place {
@@ -45,7 +47,6 @@ fn posts_in_view(maze: &Maze, eye: Place, angle: i32) -> Vec<Place> {
 /// The worst frame in a level, with a shot going off and four sentries as near as they can be.
 fn worst_frame(level: &str, fine: bool) -> (u64, String) {
     let text = text_of(level);
-    // The first four sentries are moved for each pose, and the rest stay at their posts.
     let missing = 4usize.saturating_sub(Maze::new(&text).count(b"GP"));
     let mut game = Game::raid_of(&text.replacen("  ", " G", missing));
     if fine {
@@ -61,8 +62,15 @@ fn worst_frame(level: &str, fine: bool) -> (u64, String) {
             let angle = 4 * random.random_range(0..CIRCLE / 4);
             game.restore(&start);
             game.stand(eye, angle);
+            // The first four leave their posts for the view. The rest stay, unless they might show.
             let mut posts = posts_in_view(&maze, eye, angle).into_iter();
-            (0..4).for_each(|nth| game.put_sentry(nth, posts.next().unwrap_or([-32, -32])));
+            for (nth, (post, _)) in game.sentries().into_iter().enumerate() {
+                let shoulders = [[-16, -16], [-16, 16], [16, -16], [16, 16]];
+                let shows = |[x, y]: Place| maze.is_clear(eye, [post[0] + x, post[1] + y]);
+                if nth < 4 || shoulders.into_iter().any(shows) {
+                    game.put_sentry(nth, posts.next().unwrap_or(FAR_AWAY));
+                }
+            }
             let cycles = game.hold(SPACE, 1);
             assert!(cycles > 100_000);
             worst = worst.max((cycles, format!("{eye:?}, angle {angle}")));
@@ -86,7 +94,7 @@ fn no_frame_with_four_sentries_in_view_passes_its_limit() {
 fn each_keyboard_read_begins_a_frame_that_writes_each_word_once() {
     let mut game = Game::raid_of("#######\n#   G #\n#S GHGE\n#  G  #\n#######");
     let keys = [UP, UP, SPACE, LEFT, b'D'.into(), STEP_RIGHT];
-    assert!(keys.into_iter().all(|key| traced_frame(&mut game, key).words_written >= VIEW));
+    assert!(keys.into_iter().all(|key| traced_frame(&mut game, key).words_written > LOWER_VIEW));
     for key in [TAB, UP, UP, 0, 0, 0, 0, 0, TAB, 0] {
         traced_frame(&mut game, key);
     }
