@@ -1,12 +1,13 @@
 //! Builds the game and plays it a frame at a time.
 
 use std::fs;
+use std::process::Command;
 use std::sync::{Arc, LazyLock};
 
 use hack_driver::{Build, File, Kind, Options, Project, Rom};
 use hack_machine::{Cpu, Keys, Machine, Stop};
 
-use crate::common::{OS, on_threads_of_its_own, repository};
+use crate::common::{OS, Scratch, on_threads_of_its_own, repository};
 use crate::screen::Screen;
 
 pub const TAB: u16 = 9;
@@ -69,6 +70,16 @@ pub fn build(level: Option<&str>, replaced: &[(&str, Vec<u8>)]) -> Rom {
     let program = build.program(&project, &mut |path| Ok(file(path)));
     let program = program.unwrap_or_else(|_| panic!("{:#?}", build.diagnostics));
     build.rom(&program, &Options { clock_hz: 1000, ..Options::default() }).unwrap()
+}
+
+/// What `game.hack` shows on the referee after some keys.
+pub fn screen_on_the_referee(scratch: &Scratch, keys: &str) -> Screen {
+    let flags = ["--junk", "7", "--cycles", "2000000000", "--keys", keys, "--dump", "16384:24575"];
+    let mut referee = Command::new(scratch.referee());
+    let output = referee.arg(scratch.path("game.hack")).args(flags).output().unwrap();
+    let word = |line: &str| line.strip_prefix("ram ")?.split_once(' ')?.1.parse::<i16>().ok();
+    let words = str::from_utf8(&output.stdout).unwrap().lines().filter_map(word);
+    Screen(words.map(|word| word as u16).collect())
 }
 
 /// A game that is stopped between two frames.

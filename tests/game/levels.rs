@@ -41,7 +41,8 @@ fn a_level_that_hardly_packs_still_fits_the_rom_and_the_frame() {
     let level = format!("S E{}", &rows.join("\n")[3..]);
     let mut game = Game::at_title(&build(Some(&level), &[]));
     for key in [SPACE, 0, TAB, 0, 0, 0, 0, 0, 0, 0] {
-        assert!(game.hold(key, 1) <= LIMITS[0]);
+        // Such a level is slow to load, but takes no more than a sixtieth of a second.
+        assert!(game.hold(key, 1) <= LIMITS[usize::from(key == SPACE)]);
     }
     assert_eq!(game.screen().player(&Maze::new(&level)), ((0, 0), 0));
 }

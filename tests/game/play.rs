@@ -141,18 +141,9 @@ fn the_rom_shows_what_the_vm_interpreter_does() {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_referee_ends_on_the_same_screen() {
-    use std::process::Command;
-
     let scratch = Scratch::copy_of(&repository("jack-src/hackenstein"));
     scratch.hack("build . -o game.hack").succeeds();
     let ours = scratch.hack(&format!("run game.hack --headless --keys {TOUR} --dump 16384:24575"));
-
-    let referee = scratch.referee();
-    let flags = ["--junk", "7", "--cycles", "1000000000", "--keys", TOUR, "--dump", "16384:24575"];
-    let output = Command::new(referee).arg(scratch.path("game.hack")).args(flags).output().unwrap();
-    let word = |line: &str| line.strip_prefix("ram ")?.split_once(' ')?.1.parse().ok();
-    let theirs: Vec<i16> =
-        str::from_utf8(&output.stdout).unwrap().lines().filter_map(word).collect();
-    assert_eq!(theirs.len(), 8192);
-    assert!(ours.succeeds().dumped() == theirs);
+    let ours = ours.succeeds().dumped().into_iter().map(|word| word as u16);
+    assert!(ours.eq(screen_on_the_referee(&scratch, TOUR).0));
 }

@@ -1,14 +1,20 @@
-//! The renderer against floating point, in every open cell and direction of every level.
+//! The renderer against floating point, in every open cell of every level: from the maze
+//! game's poses, and from free ones as near to a wall as a raid can come.
 //!
 //! The game is built with white walls, a black floor and no pistol, so that a wall's height can be
 //! read off the screen, and with `Probe.jack` to place the eye and to report what the rays meet.
 
 use std::f64::consts::TAU;
 
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
+use crate::common::seeds;
 use crate::game::*;
-use crate::maze::{Maze, Square};
+use crate::maze::{Maze, Square, beside};
+use crate::raid::{CIRCLE, PITCH, Place, middle, square};
+use crate::raid_frames::random_place;
 
 /// What a column shows must be what an exact ray shows, at most this many pixels to one side.
 const PIXELS: f64 = 1.5;
@@ -21,26 +27,30 @@ const EYE: f64 = 1.5 / 64.0;
 /// Walls deeper than this are all but black, and rays may stop short of them.
 const DARK: f64 = 7.0;
 
-/// The distance between rows of the game's cells.
-const PITCH: i32 = 81;
+/// The free poses that are tried in each open cell.
+const POSES: u64 = 3;
 
-struct Hit {
+pub struct Hit {
     cell: Square,
     side: usize,
     texel: f64,
-    depth: f64,
+    pub depth: f64,
 }
 
-struct Model<'a> {
+pub struct Model<'a> {
     maze: &'a Maze,
     standing: Square,
-    eye: [f64; 2],
+    pub eye: [f64; 2],
     angle: f64,
 }
 
-impl Model<'_> {
+impl<'a> Model<'a> {
+    pub fn at(maze: &'a Maze, eye: Place, angle: f64) -> Self {
+        Self { maze, standing: square(eye), eye: eye.map(|at| f64::from(at) / 64.0), angle }
+    }
+
     /// The ray through the screen at `x`, from grid line to grid line.
-    fn cast(&self, x: f64) -> Hit {
+    pub fn cast(&self, x: f64) -> Hit {
         let (sine, cosine) = self.angle.sin_cos();
         let across = (x - 256.0) / 256.0;
         let ray = [cosine - sine * across, sine + cosine * across];
@@ -54,12 +64,21 @@ impl Model<'_> {
             let depth = depth_of(axis);
             cell[axis] += if ray[axis] > 0.0 { 1 } else { -1 };
             let place = (cell[0], cell[1]);
-            if place != self.standing && (!self.maze.is_open(place) || self.maze.at(place) == b'E')
-            {
+            let along = |depth: f64| {
+                self.eye[1 - axis] + depth * ray[1 - axis] - f64::from(cell[1 - axis])
+            };
+            let (depth, stops) = match self.maze.at(place) {
+                // A door stands half way through its cell.
+                b'D' => {
+                    let depth = depth + 0.5 / ray[axis].abs();
+                    (depth, (0.0..1.0).contains(&along(depth)))
+                }
+                letter => (depth, letter == b'E' || !self.maze.is_open(place)),
+            };
+            if stops && place != self.standing {
                 let side = axis + 2 * usize::from(ray[axis] < 0.0);
-                let along = self.eye[1 - axis] + depth * ray[1 - axis] - f64::from(cell[1 - axis]);
-                let texel = 128.0 * if side == 0 || side == 3 { along } else { 1.0 - along };
-                return Hit { cell: place, side, texel, depth };
+                let from_left = if side == 0 || side == 3 { along(depth) } else { 1.0 - along(depth) };
+                return Hit { cell: place, side, texel: 128.0 * from_left, depth };
             }
         }
     }
@@ -72,7 +91,7 @@ impl Model<'_> {
     }
 }
 
-fn plain_picture(width: u32, height: u32, grey_and_alpha: [u8; 2]) -> Vec<u8> {
+pub fn plain_picture(width: u32, height: u32, grey_and_alpha: [u8; 2]) -> Vec<u8> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(png::ColorType::GrayscaleAlpha);
@@ -81,10 +100,11 @@ fn plain_picture(width: u32, height: u32, grey_and_alpha: [u8; 2]) -> Vec<u8> {
     bytes
 }
 
-fn check_pose(game: &mut Game, maze: &Maze, fine: bool, standing: Square, back: u16, angle: u16) {
-    let pose = format!("{standing:?}, {back} back, angle {angle}, fine {fine}");
-    for number in [(standing.1 * PITCH + standing.0) as u16, back, angle] {
-        game.hold(number, 1);
+fn check_pose(game: &mut Game, maze: &Maze, fine: bool, standing: Square, at: Place, angle: i32) {
+    let pose = format!("{at:?} from {standing:?}, angle {angle}, fine {fine}");
+    let [east, south] = [0, 1].map(|axis| 128 + at[axis] - middle(standing)[axis]);
+    for number in [standing.1 * PITCH + standing.0, east, south, angle] {
+        game.hold(number as u16, 1);
     }
     let view = game.screen();
     let first_ray = (standing.0 + standing.1).rem_euclid(8) as usize;
@@ -95,8 +115,7 @@ fn check_pose(game: &mut Game, maze: &Maze, fine: bool, standing: Square, back: 
     let (eye_cell, angle) = (i32::from(report[0]), f64::from(angle) / 2048.0 * TAU);
     let eye = [(eye_cell % PITCH - 1, report[1]), (eye_cell / PITCH - 1, report[2])]
         .map(|(cell, gap)| f64::from(cell) + f64::from(gap) / 64.0);
-    let ideal = [(standing.0, angle.cos()), (standing.1, angle.sin())]
-        .map(|(cell, share)| f64::from(cell) + 0.5 - share * f64::from(back) / 64.0);
+    let ideal = at.map(|at| f64::from(at) / 64.0);
     assert!((0..2).all(|axis| (eye[axis] - ideal[axis]).abs() <= EYE), "{eye:?} at {pose}");
     let model = Model { maze, standing, eye, angle };
 
@@ -133,30 +152,42 @@ fn hits_and_heights_agree_with_floating_point() {
     let (white, black, clear) = ([255, 255], [0, 255], [0, 0]);
     let replaced = [
         ("Main.jack", include_bytes!("Probe.jack").to_vec()),
-        ("art/walls.png", plain_picture(6 * 128, 96, white)),
+        ("art/walls.png", plain_picture(7 * 128, 96, white)),
         ("art/shades.png", plain_picture(17 * 16, 4, white)),
-        ("art/floor.png", plain_picture(16, 128, black)),
+        ("art/floor.png", plain_picture(16, 64, black)),
         ("art/pistol.png", plain_picture(64, 72, clear)),
         ("art/sight.png", plain_picture(64, 16, clear)),
     ];
     let rom = build(None, &replaced);
-    (0..2 * LEVELS.len()).into_par_iter().for_each(|sweep| {
+    let levels = [LEVELS, RAID_LEVELS].concat();
+    (0..2 * levels.len()).into_par_iter().for_each(|sweep| {
         let (level, fine) = (sweep / 2, sweep % 2 == 1);
-        let maze = Maze::new(&level_text(level));
+        let maze = Maze::new(&text_of(levels[level]));
         let mut game = Game::at_title(&rom);
         game.hold(level as u16, 1);
         game.hold(fine.into(), 1);
-        for (count, place) in maze.places().filter(|&place| maze.is_open(place)).enumerate() {
+        let mut random = StdRng::seed_from_u64(sweep as u64);
+        // A raid keeps as far from a shut door as from a wall. An exit can be walked into.
+        let shut = Maze::new(&text_of(levels[level]).replace('D', "#"));
+        for (count, cell) in maze.places().filter(|&cell| shut.is_open(cell)).enumerate() {
+            let mut check = |at, angle| check_pose(&mut game, &maze, fine, cell, at, angle);
+            for _ in seeds(POSES) {
+                let at = random_place(&mut random, &shut, cell);
+                check(at, 4 * random.random_range(0..CIRCLE / 4));
+            }
             // Each direction at rest; and one of the frames of a turn, and of a step, by turns.
-            let phase = count as u16 % 15 + 1;
-            for direction in 0..4 {
-                let angle = direction * 512;
-                check_pose(&mut game, &maze, fine, place, 24, angle);
-                check_pose(&mut game, &maze, fine, place, 24, angle + 32 * phase);
-                if maze.is_open(crate::maze::beside(place, usize::from(direction) + 2))
-                    && maze.at(place) != b'E'
-                {
-                    check_pose(&mut game, &maze, fine, place, 24 + 4 * phase, angle);
+            let phase = count as i32 % 15 + 1;
+            for direction in (0..4).filter(|_| level < LEVELS.len()) {
+                let mut behind = |back: i32, angle: i32| {
+                    let (sine, cosine) = (f64::from(angle) / f64::from(CIRCLE) * TAU).sin_cos();
+                    let shift = [cosine, sine].map(|share| (share * f64::from(back)) as i32);
+                    check([0, 1].map(|axis| middle(cell)[axis] - shift[axis]), angle);
+                };
+                let angle = direction as i32 * 512;
+                behind(24, angle);
+                behind(24, angle + 32 * phase);
+                if maze.is_open(beside(cell, direction + 2)) && maze.at(cell) != b'E' {
+                    behind(24 + 4 * phase, angle);
                 }
             }
         }
