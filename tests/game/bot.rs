@@ -7,7 +7,7 @@ use crate::maze::{Maze, Square, beside};
 use crate::raid::*;
 
 /// How near a sentry must be to be fought, and a target to be shot at, in 1/64 cell.
-const FIGHTING: f64 = 6.0 * 64.0;
+const FIGHTING: f64 = 7.0 * 64.0;
 const SHOOTING: f64 = 4.0 * 64.0;
 
 /// The health below which it goes for a kit.
@@ -42,7 +42,7 @@ fn next_key(game: &Game, maze: &Maze) -> u16 {
         distance(here, *board) < SHOOTING && (board[0] % 64 == 0) == (across > down)
     };
     let nearest = |places: &mut dyn Iterator<Item = Place>| {
-        let seen = places.filter(|&place| maze.is_clear(here, place));
+        let seen = places.filter(|&place| is_plain_to_see(maze, here, place));
         seen.min_by_key(|&place| distance(here, place) as i32)
     };
     let mark = nearest(&mut { foes }).or_else(|| nearest(&mut boards.filter(is_square_on)));
@@ -70,10 +70,22 @@ fn next_key(game: &Game, maze: &Maze) -> u16 {
     turn_or(game, middle(next.copied().unwrap_or(square(here))), 48, UP)
 }
 
+/// Whether no corner hides any of what a shot at `mark` may stray to.
+fn is_plain_to_see(maze: &Maze, eye: Place, mark: Place) -> bool {
+    let length = distance(eye, mark);
+    let [east, south] = [0, 1].map(|axis| f64::from(mark[axis] - eye[axis]) / length);
+    [-9.0, 9.0].into_iter().all(|aside: f64| {
+        let beside = [-south * aside - east * 12.0, east * aside - south * 12.0];
+        maze.is_clear(eye, [0, 1].map(|axis| mark[axis] + beside[axis] as i32))
+    })
+}
+
 /// The arrow that turns toward a place, or `key` if that is within `leeway` of straight ahead.
 fn turn_or(game: &Game, toward: Place, leeway: i32, key: u16) -> u16 {
     match bearing(game.place(), game.angle(), toward) {
         turn if turn.abs() <= leeway => key,
+        // A walk goes on through a turn, and would make a sharp one into a circle.
+        turn if turn.abs() > CIRCLE / 8 && game.get("Steering.ahead") > 0 => 0,
         ..0 => LEFT,
         _ => RIGHT,
     }

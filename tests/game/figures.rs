@@ -49,7 +49,8 @@ fn a_figure_stands_in_its_place_and_nearer_walls_hide_it() {
         if corners(eye).contains(&square(post)) {
             continue;
         }
-        let angle = (bearing(eye, 0, post) + random.random_range(-280..280)).rem_euclid(CIRCLE) & !3;
+        let angle =
+            (bearing(eye, 0, post) + random.random_range(-280..280)).rem_euclid(CIRCLE) & !3;
         game.restore(&start);
         game.stand(eye, angle);
         game.wait(1);

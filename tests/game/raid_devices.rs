@@ -39,7 +39,8 @@ fn the_mouse_turns_fires_and_walks() {
     let scratch = with_level("S  #\n  E#\nT###");
     // The pointer comes in with a jump, which is no turn, and then goes 128 pixels to the right.
     let recording = |buttons: u8| {
-        let mouse = format!("replies mouse-x 0:2,300,64:2,0:99\nreplies buttons 0:5,{buttons},0:99");
+        let mouse =
+            format!("replies mouse-x 0:2,300,64,64,0:99\nreplies buttons 0:5,{buttons},0:99");
         let rest = "replies millis 0:999\nreplies seconds 0\nreplies tone -1,0:99";
         scratch.write("mouse.keys", format!("hack-recording 2\nkeys 82:1,0:30\n{mouse}\n{rest}\n"));
         play(&scratch, "--replay mouse.keys")

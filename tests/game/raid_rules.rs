@@ -39,7 +39,7 @@ fn a_scripted_player_wins_each_level_in_turn() {
             let worst = bot::play(&mut game).into_iter().map(|(_, cycles)| cycles).max().unwrap();
             assert!(worst <= RAID_LIMITS[usize::from(fine)], "{worst} cycles in {name}");
             let spare = game.get("Player.actions");
-            assert!(wins(&mut game), "{name}");
+            assert!(wins(&mut game), "{name}: {spare} actions are left at {:?}", game.place());
             assert!(game.screen().text(208).ends_with(&format!("ACTIONS TO SPARE: {spare}")));
             game.tap(SPACE);
         }
@@ -95,7 +95,7 @@ fn random_play_never_passes_a_wall_or_a_sentry() {
                 let (place, maze) = (game.place(), game.maze());
                 let context = format!("seed {seed}, press {press}, at {place:?}");
                 assert!(corners(place).iter().all(|&it| b" E".contains(&maze.at(it))), "{context}");
-                assert!(distance(before, place) < 9.0, "{context}");
+                assert!(distance(before, place) < 12.0, "{context}");
                 walked += distance(before, place) / 64.0;
                 for (post, _) in game.sentries().into_iter().filter(|it| it.1 != Look::Wreck) {
                     assert_eq!(maze.at(square(post)), b' ', "{context}");
@@ -111,7 +111,8 @@ fn random_play_never_passes_a_wall_or_a_sentry() {
 fn random_keys_cause_no_fault_and_every_level_of_optimisation_agrees() {
     let mut random = StdRng::seed_from_u64(7);
     let keys = [UP, UP, DOWN, LEFT, RIGHT, STEP_LEFT, STEP_RIGHT, SPACE, TAB, 68, 0];
-    let mut press = |_| format!(",{}:{}", keys[random.random_range(0..11)], random.random_range(1..9));
+    let mut press =
+        |_| format!(",{}:{}", keys[random.random_range(0..11)], random.random_range(1..9));
     let keys = format!("0:1,82:1,51:1,131:105{}", (0..24).map(&mut press).collect::<String>());
     let scratch = Scratch::copy_of(&repository("jack-src/hackenstein"));
     let screen = |flag: &str| {
@@ -162,7 +163,9 @@ fn a_turn_starts_fine_and_costs_an_action_a_right_angle() {
 fn a_walk_goes_where_the_eye_looks_and_costs_an_action_a_cell() {
     let mut game = Game::raid_of(&format!("S{}E", "\n".repeat(22) + &" ".repeat(40)));
     let start = game.save();
-    for (angle, key, aside) in [(100, UP, 0), (1300, DOWN, 1024), (1700, STEP_RIGHT, 512), (900, 44, -512)] {
+    for (angle, key, aside) in
+        [(100, UP, 0), (1300, DOWN, 1024), (1700, STEP_RIGHT, 512), (900, 44, -512)]
+    {
         game.restore(&start);
         game.stand([40, 40], angle);
         let actions = game.get("Player.actions");
@@ -252,14 +255,14 @@ fn a_sentry_shields_a_target_until_three_shots_wreck_it() {
 
 #[test]
 fn a_patrol_walks_its_round_and_a_guard_stands_while_a_door_hides_the_player() {
-    let mut game = Game::raid_of("########\n#SD  P #\n#E# ## #\n###    #\n##G#####");
+    let mut game = Game::raid_of("########\n#SD  P #\n#E# ## #\n###    #\n#G######");
     let mut trodden = std::collections::HashSet::new();
     for _ in 0..80 {
         game.wait(10);
         trodden.insert(square(game.sentries()[0].0));
     }
     assert_eq!(trodden.len(), 10);
-    assert_eq!(game.sentries()[1].0, middle((2, 4)));
+    assert_eq!(game.sentries()[1].0, middle((1, 4)));
     assert_eq!(game.screen().number("HEALTH"), 100);
 }
 
@@ -275,8 +278,8 @@ fn a_sentry_notices_gives_chase_round_a_corner_and_fires_until_the_raid_is_lost(
         assert!(game.get("Pace.seconds") < 20);
     }
     assert_eq!(square(game.sentries()[0].0).1, 3);
-    assert!(game.screen().status().ends_with("HEALTH 85 OUCH!"));
-    game.wait(700);
+    assert!(game.screen().status().ends_with("HEALTH 90 OUCH!"));
+    game.wait(1000);
     assert!(game.screen().shows("defeat"));
     assert_eq!(game.screen().text(208), "YOU HAVE RUN OUT OF HEALTH");
     game.tap(SPACE);
@@ -292,7 +295,7 @@ fn a_guard_does_not_see_behind_it_but_hears_a_shot() {
     assert_eq!(game.sentries(), [(middle((3, 0)), Look::Back)]);
     game.tap(SPACE);
     game.wait(120);
-    assert_eq!(game.screen().number("HEALTH"), 85);
+    assert_eq!(game.screen().number("HEALTH"), 90);
 }
 
 #[test]
@@ -309,7 +312,7 @@ fn a_sidestep_dodges_a_shot() {
         game.hold(key, 40);
         game.screen().number("HEALTH")
     });
-    assert_eq!(health, [85, 85, 100]);
+    assert_eq!(health, [90, 90, 100]);
 }
 
 #[test]

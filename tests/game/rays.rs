@@ -35,6 +35,8 @@ pub struct Hit {
     side: usize,
     texel: f64,
     pub depth: f64,
+    /// From the eye to the face's plane.
+    distance: f64,
 }
 
 pub struct Model<'a> {
@@ -49,11 +51,15 @@ impl<'a> Model<'a> {
         Self { maze, standing: square(eye), eye: eye.map(|at| f64::from(at) / 64.0), angle }
     }
 
-    /// The ray through the screen at `x`, from grid line to grid line.
-    pub fn cast(&self, x: f64) -> Hit {
+    fn ray(&self, x: f64) -> [f64; 2] {
         let (sine, cosine) = self.angle.sin_cos();
         let across = (x - 256.0) / 256.0;
-        let ray = [cosine - sine * across, sine + cosine * across];
+        [cosine - sine * across, sine + cosine * across]
+    }
+
+    /// The ray through the screen at `x`, from grid line to grid line.
+    pub fn cast(&self, x: f64) -> Hit {
+        let ray = self.ray(x);
         let mut cell = self.eye.map(|at| at.floor() as i32);
         loop {
             let depth_of = |axis: usize| {
@@ -64,9 +70,8 @@ impl<'a> Model<'a> {
             let depth = depth_of(axis);
             cell[axis] += if ray[axis] > 0.0 { 1 } else { -1 };
             let place = (cell[0], cell[1]);
-            let along = |depth: f64| {
-                self.eye[1 - axis] + depth * ray[1 - axis] - f64::from(cell[1 - axis])
-            };
+            let along =
+                |depth: f64| self.eye[1 - axis] + depth * ray[1 - axis] - f64::from(cell[1 - axis]);
             let (depth, stops) = match self.maze.at(place) {
                 // A door stands half way through its cell.
                 b'D' => {
@@ -77,16 +82,21 @@ impl<'a> Model<'a> {
             };
             if stops && place != self.standing {
                 let side = axis + 2 * usize::from(ray[axis] < 0.0);
-                let from_left = if side == 0 || side == 3 { along(depth) } else { 1.0 - along(depth) };
-                return Hit { cell: place, side, texel: 128.0 * from_left, depth };
+                let from_left =
+                    if side == 0 || side == 3 { along(depth) } else { 1.0 - along(depth) };
+                let distance = depth * ray[axis].abs();
+                return Hit { cell: place, side, texel: 128.0 * from_left, depth, distance };
             }
         }
     }
 
     /// Whether any exact ray near a pixel's middle passes a test. The nearest are tried first.
     fn any_near(&self, pixel: usize, test: impl Fn(Hit) -> bool) -> bool {
-        let shifts =
-            (0..=96).flat_map(|step| [1.0, -1.0].map(|sign| sign * f64::from(step) / 96.0));
+        // A face that is seen edge on passes in a fraction of a pixel, and needs the finer steps.
+        let shifts = [96, 1536].into_iter().flat_map(|steps| {
+            let share = move |step| f64::from(step) / f64::from(steps);
+            (0..=steps).flat_map(move |step| [share(step), -share(step)])
+        });
         shifts.map(|shift| self.cast(pixel as f64 + 0.5 + shift * PIXELS)).any(test)
     }
 }
@@ -138,9 +148,11 @@ fn check_pose(game: &mut Game, maze: &Maze, fine: bool, standing: Square, at: Pl
         let (below, above) = (downwards[x], upwards[x]);
         assert_eq!(above, below.min(116), "x = {x} at {pose}");
         let agrees = |hit: Hit| {
-            let height = (96.0 / hit.depth).min(128.0);
-            let tolerance = row as f64 + HEIGHT_SHARE * height;
-            (below as f64 - height).abs() <= tolerance
+            // A face may reach a little past its end, and is then as high as its plane there.
+            let of_plane = |x: f64| hit.distance / model.ray(x)[hit.side % 2].abs();
+            let depths = [hit.depth, of_plane(x as f64 + 0.25), of_plane(x as f64 + 0.75)];
+            let heights = depths.map(|depth| (96.0 / depth).min(128.0));
+            heights.iter().any(|it| (below as f64 - it).abs() <= row as f64 + HEIGHT_SHARE * it)
                 || (hit.depth > DARK && below as f64 <= 96.0 / DARK + 1.0)
         };
         assert!(model.any_near(x, agrees), "the wall at x = {x} is {below} high, at {pose}");

@@ -69,6 +69,8 @@ impl fmt::Display for Counts {
         writeln!(out, "format = {FORMAT}\n")?;
         writeln!(out, "# Each function's calls, then the cycles of each of its lines.")?;
         writeln!(out, "[functions]")?;
-        self.functions.iter().try_for_each(|(name, numbers)| writeln!(out, "\"{name}\" = {numbers:?}"))
+        self.functions
+            .iter()
+            .try_for_each(|(name, numbers)| writeln!(out, "\"{name}\" = {numbers:?}"))
     }
 }

@@ -82,10 +82,14 @@ pub fn generate(
         ))),
         (None, None) => {}
     }
-    let counts = declared.counts.and_then(|path| {
-        build.counts(&path).map_err(|error| errors.push(error)).ok()
-    });
-    if errors.is_empty() { Ok(Assets { classes: build.classes.finish(), counts }) } else { Err(errors) }
+    let counts = declared
+        .counts
+        .and_then(|path| build.counts(&path).map_err(|error| errors.push(error)).ok());
+    if errors.is_empty() {
+        Ok(Assets { classes: build.classes.finish(), counts })
+    } else {
+        Err(errors)
+    }
 }
 
 /// The files that `manifest` names, as it spells them; none if it has errors.

@@ -136,7 +136,9 @@ impl Build<'_> {
         vm_files: &[FileId],
         read: Read<'_>,
     ) -> Result<Assets, Failed> {
-        let Some(manifest) = project.files_of(Kind::Manifest).next() else { return Ok(Assets::default()) };
+        let Some(manifest) = project.files_of(Kind::Manifest).next() else {
+            return Ok(Assets::default());
+        };
         let id = self.add(manifest)?;
         let level = project.level.as_ref().map(|level| self.add(level)).transpose()?;
         let callers = written.iter().map(|input| &input.file).chain(vm_files).chain(&self.os.files);

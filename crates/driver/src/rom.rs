@@ -107,7 +107,12 @@ impl Build<'_> {
         };
         let result = hack_opt::compile(
             program,
-            &hack_opt::Options { clock_hz: options.clock_hz, goal, counts: self.counts.as_ref(), is_tight: self.counts_file.is_some() },
+            &hack_opt::Options {
+                clock_hz: options.clock_hz,
+                goal,
+                counts: self.counts.as_ref(),
+                is_tight: self.counts_file.is_some(),
+            },
         );
         self.diagnostics.extend(match &result {
             Ok(optimised) => optimised.note(),

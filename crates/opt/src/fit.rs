@@ -90,7 +90,10 @@ pub fn fastest(
         if fits && words + FULL * spare >= room as f32 && !may_all_fit && price.is_finite() {
             return Ok(build);
         }
-        let aim = f32::max(room as f32 - AIM * spare, if fits { (words + room as f32) / 2.0 } else { 0.0 });
+        let aim = f32::max(
+            room as f32 - AIM * spare,
+            if fits { (words + room as f32) / 2.0 } else { 0.0 },
+        );
         price = if fits && may_all_fit {
             LEAST_PRICE
         } else {

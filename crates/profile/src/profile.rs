@@ -63,7 +63,10 @@ impl<'a> Profile<'a> {
 
     /// Each line's function, number and own cycles.
     pub fn lines(&self) -> impl Iterator<Item = (&str, u32, u64)> {
-        self.report.lines.iter().map(|line| (line.function.as_str(), line.line, line.cost.self_cycles))
+        self.report
+            .lines
+            .iter()
+            .map(|line| (line.function.as_str(), line.line, line.cost.self_cycles))
     }
 
     /// A short account for a terminal, with at most `rows` rows in each table.
