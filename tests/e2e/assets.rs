@@ -154,10 +154,14 @@ fn a_packed_bitmap_is_drawn_in_its_place() {
 
 #[test]
 fn tiles_sprites_and_runs_have_their_documented_layouts() {
-    let cases: [(&str, &[i16]); 4] = [
+    let cases: [(&str, &[i16]); 5] = [
         ("tile = [2, 3]", &[1, 2, 3, 2, 0, 3]),
         ("form = 'sprite'", &[!15, 9, !11, 2, !15, 15]),
         ("form = 'runs'", &[4, 9, 12, 4, 2, 0, 1, 2, 3, 1, 1, 3, 1, 2, 3]),
+        (
+            "form = 'sprite-runs'",
+            &[4, 12, 18, 4, 1, 0, 3, 2, 0, 1, 2, 3, 1, 0, 3, 1, 1, 3, 2, 0, 1, 2, 3, 1, 2, 3],
+        ),
         (
             "form = 'runs'\nfold = 2",
             &[4, 10, 16, 4, 1, 1, 2, 1, 0, 1, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1],
@@ -186,6 +190,18 @@ fn levels_give_their_cells_and_facts() {
     let statements: String = facts.iter().enumerate().map(poke).collect();
     let words = stored(&scratch, &format!("do L.load(0, 16384, 6); {statements}"), 18);
     assert_eq!(words, [3, 0, 0, 0, 1, 0, 2, 0, 0, 0, 0, 5, 2, 2, 0, 1, 4, 41]);
+}
+
+#[test]
+fn things_are_halls_with_codes_of_their_own() {
+    let levels = "[levels]\nclass = 'L'\nthings = 'kD'\n[[levels.level]]\nfile = 'a.dta'";
+    let scratch = with_manifest(levels);
+    scratch.write("a.dta", "SD kE#");
+    let statements = "do L.load(0, 16384, 6); do Memory.poke(16390, L.things(0));";
+    assert_eq!(stored(&scratch, statements, 7), [0, 4, 0, 3, 1, 2, 2]);
+    assert_eq!(scratch.hack("check .").succeeds().stderr.matches("warning").count(), 0);
+    scratch.write("hack.toml", levels.replace("kD", "k#"));
+    scratch.hack("check .").exits(1).says("'#' already has a meaning").says("hack.toml:3:");
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod budgets;
 mod built_in;
 mod commands;
 mod console;
+mod counts;
 mod course;
 mod devices;
 #[cfg(all(feature = "window", target_os = "linux"))]

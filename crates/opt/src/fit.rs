@@ -8,8 +8,7 @@ use crate::{Declined, Optimised};
 
 /// Each costs a build's time. The smallest build may come on top.
 const MOST_ATTEMPTS: usize = 5;
-/// As parts of what the smallest attempt left spare: what an attempt aims to leave, and what is
-/// little enough to stop.
+/// As parts of the spare room: what an attempt aims to leave, and what is little enough to stop.
 const AIM: f32 = 0.04;
 const FULL: f32 = 0.1;
 
@@ -51,9 +50,11 @@ impl Attempt {
 
 /// The fastest build that takes at most `room` words, or else the smallest. For a program that
 /// `is_large`, the search starts with a small build, which is much quicker than one far too big.
+/// If it `is_tight`, only what that build leaves counts as spare, so the search comes closer.
 pub fn fastest(
     room: usize,
     is_large: bool,
+    is_tight: bool,
     build_at: impl Fn(&Plan) -> Result<Optimised, Declined>,
 ) -> Result<Optimised, Declined> {
     let (mut price, mut has_ram_tables) =
@@ -77,7 +78,7 @@ pub fn fastest(
         if fits && !plan.is_tight() || !fits && price.is_infinite() {
             return Ok(build);
         }
-        if price.is_infinite() {
+        if is_tight && price.is_infinite() {
             spare -= words;
         }
         let latest = Attempt { price, words, offers: plan.into_offers() };

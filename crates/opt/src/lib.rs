@@ -140,7 +140,9 @@ fn build(
         Ok(Optimised { compiled, traded: options.goal != Goal::Size && plan.is_tight(), unit })
     };
     match options.goal {
-        Goal::Speed(room) => fit::fastest(room, source.steps() > room / 5, attempt),
+        Goal::Speed(room) => {
+            fit::fastest(room, source.steps() > room / 5, options.is_tight, attempt)
+        }
         Goal::Size => attempt(&Plan::smallest()),
     }
 }

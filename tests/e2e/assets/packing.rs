@@ -263,6 +263,30 @@ fn a_model_is_left_out_where_it_gains_little_or_takes_too_long() {
 }
 
 #[test]
+fn a_picture_in_parts_comes_whole_and_can_be_given_up_and_begun_again() {
+    let mut random = StdRng::seed_from_u64(5);
+    for (width, height, parts) in [(512, 200, 8..60), (16, 4, 1..2)] {
+        let rows = discs(&mut random, width, height);
+        let declared = "[[picture]]\nname = 'A.p'\nfile = 'p.png'\nprefer = 'parts'";
+        let table = "[[table]]\nname = 'A.t'\nlength = 900\nformula = 'i * i / 30'";
+        let scratch = with_manifest(&format!("{declared}\n{table}"));
+        scratch.write("p.png", picture(&rows));
+        let statements = "var Array table; var int part;
+            do A.pDrawPart(0, 0, 0); do A.pDrawPart(0, 0, 1);
+            let table = A.t();
+            do Screen.clearScreen();
+            while (A.pDrawPart(0, 0, part)) { let part = part + 1; }
+            do Memory.poke(24574, part + 1); do Memory.poke(24575, table[899]);";
+        let screen = stored(&scratch, statements, 8192);
+        let drawn =
+            screen.chunks(32).take(height as usize).flat_map(|it| &it[..width as usize / 16]);
+        assert!(drawn.eq(&screen_words(&rows, false)));
+        assert!(parts.contains(&screen[8190]), "{} parts", screen[8190]);
+        assert_eq!(screen[8191], 26940);
+    }
+}
+
+#[test]
 fn the_games_title_shows_in_ten_million_cycles_and_its_keys_are_read_in_twenty() {
     let scratch = Scratch::copy_of(&repository("jack-src/hackenstein"));
     let screen = |flags| {
