@@ -38,15 +38,22 @@ fn the_clock_holds_60_or_40_frames_a_second_and_the_guess_comes_near() {
 fn the_mouse_turns_fires_and_walks() {
     let scratch = with_level("S  #\n  E#\nT###");
     // The pointer comes in with a jump, which is no turn, and then goes 128 pixels to the right.
-    let recording = |buttons: u8| {
-        let mouse =
-            format!("replies mouse-x 0:2,300,64,64,0:99\nreplies buttons 0:5,{buttons},0:99");
-        let rest = "replies millis 0:999\nreplies seconds 0\nreplies tone -1,0:99";
-        scratch.write("mouse.keys", format!("hack-recording 2\nkeys 82:1,0:30\n{mouse}\n{rest}\n"));
+    let recording = |(buttons, click): (i8, i8)| {
+        let replies = [
+            "mouse-x 0:2,300,64,64,0:99".into(),
+            format!("buttons 0:5,{buttons},0:99"),
+            format!("next-click 0:6,{click},{},0:99", -click),
+            "millis 0:999".into(),
+            "seconds 0".into(),
+            "tone -1,0:99".into(),
+        ];
+        let replies = replies.map(|line: String| format!("replies {line}\n")).concat();
+        scratch.write("mouse.keys", format!("hack-recording 2\nkeys 82:1,0:30\n{replies}"));
         play(&scratch, "--replay mouse.keys")
     };
-    let [still, fired, walked] = [0, 1, 2].map(recording);
-    assert_eq!([&still, &fired, &walked].map(|it| it.number("TARGETS")), [1, 0, 1]);
+    let screens = [(0, 0), (1, 0), (0, 1), (2, 0)].map(recording);
+    assert_eq!(screens.each_ref().map(|it| it.number("TARGETS")), [1, 0, 0, 1]);
+    let [still, .., walked] = screens;
     assert_eq!(walked.number("ACTIONS"), still.number("ACTIONS") - 1);
 }
 
