@@ -22,7 +22,7 @@ fn counts_make_a_tight_program_faster_and_outlast_lines_added_above() {
     let guessed = mean_frame(&scratch);
 
     // The file that the build has read is replaced.
-    scratch.write("hack.toml", manifest).write("counts.toml", "[functions]");
+    scratch.write("hack.toml", manifest).write("counts.toml", "");
     scratch.hack(&format!("profile . -Os {TOUR} --counts counts.toml")).succeeds();
     let counted = mean_frame(&scratch);
     assert!(counted < 0.9 * guessed, "{counted} cycles, and {guessed} with no counts");
@@ -45,11 +45,11 @@ fn counts_of_another_program_change_no_result() {
 fn bad_counts_are_refused_with_their_place() {
     let scratch = Scratch::with_main("");
     scratch.write("hack.toml", "counts = 'my.toml'");
-    scratch.hack("check .").exits(1).says("cannot read `my.toml`").says("hack.toml:1:10");
+    scratch.hack("check .").exits(1).says("cannot read `my.toml`").says("an empty file will do");
     let cases = [
         ("format = 2\nloops = 1", "is in format 2", "my.toml:1:10"),
         ("[functions]\n'Main.main' = [-1]", "expected u64", "my.toml:2:16"),
-        ("", "missing field `functions`", "my.toml:1:1"),
+        ("loops = 1", "unknown field `loops`", "my.toml:1:1"),
     ];
     for (text, cause, place) in cases {
         scratch.write("my.toml", text).hack("check .").exits(1).says(cause).says(place);

@@ -139,6 +139,12 @@ fn the_rom_shows_what_the_vm_interpreter_does() {
 }
 
 #[test]
+fn its_statics_fit_the_books_mapping() {
+    let scratch = Scratch::copy_of(&repository("jack-src/hackenstein"));
+    scratch.hack("run . --headless -O0 --keys 0:1").succeeds().says("VM interpreter");
+}
+
+#[test]
 #[ignore = "needs ../shared"]
 fn the_referee_ends_on_the_same_screen() {
     let scratch = Scratch::copy_of(&repository("jack-src/hackenstein"));

@@ -72,6 +72,22 @@ fn a_shot_is_heard_and_the_maze_game_asks_no_device() {
 }
 
 #[test]
+fn a_hit_reddens_the_screen_for_a_moment_even_if_the_level_starts_again() {
+    let scratch = with_level("S  G#\nE####");
+    let is_red = |keys: &str| {
+        play(&scratch, &format!("--keys 82:1,{keys} --screenshot s.png"));
+        let file = std::io::Cursor::new(fs::read(scratch.path("s.png")).unwrap());
+        let mut decoder = png::Decoder::new(file);
+        decoder.set_transformations(png::Transformations::normalize_to_color8());
+        let mut reader = decoder.read_info().unwrap();
+        let mut samples = vec![0; reader.output_buffer_size().unwrap()];
+        let frame = reader.next_frame(&mut samples).unwrap();
+        samples.chunks(frame.color_type.samples()).any(|pixel| pixel[0] != pixel[pixel.len() / 2])
+    };
+    assert_eq!(["0:60", "0:88", "0:110", "0:88,49:1,0:2"].map(is_red), [false, true, false, false]);
+}
+
+#[test]
 fn the_best_result_of_each_level_is_kept_on_the_disk() {
     let scratch = with_level("S  E");
     let best = |keys: &str| {
@@ -90,7 +106,7 @@ fn the_best_result_of_each_level_is_kept_on_the_disk() {
     fs::write(&file, [1, 0, 0, 1]).unwrap();
     assert_eq!(best("0:200"), "NEW BEST: SECONDS: 4 ACTIONS TO SPARE: 222");
 
-    scratch.write("my.dta", "S E");
+    scratch.write("my.dta", " S E");
     assert!(best("0:1").starts_with("NEW BEST"));
     assert_eq!(files().count(), 2);
 }

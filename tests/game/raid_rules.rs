@@ -282,9 +282,8 @@ fn a_sentry_notices_gives_chase_round_a_corner_and_fires_until_the_raid_is_lost(
     game.wait(1000);
     assert!(game.screen().shows("defeat"));
     assert_eq!(game.screen().text(208), "YOU HAVE RUN OUT OF HEALTH");
-    game.tap(SPACE);
-    game.wait(2);
-    assert_eq!(game.screen().status(), first_view.status());
+    game.hold(SPACE, 9);
+    assert_eq!(game.screen().status(), first_view.status(), "that Space is no shot");
 }
 
 #[test]

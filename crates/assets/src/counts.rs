@@ -21,6 +21,7 @@ pub struct Counts {
     _format: Option<i64>,
     /// Each function's calls, then the cycles of each of its lines. Those count from its first, so
     /// that a change elsewhere in the file leaves them right.
+    #[serde(default)]
     functions: BTreeMap<String, Vec<u64>>,
 }
 

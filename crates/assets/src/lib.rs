@@ -120,7 +120,8 @@ impl Build<'_, '_> {
     }
 
     fn counts(&mut self, path: &Spanned<String>) -> Result<(FileId, Counts), Diagnostic> {
-        let File { name, bytes } = self.read(path)?;
+        let help = "an empty file will do until `hack profile --counts` writes it";
+        let File { name, bytes } = self.read(path).map_err(|error| error.with_help(help))?;
         let file = self.sources.add_bytes(name, &bytes)?;
         Ok((file, Counts::parse(self.sources, file)?))
     }

@@ -125,10 +125,10 @@ impl Coding<'_> {
 
     /// A function's body that runs `fill` for one `part` of the rows, and tells if there is more.
     /// Only a model is slow enough to need more than one.
-    fn part_body(&self, host: &str, fill: &str) -> Vec<String> {
+    fn part_body(&self, host: &str, fill: &str, mark: &str) -> Vec<String> {
         if self.streams().any(|stream| stream.decoder.is_model()) {
-            let start = format!("do {host}._startPart(part);");
-            vec![start, fill.into(), format!("return {host}._endPart();")]
+            let start = format!("do {host}._startPart(part, {mark});");
+            vec![start, fill.into(), format!("return {host}._endPart({mark});")]
         } else {
             vec![format!("if (part = 0) {{ {fill} }}"), "return false;".into()]
         }

@@ -263,7 +263,7 @@ fn a_model_is_left_out_where_it_gains_little_or_takes_too_long() {
 }
 
 #[test]
-fn a_picture_in_parts_comes_whole_and_can_be_given_up_and_begun_again() {
+fn a_picture_in_parts_comes_whole_and_can_be_interrupted_or_begun_again() {
     let mut random = StdRng::seed_from_u64(5);
     for (width, height, parts) in [(512, 200, 8..60), (16, 4, 1..2)] {
         let rows = discs(&mut random, width, height);
@@ -283,6 +283,11 @@ fn a_picture_in_parts_comes_whole_and_can_be_given_up_and_begun_again() {
         assert!(drawn.eq(&screen_words(&rows, false)));
         assert!(parts.contains(&screen[8190]), "{} parts", screen[8190]);
         assert_eq!(screen[8191], 26940);
+
+        let interrupted = "do A.pDrawPart(0, 0, 0); do A.t();
+            do Memory.poke(24574, 1 - A.pDrawPart(0, 0, 1)); do Memory.poke(24575, 26940);";
+        let whole = stored(&scratch, interrupted, 8192);
+        assert!(whole[..8190] == screen[..8190] && whole[8190] == 1);
     }
 }
 

@@ -45,7 +45,7 @@ impl<'a> Packing<'a> {
 
     /// The body of one that runs `fill`, a call of that function, for one `part` of the data.
     pub fn part_body(&self, place: usize, fill: &str) -> Vec<String> {
-        self.codings[place].part_body(self.host, fill)
+        self.codings[place].part_body(self.host, fill, &format!("~{place}"))
     }
 
     /// The members that `class` must begin with.
