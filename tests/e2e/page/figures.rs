@@ -92,11 +92,11 @@ fn the_worst_bar_and_its_button_show_that_frame_everywhere() {
     let worst = &GAME.json["frames"]["worst"];
     let costs = |list: &Value| {
         ["self_cycles", "total_cycles"]
-            .map(|it| entry(list, "Walls.paintRuns")[it].as_u64().unwrap())
+            .map(|it| entry(list, "Textures.paintRuns")[it].as_u64().unwrap())
     };
     for way in ["#timeline .worst", "#views button:last-child", "#worst-label"] {
         browser.click("#views button:first-child");
-        browser.click(&function_row("Walls.paintRuns"));
+        browser.click(&function_row("Textures.paintRuns"));
         assert_eq!(heading_figures(&browser), costs(&GAME.json["functions"]));
 
         browser.click(way);
@@ -165,7 +165,7 @@ fn a_function_with_no_cycles_to_show_gives_the_reason() {
             assert!(browser.text("#source .declaration").contains(&format!(" {method}(")));
         }
     }
-    browser.click(&function_row("Walls.paintRuns"));
+    browser.click(&function_row("Textures.paintRuns"));
     assert_eq!(browser.text("#reason"), "");
     drop(browser);
 

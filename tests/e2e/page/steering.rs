@@ -107,7 +107,7 @@ fn nothing_in_the_tables_is_cut_at_any_width() {
     )).map((it) => it.textContent.slice(0, 80))";
     let broken_instructions = "all('#assembly td.text').filter((it) => it.textContent.includes('=')
         && it.offsetHeight > 20).length";
-    for name in ["Walls.paintRuns", "Math.divide", "Game.play"] {
+    for name in ["Textures.paintRuns", "Math.divide", "Game.play"] {
         browser.click(&function_row(name));
         for width in [1024, 1100, 1249, 1250, 1280, 1366, 1920] {
             browser.resize(width, 700);
@@ -151,7 +151,7 @@ fn a_zoom_leaves_a_trail_and_labels_keep_the_methods_name() {
 
     browser.double_click(&flame_box("Walls.paint"));
     assert_ne!(labels(), whole);
-    browser.click(&function_row("Strip.put"));
+    browser.click(&function_row("Band.next"));
     browser.press(&[ESCAPE]);
     assert_eq!(labels(), whole);
 }
@@ -164,8 +164,8 @@ fn a_chosen_function_is_in_view_and_marked_in_a_short_window() {
         browser.resize(width, height);
         for (selector, method) in [
             (flame_box("Strip.write"), " write("),
-            (function_row("Strip.put"), " put("),
-            (function_row("Walls.paintRuns"), " paintRuns("),
+            (function_row("Band.next"), " next("),
+            (function_row("Textures.paintRuns"), " paintRuns("),
         ] {
             browser.click(&selector);
             let own = browser.texts("#source tr.own .text");

@@ -4,7 +4,7 @@
 
 /** More could not be told apart, so they come round again. */
 const MOST_COLOURS = 256;
-/** Light colours are used while they differ by this much in Oklab. */
+/** Light colours, and then calm ones, are used while they differ by this much in Oklab. */
 const PLAINLY_DIFFERENT = 0.1;
 
 /** @param {number[]} rgb from 0 to 255 @returns {Colour} */
@@ -25,8 +25,9 @@ function palette(count) {
   const all = levels.flatMap((r) => levels.flatMap((g) => levels.map((b) => makeColour([r, g, b]))));
   /** @param {Colour} colour @param {number} darkest @param {number} strongest @returns {boolean} */
   const within = ({ lab: [light, a, b] }, darkest, strongest) => light > darkest && light < 0.94 && Math.hypot(a, b) < strongest;
-  const candidates = all.filter((it) => within(it, 0.36, 0.2)).map((colour) => ({ colour, distance: Infinity }));
+  const candidates = all.filter((it) => within(it, 0.28, 0.26)).map((colour) => ({ colour, distance: Infinity }));
   const light = candidates.filter((it) => within(it.colour, 0.72, 0.135));
+  const calm = candidates.filter((it) => within(it.colour, 0.36, 0.2));
   /** @param {Colour} colour @returns {Colour} */
   const take = (colour) => {
     for (const it of candidates) it.distance = Math.min(it.distance, Math.hypot(...it.colour.lab.map((value, at) => value - colour.lab[at])));
@@ -35,8 +36,8 @@ function palette(count) {
   take(GREY);
   const taken = [take(makeColour([255, 170, 119]))];
   while (taken.length < count) {
-    const [best, bestOfAll] = [light, candidates].map((pool) => greatest(pool, (it) => it.distance));
-    taken.push(take((best.distance > PLAINLY_DIFFERENT ? best : bestOfAll).colour));
+    const best = [light, calm, candidates].map((pool) => greatest(pool, (it) => it.distance));
+    taken.push(take((best.find((it) => it.distance > PLAINLY_DIFFERENT) ?? best[2]).colour));
   }
   return taken;
 }
