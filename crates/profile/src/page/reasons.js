@@ -25,7 +25,8 @@ function reasonsOfCode(routine) {
       ? "Folded away: it was inlined, and left no instruction of its own. Its total is that of the functions it calls."
       : "Folded away: it was inlined, and became a constant or a part of its callers' instructions. Its calls are counted, and any cycles are theirs."];
   }
-  if (routine.mayBeTuned && routine.lines.every((line) => line.number === extent.first)) {
+  // Tuned code may keep a line that reports an error, but never the last statement.
+  if (routine.mayBeTuned && routine.lines.every((line) => line.number !== extent.last)) {
     return ["The compiler put tuned assembly in place of this Jack code, so all its cycles are on the first line. The assembly shows where they go."];
   }
   const rolled = rolledRuns.filter((run) => run.file === extent.file && run.first >= extent.first && run.last <= extent.last && run.first < run.last);
