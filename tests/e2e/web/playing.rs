@@ -48,30 +48,42 @@ fn keys_of_same_run(browser: &Browser, program: &Program) -> Vec<u16> {
     shown.into_iter().map(|(code, _)| code).filter(|&code| code != 0).collect()
 }
 
-/// Starts the game, turns, walks, shoots and opens the map.
-fn plays_the_game(browser: &Browser, press: impl Fn(char, &str)) {
+/// Starts the maze game, turns, walks, shoots and opens the map.
+const IN_THE_MAZE: &[&[(char, &str)]] = &[
+    &[(' ', "Space")],
+    &[(RIGHT, "ArrowRight")],
+    &[(LEFT, "ArrowLeft"), (UP, "ArrowUp"), (' ', "Space"), (TAB, "Tab")],
+];
+
+/// The same in a raid.
+const IN_A_RAID: &[&[(char, &str)]] =
+    &[&[('r', "r")], &[(RIGHT, "ArrowRight"), (UP, "ArrowUp"), (' ', "Space"), (TAB, "Tab")]];
+
+/// Presses each group of keys, which must bring a new picture. Gives the keys that the game saw.
+fn play_the_game(
+    browser: &Browser,
+    groups: &[&[(char, &str)]],
+    press: impl Fn(char, &str),
+) -> Vec<u16> {
     start_recording(browser);
     settle(browser);
     let mut screens = vec![canvas(browser)];
-    for keys in [
-        &[(' ', "Space")][..],
-        &[(RIGHT, "ArrowRight")],
-        &[(LEFT, "ArrowLeft"), (UP, "ArrowUp"), (' ', "Space"), (TAB, "Tab")],
-    ] {
+    for keys in groups {
         keys.iter().for_each(|&(key, name)| press(key, name));
         settle(browser);
         screens.push(eventually("a new picture", || {
             Some(canvas(browser)).filter(|screen| !screens.contains(screen))
         }));
     }
-    assert_eq!(keys_of_same_run(browser, &GAME), [32, 132, 130, 131, 32, 9]);
+    keys_of_same_run(browser, &GAME)
 }
 
 #[test]
 #[ignore = "needs Chromium"]
 fn the_game_plays_by_keys_as_on_the_emulator() {
     let browser = GAME.on_desktop();
-    plays_the_game(&browser, |key, _| browser.press(&[key]));
+    let seen = play_the_game(&browser, IN_THE_MAZE, |key, _| browser.press(&[key]));
+    assert_eq!(seen, [32, 132, 130, 131, 32, 9]);
 }
 
 #[test]
@@ -79,7 +91,19 @@ fn the_game_plays_by_keys_as_on_the_emulator() {
 fn the_game_plays_by_touch_as_on_the_emulator() {
     let browser = GAME.on_phone();
     browser.resize_phone(844, 350);
-    plays_the_game(&browser, |_, name| tap_keys(&browser, name));
+    let seen = play_the_game(&browser, IN_THE_MAZE, |_, name| tap_keys(&browser, name));
+    assert_eq!(seen, [32, 132, 130, 131, 32, 9]);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_raid_plays_by_keys_and_by_touch_as_on_the_emulator() {
+    let desktop = GAME.on_desktop();
+    let typed = play_the_game(&desktop, IN_A_RAID, |key, _| desktop.press(&[key]));
+    drop(desktop);
+    let phone = GAME.on_phone();
+    let tapped = play_the_game(&phone, IN_A_RAID, |_, name| tap_keys(&phone, name));
+    assert_eq!([typed, tapped], [[82, 132, 131, 32, 9]; 2]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 /** The rows of each group of keys. Shift and More change the keyboard, and send nothing. */
 const KEY_ROWS = {
   arrows: ["ArrowUp", "ArrowLeft ArrowRight", "ArrowDown"],
-  actions: ["Escape Tab Enter", "z x", "Space"],
+  actions: ["Escape Tab Enter", "z x r", "Space"],
   letters: [
     "1 2 3 4 5 6 7 8 9 0",
     "q w e r t y u i o p",
