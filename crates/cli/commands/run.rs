@@ -25,6 +25,9 @@ pub struct Args {
     /// As --check, and list the blocks that are not freed at the end, by the line that made them
     #[arg(long)]
     live_blocks: bool,
+    /// As --check, but report each faulty line once and carry on
+    #[arg(long)]
+    keep_going: bool,
     /// Run Jack or VM code on the VM interpreter, with no ROM
     #[arg(long)]
     vm: bool,
@@ -39,7 +42,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result {
     let target = Target::Path { path: args.path.clone(), prefer: args.sources.prefer() };
     let plan = Plan {
-        check: args.check || args.live_blocks,
+        check: args.check || args.live_blocks || args.keep_going,
+        keeps_going: args.keep_going,
         live_blocks: args.live_blocks,
         ..Plan::new(&args.run, &args.build)
     };

@@ -37,6 +37,8 @@ pub struct Plan<'a> {
     pub check: bool,
     /// Whether to list the heap's live blocks at the end of a checked run.
     pub live_blocks: bool,
+    /// Whether a checked run carries on after a fault.
+    pub keeps_going: bool,
     /// Where the program's text and the `--dump` lines go.
     pub stream: Stream,
 }
@@ -45,7 +47,8 @@ impl<'a> Plan<'a> {
     pub fn new(flags: &'a RunFlags, build: &BuildFlags) -> Self {
         let stream =
             if flags.files().any(files::is_stdout) { Stream::Stderr } else { Stream::Stdout };
-        Self { flags, clock_hz: build.clock, check: false, live_blocks: false, stream }
+        let (check, live_blocks, keeps_going) = Default::default();
+        Self { flags, clock_hz: build.clock, check, live_blocks, keeps_going, stream }
     }
 
     /// Refuses outputs that could not be written, or would replace what the run reads. The
@@ -125,6 +128,7 @@ impl<'a> Run<'a> {
             cycle_limit: flags.cycles,
             settings: flags.set.clone(),
             strict: plan.check,
+            keeps_going: plan.keeps_going,
             is_recorded: flags.record.is_some(),
             is_filmed: flags.gif.is_some(),
             clock_hz: plan.clock_hz,
@@ -209,6 +213,7 @@ impl<'a> Run<'a> {
         self.list_live_blocks();
         match self.session.end() {
             Some(End::Fault(_)) => Err(Failure::Reported),
+            _ if self.session.has_passed_fault() => Err(Failure::Reported),
             _ if self.has_read_all_text() => printed,
             Some(End::NoKey(_)) if flags.cycles.is_none() => Err(Failure::Reported),
             _ => printed,
@@ -249,9 +254,9 @@ impl<'a> Run<'a> {
             self.tray.update(path, printer, has_ended);
         }
         let mut printed = self.transcript.update(self.session.console());
-        if let Some(warning) = self.session.take_warning() {
+        while let Some(finding) = self.session.take_finding() {
             printed = printed.and_then(|()| self.transcript.hide_open_line());
-            self.tell(&warning);
+            self.tell(&finding);
         }
         for note in self.link.iter().flat_map(|link| link.tend()) {
             printed = printed.and_then(|()| self.transcript.hide_open_line());

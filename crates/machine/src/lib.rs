@@ -29,4 +29,4 @@ pub use keys::{Keys, Press};
 pub use machine::{Machine, Tracer};
 pub use snapshot::{Snapshot, Stale};
 pub use stop::{Stop, StopAt};
-pub use vm::{Access, BlockHistory, LiveBlocks, MemoryFault, Misuse, Mode, Vm};
+pub use vm::{Access, BlockHistory, LiveBlocks, MemoryFault, Misuse, Mode, NoValue, Trial, Vm};

@@ -6,7 +6,7 @@ use hack_asm::debug::{ClassVariables, Variable};
 use hack_platform::SCREEN;
 use hack_source::Span;
 
-use crate::{Call, Cpu, InputLog, LiveBlocks, Snapshot, Stale, Stop, StopAt};
+use crate::{Call, Cpu, InputLog, LiveBlocks, Snapshot, Stale, Stop, StopAt, Vm};
 
 /// A program with the computer that runs it. A *position* counts its steps from 0: on the CPU it
 /// is a ROM address.
@@ -73,6 +73,19 @@ pub trait Machine {
 
     /// For what only a ROM has: registers, jumps, and idle loops that cost nothing.
     fn as_cpu(&mut self) -> Option<&mut Cpu> {
+        None
+    }
+
+    fn cpu(&self) -> Option<&Cpu> {
+        None
+    }
+
+    /// For what only VM code has: statics by name, and calls that can be tried.
+    fn as_vm(&mut self) -> Option<&mut Vm> {
+        None
+    }
+
+    fn vm(&self) -> Option<&Vm> {
         None
     }
 

@@ -30,9 +30,13 @@ pub const DE_ALLOC: &str = "Memory.deAlloc";
 pub const PEEK: &str = "Memory.peek";
 pub const POKE: &str = "Memory.poke";
 
+pub const ARRAY: &str = "Array";
+pub const STRING: &str = "String";
 pub const NEW_ARRAY: &str = "Array.new";
 pub const NEW_STRING: &str = "String.new";
 pub const APPEND_CHAR: &str = "String.appendChar";
+pub const LENGTH: &str = "String.length";
+pub const CHAR_AT: &str = "String.charAt";
 /// Where a string of our own OS has its length. Its characters follow.
 pub const STRING_LENGTH: i16 = 1;
 
@@ -85,6 +89,10 @@ impl Hook {
             HALT => Hook::Halt,
             _ => return None,
         })
+    }
+
+    pub fn ends_run(self) -> bool {
+        matches!(self, Hook::Error | Hook::Halt)
     }
 
     /// How many of its arguments a run reads, even if the function itself does not.

@@ -1,5 +1,7 @@
 //! Watches a run for what it does wrong.
 
+use std::collections::VecDeque;
+
 use hack_machine::{Machine, Stop};
 use hack_platform::os::Hook;
 
@@ -15,12 +17,15 @@ pub(crate) struct Faults {
     is_strict: bool,
     /// A call of `Sys.error` under way, and the cycle at which its time is up.
     pub dying: Option<(FaultReport, u64)>,
-    pub warning: Option<FaultReport>,
+    /// What the run has gone on from, and the user is yet to be told of.
+    pub findings: VecDeque<FaultReport>,
+    /// Whether any of those was a fault, and not a warning.
+    pub has_passed_fault: bool,
     has_warned: bool,
 }
 
 impl Faults {
-    pub fn new(is_strict: bool) -> Self {
+    pub fn new(is_strict: bool, _keeps_going: bool) -> Self {
         Self { is_strict, ..Self::default() }
     }
 
@@ -38,7 +43,7 @@ impl Faults {
         if !std::mem::replace(&mut self.has_warned, true) {
             let help =
                 "the run goes on as on the hardware, with no further warning; `--check` stops here";
-            self.warning = Some(report().into_warning(help));
+            self.findings.push_back(report().into_warning(help));
         }
         None
     }

@@ -21,6 +21,7 @@ mod report;
 mod round;
 mod session;
 mod stuck;
+pub mod values;
 
 pub use console::Console;
 pub use heap::live_blocks_table;

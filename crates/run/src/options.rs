@@ -36,6 +36,8 @@ pub struct Options {
     pub settings: Vec<Setting>,
     /// Whether any wild address is a fault and, on the VM interpreter, the heap is checked too.
     pub strict: bool,
+    /// Whether a `strict` run reports each faulty line once, and carries on.
+    pub keeps_going: bool,
     /// Whether the input is kept for `Session::recording`. Cycles then pass while a person takes
     /// time over a key, so that a replay has the pause.
     pub is_recorded: bool,

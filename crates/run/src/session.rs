@@ -91,7 +91,7 @@ impl Session {
             port,
             console: Console::new(matches!(input, Input::Text { echoed: true, .. })),
             keyboard: Keyboard::new(input, cycle_limit.is_some()),
-            faults: Faults::new(strict),
+            faults: Faults::new(strict, options.keeps_going),
             ending: Ending::new(options.loops, is_unbounded),
             camera: options.is_filmed.then(|| Camera::new(machine.screen(), clock_hz)),
         };
@@ -246,12 +246,17 @@ impl Session {
     /// Whether finished lines or a message wait to be taken.
     pub fn has_news(&self) -> bool {
         let Observers { console, faults, ending, .. } = &self.observers;
-        console.has_lines() || faults.warning.is_some() || ending.note.is_some()
+        console.has_lines() || !faults.findings.is_empty() || ending.note.is_some()
     }
 
-    /// The first use of a wild address, once.
-    pub fn take_warning(&mut self) -> Option<FaultReport> {
-        self.observers.faults.warning.take()
+    /// The next warning, or fault that the run has gone on from, once.
+    pub fn take_finding(&mut self) -> Option<FaultReport> {
+        self.observers.faults.findings.pop_front()
+    }
+
+    /// Whether the run has gone on from a fault.
+    pub fn has_passed_fault(&self) -> bool {
+        self.observers.faults.has_passed_fault
     }
 
     /// That the program is stuck in a loop or has run past its end, once.

@@ -225,6 +225,6 @@ fn no_keys_or_clicks_bring_a_fault() {
                 app.session.reset();
             }
         }
-        assert_eq!(app.session.take_warning(), None, "seed {seed}");
+        assert_eq!(app.session.take_finding(), None, "seed {seed}");
     }
 }

@@ -292,6 +292,10 @@ impl Machine for Cpu {
         FxBuildHasher.hash_one(self.program.words())
     }
 
+    fn cpu(&self) -> Option<&Cpu> {
+        Some(self)
+    }
+
     fn as_cpu(&mut self) -> Option<&mut Cpu> {
         Some(self)
     }

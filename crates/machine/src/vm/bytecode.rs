@@ -88,6 +88,8 @@ pub(super) struct Bytecode {
     pub boot: Option<usize>,
     /// The words that hold the statics past the book's 240.
     pub spare_statics: Range<usize>,
+    /// Each module's name, and which of all the statics are its own.
+    pub statics: Vec<(String, Range<usize>)>,
 }
 
 impl Bytecode {
@@ -103,6 +105,9 @@ impl Bytecode {
             missing: Vec::new(),
             boot: linked.boot(),
             spare_statics: SPARE_STATICS..SPARE_STATICS + spare,
+            statics: (program.modules.iter().zip(statics.windows(2)))
+                .map(|(module, ends)| (module.name.clone(), ends[0]..ends[1]))
+                .collect(),
         };
         for unit in &linked.units {
             code.add(&linked, unit, statics[unit.module]);
@@ -241,10 +246,15 @@ fn transfer(segment: Segment, index: u16, statics: usize) -> (Step, Step) {
         Segment::That => based(THAT),
         Segment::Pointer => cell(u16::from(THIS) + index),
         Segment::Temp => cell(TEMP.start + index),
-        Segment::Static => match usize::from(STATICS) + statics + usize::from(index) {
-            address if address < usize::from(STACK) => cell(address as u16),
-            address => cell((SPARE_STATICS + address - usize::from(STACK)) as u16),
-        },
+        Segment::Static => cell(static_cell(statics + usize::from(index))),
+    }
+}
+
+/// The address of a static, counted through all modules.
+pub(super) fn static_cell(number: usize) -> u16 {
+    match usize::from(STATICS) + number {
+        address if address < usize::from(STACK) => address as u16,
+        address => (SPARE_STATICS + address - usize::from(STACK)) as u16,
     }
 }
 

@@ -6,6 +6,7 @@
 mod blocks;
 mod bytecode;
 mod checker;
+mod inspect;
 mod memory_fault;
 mod run;
 mod state;
@@ -22,6 +23,7 @@ use hack_vm::{Program, Segment};
 
 use self::bytecode::{Bytecode, Step};
 use self::checker::Checker;
+pub use self::inspect::{NoValue, Trial};
 pub use self::memory_fault::{Access, BlockHistory, LiveBlocks, MemoryFault, Misuse};
 use self::state::VmState;
 use crate::stop::Reported;
@@ -245,6 +247,14 @@ impl Machine for Vm {
 
     fn live_blocks(&self) -> Option<Vec<LiveBlocks>> {
         self.checker.as_ref().map(|checker| checker.live_blocks(&self.code))
+    }
+
+    fn vm(&self) -> Option<&Vm> {
+        Some(self)
+    }
+
+    fn as_vm(&mut self) -> Option<&mut Vm> {
+        Some(self)
     }
 }
 
