@@ -3,6 +3,9 @@
 use std::collections::VecDeque;
 use std::str::FromStr;
 
+use hack_platform::key;
+use hack_source::did_you_mean;
+
 /// One key code, given to so many keyboard reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Press {
@@ -16,21 +19,32 @@ impl Press {
         self.reads -= reads;
         Press { code: self.code, reads }
     }
+
+    /// Reads `KEY:READS`.
+    fn parse(text: &str, named: impl Fn(&str) -> Option<u16>) -> Result<Self, String> {
+        let malformed = || format!("`{text}` is not a key and a number of reads, such as 32:5");
+        let (key, reads) = text.rsplit_once(':').ok_or_else(malformed)?;
+        let (key, reads) = (key.trim(), reads.trim().parse().map_err(|_| malformed())?);
+        let code = match key.parse::<i64>() {
+            Ok(code @ 0..=0x7FFF) => code as u16,
+            Ok(_) => return Err(format!("`{text}` needs a key code from 0 to 32767")),
+            Err(_) if key.is_empty() => return Err(malformed()),
+            Err(_) => named(key).ok_or_else(|| unknown_key(key))?,
+        };
+        Ok(Press { code, reads })
+    }
 }
 
-impl FromStr for Press {
-    type Err = String;
-
-    /// Reads `CODE:READS`.
-    fn from_str(text: &str) -> Result<Self, String> {
-        let press = text.split_once(':').and_then(|(code, reads)| {
-            let code = code.trim().parse().ok().filter(|&code: &u16| (code as i16) >= 0)?;
-            Some(Press { code, reads: reads.trim().parse().ok()? })
-        });
-        press.ok_or_else(|| {
-            format!("`{}` is not a key code and a number of reads, such as 32:5", text.trim())
-        })
+fn unknown_key(name: &str) -> String {
+    if let Some(code) = key::code(name) {
+        return format!("a key's code is needed here: for `{name}`, write {code}");
     }
+    let names: Vec<String> = key::names().collect();
+    let help = match did_you_mean(name, names.iter().map(String::as_str)) {
+        Some(meant) => format!("did you mean `{meant}`?"),
+        None => "give a code, one character, or a name such as left, space, enter or none".into(),
+    };
+    format!("no key is called `{name}`; {help}")
 }
 
 /// What the keyboard gives, read after read.
@@ -38,6 +52,15 @@ impl FromStr for Press {
 pub struct Keys(VecDeque<Press>);
 
 impl Keys {
+    /// Reads `KEY:READS,KEY:READS,...`. A key is a code, or a name that `named` knows.
+    pub fn parse(text: &str, named: impl Fn(&str) -> Option<u16>) -> Result<Self, String> {
+        let mut keys = Keys::default();
+        for press in text.split(',').map(str::trim).filter(|press| !press.is_empty()) {
+            keys.push(Press::parse(press, &named)?);
+        }
+        Ok(keys)
+    }
+
     pub fn presses(&self) -> impl ExactSizeIterator<Item = Press> {
         self.0.iter().copied()
     }
@@ -99,13 +122,9 @@ impl FromIterator<(u16, u64)> for Keys {
 impl FromStr for Keys {
     type Err = String;
 
-    /// Reads `CODE:READS,CODE:READS,...`.
+    /// Takes codes, and the names of [`key::code`].
     fn from_str(text: &str) -> Result<Self, String> {
-        let mut keys = Keys::default();
-        for press in text.split(',').filter(|press| !press.trim().is_empty()) {
-            keys.push(press.parse()?);
-        }
-        Ok(keys)
+        Self::parse(text, key::code)
     }
 }
 
@@ -119,8 +138,15 @@ mod tests {
     }
 
     #[test]
+    fn a_name_is_its_code_and_a_digit_is_a_code() {
+        let named = "left:5, Space :1,q:2,1:1,digit1:1,::3,none:9".parse::<Keys>();
+        assert_eq!(named.unwrap(), "130:5,32:1,81:2,1:1,49:1,58:3,0:9".parse().unwrap());
+        assert!("lefft:5".parse::<Keys>().unwrap_err().ends_with("did you mean `left`?"));
+    }
+
+    #[test]
     fn a_bad_press_is_quoted() {
-        for bad in ["32", "a:1", "32:-1", "40000:1"] {
+        for bad in ["32", ":1", "left", "32:-1", "40000:1"] {
             assert!(format!("0:1,{bad}").parse::<Keys>().unwrap_err().contains(bad));
         }
     }

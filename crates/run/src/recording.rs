@@ -106,7 +106,7 @@ impl Recording {
             "build" => self.build = Some(u64::from_str_radix(value, 16).map_err(not_a_number)?),
             "cycles" => self.cycles = Some(value.parse().map_err(not_a_number)?),
             "set" => self.settings.push(value.parse()?),
-            "keys" => self.keys.extend(value.parse::<Keys>()?.presses()),
+            "keys" => self.keys.extend(Keys::parse(value, |_| None)?.presses()),
             _ => return Err("expected `build`, `cycles`, `set`, `keys` or `replies`".into()),
         }
         Ok(())
