@@ -12,7 +12,7 @@ mod variables;
 pub use assembler::{Assembly, assemble};
 pub use binary::{disassemble, read_hack, write_hack};
 pub use instruction::{Comp, Compute, Dest, Jump};
-pub use listing::{Line, Listing, ListingError, predefined};
+pub use listing::{Line, Listing, ListingError, Symbol, SymbolKind, predefined, predefined_names};
 
 /// What a back end makes of a program. It may be too large for the ROM.
 #[derive(Clone, Debug, Default)]
