@@ -20,13 +20,12 @@ pub struct Setting {
     pub(crate) value: u16,
 }
 
-impl FromStr for Setting {
-    type Err = String;
-
-    /// Reads `ADDRESS=VALUE`.
-    fn from_str(text: &str) -> Result<Self, String> {
+impl Setting {
+    /// Reads `ADDRESS=VALUE`. An address is a number, or a name that `named` knows.
+    fn parse(text: &str, named: impl Fn(&str) -> Option<u16>) -> Result<Self, String> {
         let (address, value) = text.split_once('=').ok_or("give ADDRESS=VALUE, such as 8000=-5")?;
-        let address = address.trim().parse().ok().filter(|&address| address <= KEYBOARD);
+        let number = address.trim().parse().ok().filter(|&address| address <= KEYBOARD);
+        let address = number.or_else(|| named(address.trim()));
         let value = value.trim().parse().ok().filter(|value| (-32768..=65535).contains(value));
         Ok(Self {
             address: address.ok_or(format!("the address must be from 0 to {KEYBOARD}"))?,
@@ -34,6 +33,15 @@ impl FromStr for Setting {
                 .map(|value: i32| value as u16)
                 .ok_or("the value must be from -32768 to 65535")?,
         })
+    }
+}
+
+impl FromStr for Setting {
+    type Err = String;
+
+    /// Takes numbers, and the assembler's predefined symbols, as in `R0=3`.
+    fn from_str(text: &str) -> Result<Self, String> {
+        Self::parse(text, hack_asm::predefined)
     }
 }
 
@@ -105,7 +113,7 @@ impl Recording {
         match name {
             "build" => self.build = Some(u64::from_str_radix(value, 16).map_err(not_a_number)?),
             "cycles" => self.cycles = Some(value.parse().map_err(not_a_number)?),
-            "set" => self.settings.push(value.parse()?),
+            "set" => self.settings.push(Setting::parse(value, |_| None)?),
             "keys" => self.keys.extend(Keys::parse(value, |_| None)?.presses()),
             _ => return Err("expected `build`, `cycles`, `set`, `keys` or `replies`".into()),
         }
@@ -172,6 +180,13 @@ mod tests {
         replies[0] = (0..200_000u64).map(|it| ((it * 31) as u16, 1 + it % 7)).collect();
         let packed = recording.to_string();
         assert!(packed.len() < 5000 && parse(&packed) == Ok(recording));
+    }
+
+    #[test]
+    fn a_setting_takes_a_symbol_and_a_recording_only_numbers() {
+        assert_eq!("THAT = -3".parse(), Ok(Setting { address: 4, value: -3i16 as u16 }));
+        assert!(parse("hack-recording 1\nset R0=3").unwrap_err().contains("from 0 to 24576"));
+        assert!(parse("hack-recording 1\nkeys up:3").unwrap_err().contains("write 131"));
     }
 
     #[test]
