@@ -62,8 +62,6 @@ pub(super) enum Step {
     End,
     /// What `Sys.init` returns to.
     Halt,
-    /// Stands in for a step that has a breakpoint.
-    Break,
 }
 
 /// A function, or the commands before a module's first.

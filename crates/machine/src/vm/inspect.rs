@@ -97,7 +97,7 @@ impl Trial<'_> {
         (state.ram[ARG], state.ram[LCL], state.ram[SP]) = (base, top as u16, top as u16);
         (state.pc, state.returns) = (function.start, vec![halt]);
         loop {
-            let exit = state.sprint(&code.steps, steps_left);
+            let exit = state.advance(&code.steps, steps_left);
             let hook = || code.function_at(state.pc).and_then(|function| function.hook);
             match exit {
                 _ if code.steps[state.pc as usize] == Step::Halt => break,

@@ -8,10 +8,14 @@ mod bytecode;
 mod checker;
 mod inspect;
 mod memory_fault;
+mod phrases;
+mod route;
 mod run;
+mod sprint;
 mod state;
 mod strict;
 mod suspects;
+mod watches;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
@@ -25,7 +29,9 @@ use self::bytecode::{Bytecode, Step};
 use self::checker::Checker;
 pub use self::inspect::{NoValue, Trial};
 pub use self::memory_fault::{Access, BlockHistory, LiveBlocks, MemoryFault, Misuse};
+use self::route::Route;
 use self::state::VmState;
+use self::watches::Watches;
 use crate::stop::Reported;
 use crate::{Call, InputLog, Machine, Snapshot, Stale, Stop, StopAt, snapshot};
 
@@ -63,10 +69,8 @@ pub struct Vm {
     classes: Vec<Arc<ClassVariables>>,
     mode: Mode,
     clock_hz: u64,
-    /// The steps, with [`Step::Break`] at each breakpoint, if there is any.
-    with_breaks: Option<Vec<Step>>,
-    /// In order.
-    watches: Vec<u16>,
+    route: Route,
+    watches: Watches,
     state: VmState,
     checker: Option<Checker>,
     progress: Progress,
@@ -77,14 +81,15 @@ impl Vm {
     /// Loads `program`, to start in `Sys.init` or, with none, at its first command. It fails on
     /// [`link_errors`](hack_vm::link_errors), and on some 33,000 statics.
     pub fn new(program: &Program, mode: Mode, clock_hz: u64) -> Result<Self, Vec<Diagnostic>> {
+        let code = Bytecode::new(program)?;
         let mut vm = Vm {
             stop_at: StopAt::default(),
-            code: Bytecode::new(program)?,
+            route: Route::new(&code),
+            code,
             classes: program.classes(),
             mode,
             clock_hz,
-            with_breaks: None,
-            watches: Vec::new(),
+            watches: Watches::default(),
             state: VmState::default(),
             checker: None,
             progress: Progress::default(),
@@ -152,16 +157,11 @@ impl Machine for Vm {
     }
 
     fn set_breakpoints(&mut self, positions: &[u32]) {
-        self.with_breaks = None;
-        for &position in positions.iter().filter(|&&it| (it as usize) < self.code.steps.len()) {
-            let steps = self.with_breaks.get_or_insert_with(|| self.code.steps.clone());
-            steps[position as usize] = Step::Break;
-        }
+        self.route.set_breakpoints(positions);
     }
 
     fn set_watches(&mut self, addresses: &[u16]) {
-        addresses.clone_into(&mut self.watches);
-        self.watches.sort_unstable();
+        self.watches.set(addresses);
     }
 
     fn reset(&mut self) {

@@ -4,34 +4,32 @@ use hack_platform::device::Request;
 use hack_platform::{ADDRESS_MASK, ARG, HEAP, KEYBOARD, SP, STACK};
 
 use super::bytecode::Step;
+use super::phrases::LONGEST;
+use super::sprint::{Allowance, sprint};
 use super::state::Exit;
 use super::{Mode, Vm, strict};
 use crate::stop::Reported;
-use crate::{Fault, Machine, Stop};
+use crate::{Fault, Machine, Press, Stop};
 
 impl Vm {
     pub(super) fn drive(&mut self, cycles: u64) -> Stop {
         let mut left = cycles.min(u64::MAX - self.progress.cycles);
         let end = self.progress.cycles + left;
-        let may_sprint = self.mode == Mode::Run && self.watches.is_empty();
         let (stop, is_past_cause) = loop {
             if let Some((address, is_past_cause)) = self.progress.written.take() {
                 break (Stop::Written(address), is_past_cause);
             }
             let waited = self.progress.waiting.min(left);
             (self.progress.waiting, left) = (self.progress.waiting - waited, left - waited);
+            if left >= LONGEST as u64 {
+                self.sprint(&mut left);
+            }
             if left == 0 {
                 break (Stop::Limit, false);
             }
-            let pc = self.state.pc as usize;
-            let is_break = self.with_breaks.as_ref().is_some_and(|steps| steps[pc] == Step::Break);
+            let is_break = self.route.has_breakpoint(self.state.pc);
             let stop = if is_break && self.progress.reported.is_news(Reported::Breakpoint) {
                 Some(Stop::Breakpoint)
-            } else if may_sprint && !is_break {
-                let steps = self.with_breaks.as_ref().unwrap_or(&self.code.steps);
-                let before = left;
-                let exit = self.state.sprint(steps, &mut left);
-                self.after_sprint(exit, left < before, &mut left)
             } else {
                 self.step(&mut left)
             };
@@ -42,6 +40,20 @@ impl Vm {
         };
         (self.progress.cycles, self.progress.is_past_cause) = (end - left, is_past_cause);
         stop
+    }
+
+    fn sprint(&mut self, left: &mut u64) {
+        let key =
+            if self.stop_at.key_read { Press { code: 0, reads: 0 } } else { self.input.upcoming() };
+        let mut allowance = Allowance { steps: *left, key };
+        let Vm { state, route, watches, .. } = self;
+        if self.mode == Mode::Run {
+            sprint(state, &route.ops, watches, &mut allowance, ());
+        }
+        self.input.consume(key.reads - allowance.key.reads);
+        if std::mem::replace(left, allowance.steps) > *left {
+            self.progress.reported = Reported::Nothing;
+        }
     }
 
     /// Runs one step, with the checks of the mode and the watches.
@@ -58,7 +70,7 @@ impl Vm {
         let (pc, mut unspent) = (self.state.pc, 1);
         let watched = if self.watches.is_empty() { None } else { self.watched_target() };
         let exit = self.state.advance(&self.code.steps, &mut unspent);
-        let stop = self.after_sprint(exit, unspent == 0, &mut unspent);
+        let stop = self.after_advance(exit, unspent == 0, &mut unspent);
         if unspent == 0 {
             *left -= 1;
             self.progress.written = watched.map(|address| (address, self.state.pc == pc + 1));
@@ -69,12 +81,9 @@ impl Vm {
     /// The lowest watched word that the next step writes.
     fn watched_target(&self) -> Option<u16> {
         let writes = self.state.writes(self.code.steps[self.state.pc as usize]);
-        let answered = self.next_request().map(Request::written);
-        let is_written = |&it: &u16| {
-            writes.iter().any(|words| words.contains(&it.into()))
-                || answered.is_some_and(|words| words.contains(&it))
-        };
-        self.watches.iter().copied().find(is_written)
+        let answered = self.next_request().into_iter().flat_map(Request::written);
+        let words = writes.into_iter().chain(answered.map(|it| it.into()..u32::from(it) + 1));
+        words.filter_map(|words| self.watches.lowest_in(words)).min()
     }
 
     /// The request that the next step makes, if requests are answered.
@@ -90,7 +99,7 @@ impl Vm {
 
     /// Runs at most one more step.
     #[inline(always)]
-    fn after_sprint(&mut self, exit: Exit, has_moved: bool, left: &mut u64) -> Option<Stop> {
+    fn after_advance(&mut self, exit: Exit, has_moved: bool, left: &mut u64) -> Option<Stop> {
         if has_moved {
             self.progress.reported = Reported::Nothing;
         }

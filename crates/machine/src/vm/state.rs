@@ -36,7 +36,7 @@ impl<T, I: Into<u16>> std::ops::IndexMut<I> for Words<T> {
 /// Why the plain steps have ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Exit {
-    /// The budget is spent, or a [`Step::Break`] is next.
+    /// The budget is spent.
     Spent,
     /// A function with a hook has been entered.
     Hooked,
@@ -61,12 +61,6 @@ pub(super) struct VmState {
 }
 
 impl VmState {
-    /// [`VmState::advance`] with the host's registers to itself, for a long run.
-    #[inline(never)]
-    pub fn sprint(&mut self, steps: &[Step], budget: &mut u64) -> Exit {
-        self.advance(steps, budget)
-    }
-
     /// Runs plain steps while `budget` lasts, and takes them off it. A step that cannot be run
     /// changes nothing.
     #[inline(always)]
@@ -214,7 +208,6 @@ impl VmState {
                         word!(register) = word!(frame - FRAME_WORDS + u16::from(register));
                     }
                 }
-                Step::Break => break Exit::Spent,
                 Step::CallMissing(_) | Step::Delay | Step::RunOn | Step::End | Step::Halt => {
                     break Exit::Unusual;
                 }

@@ -165,3 +165,31 @@ fn a_watched_word_is_seen_however_its_address_got_into_a() {
         assert_eq!(cpu.run(100), Stop::Written(word));
     }
 }
+
+/// A run of one cycle is never a sprint.
+#[test]
+fn the_vm_sprints_to_the_same_writes_and_breakpoints_as_it_steps_to() {
+    for (seed, mode) in (0..200).zip([Mode::Run, Mode::Checked].into_iter().cycle()) {
+        let mut random = Random::seed_from_u64(seed);
+        let areas = [0..20, 256..300, 256..300, 2048..2070, 32768..32840];
+        let watches: Vec<u16> = (0..random.random_range(1..4))
+            .map(|_| areas.choose(&mut random).cloned().map(|it| random.random_range(it)).unwrap())
+            .collect();
+        let breakpoints = [(); 2].map(|()| random.random_range(0..120));
+        let [stepped, sprinted] = [1, 3000].map(|leg| {
+            let mut vm = vm(mode);
+            vm.input_mut().play((0..100).map(|turn| (turn * 5, 1)).collect());
+            vm.set_breakpoints(&[3, 9, 30]);
+            vm.set_watches(&[16, 263]);
+            vm.set_breakpoints(&breakpoints);
+            vm.set_watches(&watches);
+            let mut stops = Vec::new();
+            while vm.cycles() < 3000 {
+                let stop = vm.run(leg.min(3000 - vm.cycles()));
+                stops.extend((stop != Stop::Limit).then(|| moment(stop, &vm)));
+            }
+            (stops, vm.ram().to_vec())
+        });
+        assert!(stepped == sprinted, "seed {seed}");
+    }
+}
