@@ -154,6 +154,22 @@ pub struct FunctionVariables {
     /// A method's first is `this`.
     pub arguments: Vec<Variable>,
     pub locals: Vec<Variable>,
+    /// A type or `void`.
+    pub result: String,
+    /// Whether it is a method or a constructor.
+    pub has_object: bool,
+    /// In the order of their commands.
+    pub statements: Vec<StatementStart>,
+}
+
+/// Where a Jack statement begins in its function's VM code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StatementStart {
+    /// How many of the function's commands come before it, labels aside.
+    pub step: u32,
+    pub span: Span,
+    /// The nearest statement that always begins before it: the one above it, or the one it is in.
+    pub after: Option<Span>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! From a checked class to VM code, command for command as the course's Java compiler writes it.
 
+use hack_asm::debug::StatementStart;
 use hack_platform::os;
 use hack_source::Span;
 use hack_vm::{Command, Op, Segment};
@@ -8,14 +9,18 @@ use crate::resolve::{Names, Receiver, Scope, Slot};
 use crate::syntax::ast::*;
 use crate::syntax::literal::{self, LARGEST};
 
-pub fn class(class: &Names<'_>) -> Vec<Command> {
+/// The commands, and where the statements of each subroutine start.
+pub fn class(class: &Names<'_>) -> (Vec<Command>, Vec<Vec<StatementStart>>) {
     let mut commands = Vec::new();
-    for scope in class.scopes() {
-        let mut writer = Writer { scope, ifs: 0, whiles: 0, commands: &mut commands };
+    let write = |scope| {
+        let (commands, starts) = (&mut commands, Vec::new());
+        let mut writer = Writer { scope, ifs: 0, whiles: 0, commands, steps: 0, starts };
         writer.prologue();
-        scope.subroutine.body.iter().for_each(|body| writer.statements(&body.statements));
-    }
-    commands
+        scope.subroutine.body.iter().for_each(|body| writer.statements(&body.statements, None));
+        writer.starts
+    };
+    let starts = class.scopes().map(write).collect();
+    (commands, starts)
 }
 
 /// Writes one subroutine.
@@ -24,11 +29,17 @@ struct Writer<'a, 'b> {
     ifs: usize,
     whiles: usize,
     commands: &'b mut Vec<Command>,
+    /// The subroutine's commands so far, labels aside.
+    steps: u32,
+    starts: Vec<StatementStart>,
 }
 
 impl<'a> Writer<'a, '_> {
     fn emit(&mut self, span: Span, ops: impl IntoIterator<Item = Op>) {
-        self.commands.extend(ops.into_iter().map(|op| Command { op, span }));
+        for op in ops {
+            self.steps += u32::from(!matches!(op, Op::Label(_)));
+            self.commands.push(Command { op, span });
+        }
     }
 
     fn prologue(&mut self) {
@@ -46,16 +57,19 @@ impl<'a> Writer<'a, '_> {
         }
     }
 
-    fn statements(&mut self, statements: &'a [Statement<'a>]) {
+    fn statements(&mut self, statements: &'a [Statement<'a>], within: Option<Span>) {
+        let mut previous = within;
         for Statement { span, action } in statements {
+            let after = previous.replace(*span);
+            self.starts.push(StatementStart { step: self.steps, span: *span, after });
             match action {
                 Action::Let { target, index, value } => {
                     self.assignment(*span, *target, index.as_ref(), value)
                 }
                 Action::If { condition, then, otherwise } => {
-                    self.choice(condition, then, otherwise.as_deref())
+                    self.choice(*span, condition, then, otherwise.as_deref())
                 }
-                Action::While { condition, body } => self.repetition(condition, body),
+                Action::While { condition, body } => self.repetition(*span, condition, body),
                 Action::Do(call) => {
                     self.call(call);
                     self.emit(*span, [Op::Pop(Segment::Temp, 0)]);
@@ -94,6 +108,7 @@ impl<'a> Writer<'a, '_> {
 
     fn choice(
         &mut self,
+        whole: Span,
         condition: &'a Expression<'a>,
         then: &'a [Statement<'a>],
         otherwise: Option<&'a [Statement<'a>]>,
@@ -104,21 +119,26 @@ impl<'a> Writer<'a, '_> {
             ["IF_TRUE", "IF_FALSE", "IF_END"].map(|stem| move || format!("{stem}{number}"));
         self.expression(condition);
         self.emit(span, [Op::IfGoto(taken()), Op::Goto(skipped()), Op::Label(taken())]);
-        self.statements(then);
+        self.statements(then, Some(whole));
         let Some(otherwise) = otherwise else { return self.emit(span, [Op::Label(skipped())]) };
         self.emit(span, [Op::Goto(end()), Op::Label(skipped())]);
-        self.statements(otherwise);
+        self.statements(otherwise, Some(whole));
         self.emit(span, [Op::Label(end())]);
     }
 
-    fn repetition(&mut self, condition: &'a Expression<'a>, body: &'a [Statement<'a>]) {
+    fn repetition(
+        &mut self,
+        whole: Span,
+        condition: &'a Expression<'a>,
+        body: &'a [Statement<'a>],
+    ) {
         let (number, span) = (self.whiles, condition.span());
         self.whiles += 1;
         let (test, end) = (format!("WHILE_EXP{number}"), format!("WHILE_END{number}"));
         self.emit(span, [Op::Label(test.clone())]);
         self.expression(condition);
         self.emit(span, [Op::Not, Op::IfGoto(end.clone())]);
-        self.statements(body);
+        self.statements(body, Some(whole));
         self.emit(span, [Op::Goto(test), Op::Label(end)]);
     }
 

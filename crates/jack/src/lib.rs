@@ -113,11 +113,14 @@ fn compile_units(
     let mut users: Vec<_> = (units.iter().zip(names.iter().copied().zip(&mut reports)))
         .filter_map(|(unit, class)| (unit.origin == Origin::User).then_some(class))
         .collect();
-    let module = |(unit, names): (&Unit<'_>, &&Names<'_>)| Module {
-        name: unit.name.to_owned(),
-        commands: codegen::class(names),
-        built_in: unit.origin == Origin::Os,
-        variables: Some(Arc::new(variables::of(names))),
+    let module = |(unit, names): (&Unit<'_>, &&Names<'_>)| {
+        let (commands, starts) = codegen::class(names);
+        Module {
+            name: unit.name.to_owned(),
+            commands,
+            built_in: unit.origin == Origin::Os,
+            variables: Some(Arc::new(variables::of(names, starts))),
+        }
     };
     let (modules, ()) = rayon::join(
         || units.par_iter().zip(&names).map(module).collect(),

@@ -166,7 +166,7 @@ impl InputLog {
     }
 
     /// Whether only [`InputLog::hold`] or [`InputLog::play`] can change the key.
-    pub(crate) fn is_held(&self) -> bool {
+    pub fn is_held(&self) -> bool {
         self.held.is_some() && self.keys.future.first().is_none()
     }
 

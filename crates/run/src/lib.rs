@@ -28,5 +28,6 @@ pub use heap::live_blocks_table;
 pub use observer::End;
 pub use options::{Input, Options};
 pub use recording::{Recording, Setting};
+pub use repeat::RepeatFinder;
 pub use report::FaultReport;
 pub use session::{Session, Status};

@@ -31,7 +31,7 @@ impl KeptState {
 }
 
 #[derive(Default)]
-pub(crate) struct RepeatFinder {
+pub struct RepeatFinder {
     kept: KeptState,
     states: u64,
     /// How many states the round has, once it is found.

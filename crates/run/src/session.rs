@@ -120,7 +120,8 @@ impl Session {
     }
 
     /// Runs up to `cycles` more cycles; with `until_key_read`, only until the keyboard is read. It
-    /// also returns after work on the disk, of which a slice could hold hours.
+    /// also returns at a breakpoint or a watched word, and after work on the disk, of which a slice
+    /// could hold hours.
     pub fn run(&mut self, cycles: u64, until_key_read: bool, tracer: &mut dyn Tracer) -> Status {
         let slice_end = self.machine.cycles().saturating_add(cycles);
         let reads = self.machine.input().reads();
@@ -135,8 +136,9 @@ impl Session {
             } else {
                 let until = slice_end.min(limit.unwrap_or(u64::MAX));
                 let stop_at = StopAt { key_read: until_key_read, ..StopAt::default() };
-                self.run_leg(Leg { until, stop_at }, tracer);
-                if self.observers.port.as_mut().is_some_and(|it| std::mem::take(&mut it.was_slow)) {
+                let is_trapped = self.run_leg(Leg { until, stop_at }, tracer);
+                let port = self.observers.port.as_mut();
+                if port.is_some_and(|it| std::mem::take(&mut it.was_slow)) || is_trapped {
                     break;
                 }
             }
@@ -144,7 +146,8 @@ impl Session {
         self.status
     }
 
-    fn run_leg(&mut self, mut leg: Leg, tracer: &mut dyn Tracer) {
+    /// Tells whether it has ended at a breakpoint or a watched word.
+    fn run_leg(&mut self, mut leg: Leg, tracer: &mut dyn Tracer) -> bool {
         let machine = &mut *self.machine;
         self.observers.each().for_each(|observer| observer.prepare(machine, &mut leg));
         machine.set_stop_at(leg.stop_at);
@@ -158,6 +161,7 @@ impl Session {
         if let (Stop::Request(request), Some(port)) = (&stop, &self.observers.port) {
             self.observers.keyboard.is_request_in_vain = port.is_in_vain(request.operation);
         }
+        let is_trapped = matches!(stop, Stop::Breakpoint | Stop::Written(_));
         // All hear of a stop, and at most one has a verdict on it.
         let verdicts = self.observers.each().map(|observer| observer.observe(machine, &stop));
         match verdicts.fold(None, Option::or) {
@@ -173,6 +177,7 @@ impl Session {
                 self.finish(end);
             }
         }
+        is_trapped
     }
 
     /// Goes round an idle loop, which the CPU does at no cost and to the exact state.
@@ -190,11 +195,20 @@ impl Session {
         self.status = Status::Ended;
     }
 
+    /// Takes back the run's end or its wait, for a machine that has been changed from outside.
+    pub fn carry_on(&mut self) {
+        (self.status, self.end, self.observers.faults.dying) = (Status::Running, None, None);
+    }
+
+    /// Whether the keys are a person's, and not those of a list, a recording or a text.
+    pub fn is_live(&self) -> bool {
+        matches!(self.observers.keyboard.input, Input::Live)
+    }
+
     /// Holds a key down (0 for none). It has no effect unless the input is [`Input::Live`].
     pub fn set_key(&mut self, code: u16) {
-        let input = self.machine.input_mut();
-        if matches!(self.observers.keyboard.input, Input::Live) && code != input.key() {
-            input.hold(code);
+        if self.is_live() && code != self.machine.input().key() {
+            self.machine.input_mut().hold(code);
             if self.status == Status::Idle {
                 self.status = Status::Running;
             }
@@ -219,6 +233,11 @@ impl Session {
 
     pub fn machine(&self) -> &dyn Machine {
         &*self.machine
+    }
+
+    /// The observers hear nothing of what is done to it.
+    pub fn machine_mut(&mut self) -> &mut dyn Machine {
+        &mut *self.machine
     }
 
     /// None if requests go unanswered.

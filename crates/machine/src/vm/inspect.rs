@@ -22,9 +22,9 @@ impl Vm {
         self.state.returns.iter().rev().copied()
     }
 
-    /// Whether the cycles of a `Sys.wait` are passing.
-    pub fn is_waiting(&self) -> bool {
-        self.progress.waiting > 0
+    /// The cycles of a `Sys.wait` that must pass before the next step.
+    pub fn waiting(&self) -> u64 {
+        self.progress.waiting
     }
 
     /// The position of each of the program's commands; of a label, that of the next step.
