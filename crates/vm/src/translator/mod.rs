@@ -20,7 +20,7 @@ use self::symbols::Symbols;
 use self::writer::Writer;
 use crate::flow::{Flow, growth_to_next_label};
 use crate::link::{Head, Linked, Unit};
-use crate::{Op, Program, Segment, delay_routine};
+use crate::{NamedStatic, Op, Program, Segment, StaticAddresses, delay_routine};
 
 /// What a call of our own `Sys.wait` takes in this mapping, apart from the tuned routine.
 const WAIT_OVERHEAD: u32 = 264;
@@ -30,11 +30,27 @@ const MOST_UNROLLED_LOCALS: u16 = 8;
 /// Translates `program` for a computer that runs at `clock_hz`. The result may be too large for
 /// the ROM. It fails on [`link_errors`](crate::link_errors) and on more than 240 statics.
 pub fn translate(program: &Program, clock_hz: u64) -> Result<Compiled, Vec<Diagnostic>> {
+    translate_naming(program, clock_hz, &[]).map(|(compiled, _)| compiled)
+}
+
+/// As [`translate`], and tells where the `named` statics are.
+pub fn translate_naming(
+    program: &Program,
+    clock_hz: u64,
+    named: &[NamedStatic],
+) -> Result<(Compiled, StaticAddresses), Vec<Diagnostic>> {
     let linked = Linked::new(program)?;
     let flows = linked.used();
     let kept: Vec<(usize, &Flow)> =
         flows.iter().enumerate().filter_map(|(at, flow)| Some((at, flow.as_ref()?))).collect();
     let statics = used_statics(&linked, &kept)?;
+    let find = |it: &NamedStatic| {
+        let is_it = |&(module, index): &(usize, u16)| {
+            index == it.index && program.modules[module].name == it.module
+        };
+        statics.iter().copied().find(is_it)
+    };
+    let preset: Vec<_> = named.iter().filter(|it| it.is_preset).filter_map(find).collect();
 
     let mut translator = Translator {
         linked: &linked,
@@ -51,7 +67,7 @@ pub fn translate(program: &Program, clock_hz: u64) -> Result<Compiled, Vec<Diagn
             .insert(at, translator.out.add_function(linked.name(&linked.units[at])));
     }
     if linked.boot().is_some() {
-        translator.start_up(&statics);
+        translator.start_up(&statics, &preset);
     }
     for &(at, flow) in &kept {
         translator.unit(at, flow);
@@ -63,7 +79,16 @@ pub fn translate(program: &Program, clock_hz: u64) -> Result<Compiled, Vec<Diagn
         translator.halt();
     }
     translator.write_routines();
-    Ok(translator.out.finish())
+    let mut cell = |(module, index)| translator.static_cell(module, index);
+    let cells: Vec<Option<Line>> = named.iter().map(|it| find(it).map(&mut cell)).collect();
+    let compiled = translator.out.finish();
+    let symbols = if named.is_empty() { Vec::new() } else { compiled.listing.symbols() };
+    let address = |cell| {
+        let Some(Line::Symbol(name)) = cell else { return None };
+        symbols.iter().find(|it| it.name == name).map(|it| it.value)
+    };
+    let addresses = cells.into_iter().map(address).collect();
+    Ok((compiled, addresses))
 }
 
 /// Each static that the kept code names, as a module and an index, in order.
@@ -111,13 +136,14 @@ struct Translator<'a> {
 }
 
 impl<'a> Translator<'a> {
-    fn start_up(&mut self, statics: &[(usize, u16)]) {
+    fn start_up(&mut self, statics: &[(usize, u16)], preset: &[(usize, u16)]) {
         let start_up = self.out.add_function("(start-up)".to_owned());
         self.out.enter(start_up, None, Unwind::Root);
         self.out.comment("start-up: zero the statics, set SP and call Sys.init");
         for &(module, index) in statics {
             let cell = self.static_cell(module, index);
-            self.out.with(cell, "M=0");
+            // A preset static is still named here, so that all keep their addresses.
+            self.out.with(cell, if preset.contains(&(module, index)) { "M=M" } else { "M=0" });
         }
         self.out.with(Line::Number(STACK), "D=A @SP M=D");
         self.call(os::INIT, 0);
