@@ -17,7 +17,7 @@ mod selection;
 mod start;
 
 use hack_source::{Diagnostic, FileId, Sources};
-use hack_vm::Program;
+use hack_vm::{NamedStatic, Program};
 
 pub use built_in::BuiltIn;
 pub use hack_assets::{File, MANIFEST};
@@ -50,6 +50,7 @@ pub struct Build<'a> {
     counts: Option<hack_opt::Counts>,
     /// Where the manifest's counts are from.
     counts_file: Option<FileId>,
+    named: Vec<NamedStatic>,
 }
 
 impl<'a> Build<'a> {
@@ -61,12 +62,18 @@ impl<'a> Build<'a> {
             is_library: false,
             counts: None,
             counts_file: None,
+            named: Vec::new(),
         }
     }
 
     /// A build whose VM code is written out for any caller, so that every asset keeps its data.
     pub fn of_library(os: &'a Os) -> Self {
         Self { is_library: true, ..Self::new(os) }
+    }
+
+    /// Makes later ROMs keep these statics, and list them in [`Rom::named`].
+    pub fn name_statics(&mut self, named: Vec<NamedStatic>) {
+        self.named = named;
     }
 
     /// Whether `file` is not one of the OS's.

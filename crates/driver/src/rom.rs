@@ -9,7 +9,7 @@ use hack_asm::{Compiled, Listing};
 use hack_opt::{Goal, Optimised};
 use hack_platform::ROM_WORDS;
 use hack_source::Diagnostic;
-use hack_vm::Program;
+use hack_vm::{NamedStatic, Program, StaticAddresses};
 
 use crate::definitions::definitions;
 use crate::{Build, Failed, start};
@@ -49,11 +49,13 @@ pub struct Rom {
     pub words: Vec<u16>,
     pub listing: Listing,
     pub map: Arc<DebugMap>,
+    /// Those of [`Build::name_statics`], each with its address unless no code uses it.
+    pub named: Vec<(NamedStatic, Option<u16>)>,
 }
 
 impl Rom {
     pub fn new(words: Vec<u16>, Compiled { listing, map }: Compiled) -> Self {
-        Self { words, listing, map: Arc::new(map) }
+        Self { words, listing, map: Arc::new(map), named: Vec::new() }
     }
 }
 
@@ -73,7 +75,7 @@ impl From<Failed> for RomError {
 impl Build<'_> {
     pub fn rom(&mut self, program: &Program, options: &Options) -> Result<Rom, RomError> {
         self.diagnostics.extend(start::check(program));
-        let mut compiled = self.compile(program, options)?;
+        let (mut compiled, addresses) = self.compile(program, options)?;
         compiled.map.definitions = definitions(program, &compiled.map);
         compiled.map.classes = program.classes();
         let size = compiled.listing.word_count();
@@ -82,7 +84,8 @@ impl Build<'_> {
         }
         let words =
             compiled.listing.words().map_err(|error| Some(Diagnostic::error(error.to_string())));
-        Ok(Rom::new(self.keep(words)?, compiled))
+        let named = self.named.iter().cloned().zip(addresses).collect();
+        Ok(Rom { named, ..Rom::new(self.keep(words)?, compiled) })
     }
 
     /// The optimiser's form of the program, as text.
@@ -91,10 +94,14 @@ impl Build<'_> {
         self.keep(text.ok_or(Some(Diagnostic::error("the standard mapping has no IR"))))
     }
 
-    fn compile(&mut self, program: &Program, options: &Options) -> Result<Compiled, Failed> {
+    fn compile(
+        &mut self,
+        program: &Program,
+        options: &Options,
+    ) -> Result<(Compiled, StaticAddresses), Failed> {
         match self.optimise(program, options) {
-            Some(optimised) => Ok(optimised.compiled),
-            None => self.standard(program, options),
+            Some(optimised) => Ok((optimised.compiled, optimised.named)),
+            None => self.keep(hack_vm::translate_naming(program, options.clock_hz, &self.named)),
         }
     }
 
@@ -112,6 +119,7 @@ impl Build<'_> {
                 goal,
                 counts: self.counts.as_ref(),
                 is_tight: self.counts_file.is_some(),
+                named: &self.named,
             },
         );
         self.diagnostics.extend(match &result {
@@ -119,10 +127,6 @@ impl Build<'_> {
             Err(declined) => declined.note(),
         });
         result.ok()
-    }
-
-    fn standard(&mut self, program: &Program, options: &Options) -> Result<Compiled, Failed> {
-        self.keep(hack_vm::translate(program, options.clock_hz))
     }
 }
 

@@ -18,7 +18,7 @@ mod tests;
 use hack_asm::Compiled;
 use hack_platform::ROM_WORDS;
 use hack_source::{Diagnostic, Span};
-use hack_vm::Program;
+use hack_vm::{NamedStatic, Program, StaticAddresses};
 
 pub use counts::Counts;
 use plan::Plan;
@@ -38,11 +38,14 @@ pub struct Options<'a> {
     pub counts: Option<&'a Counts>,
     /// Whether the program is known to need its counts, which spares a build without them.
     pub is_tight: bool,
+    pub named: &'a [NamedStatic],
 }
 
 pub struct Optimised {
     /// Too large for the ROM only if the smallest build is.
     pub compiled: Compiled,
+    /// Of [`Options::named`].
+    pub named: StaticAddresses,
     /// Whether speed had to be given up for the program to fit.
     traded: bool,
     unit: ir::Unit,
@@ -113,7 +116,7 @@ impl Declined {
 
 pub fn compile(program: &Program, options: &Options<'_>) -> Result<Optimised, Declined> {
     let names = front::Names::of(program.classes());
-    let mut source = front::read(program, &names)?;
+    let mut source = front::read(program, &names, options.named)?;
     let counts = options.counts.filter(|_| options.goal != Goal::Size);
     if let Some(counts) = counts.filter(|_| options.is_tight) {
         front::measure(&mut source, counts);
@@ -136,8 +139,10 @@ fn build(
         let (mut unit, table) = front::translate(source, plan)?;
         let mut names = names.clone();
         pipeline::optimise(&mut unit, &table, &mut names, plan)?;
-        let compiled = back::generate(&unit, &table, &names, plan, options.clock_hz)?;
-        Ok(Optimised { compiled, traded: options.goal != Goal::Size && plan.is_tight(), unit })
+        let (compiled, statics) = back::generate(&unit, &table, &names, plan, options.clock_hz)?;
+        let named = source.named.iter().map(|id| id.map(|id| statics[id.index()])).collect();
+        let traded = options.goal != Goal::Size && plan.is_tight();
+        Ok(Optimised { compiled, named, traded, unit })
     };
     match options.goal {
         Goal::Speed(room) => {

@@ -51,7 +51,7 @@ fn output(steps: &[&str], input: &str) -> Result<String, Declined> {
     let plan = &if steps.contains(&"small") { Plan::smallest() } else { Plan::at(LEAST_PRICE) };
     let names = &Names::default();
     let (mut unit, table) = match steps[0] {
-        "FRONT" => front::translate(&front::read(&with_sys(input), names)?, plan)?,
+        "FRONT" => front::translate(&front::read(&with_sys(input), names, &[])?, plan)?,
         _ => (input.parse().unwrap(), Table::default()),
     };
     for &step in steps {
@@ -63,7 +63,7 @@ fn output(steps: &[&str], input: &str) -> Result<String, Declined> {
             "PRUNE" => prune::prune(&mut unit, &mut Summary::default()),
             "BACK" => {
                 return Ok(assembly(
-                    back::generate(&unit, &table, names, plan, 1000)?,
+                    back::generate(&unit, &table, names, plan, 1000)?.0,
                     has_positions,
                 ));
             }
@@ -150,7 +150,7 @@ fn whole_programs_print_and_parse_back_before_and_after_the_passes() {
         let program = Build::new(&OS).program(&project, &mut |path| game.asset(path)).unwrap();
         let mut names = Names::of(program.classes());
         let (mut unit, table) =
-            front::translate(&front::read(&program, &names).unwrap(), &plan).unwrap();
+            front::translate(&front::read(&program, &names, &[]).unwrap(), &plan).unwrap();
         assert!(format!("{unit:#}").parse::<Unit>().unwrap() == unit);
         pipeline::optimise(&mut unit, &table, &mut names, &plan).unwrap();
         // Only the debug map has a use for these.

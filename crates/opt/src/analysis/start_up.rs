@@ -48,7 +48,7 @@ impl<'a> StartUp<'a> {
             unit,
             table,
             found: StartUp::default(),
-            statics: vec![Some(0); unit.statics.len()],
+            statics: unit.statics.iter().map(|it| (!it.is_preset()).then_some(0)).collect(),
             heap: FxHashMap::default(),
             shapes: vec![None; unit.functions.len()],
             skipped: FxHashMap::default(),

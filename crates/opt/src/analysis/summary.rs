@@ -51,7 +51,8 @@ impl Summary {
             statics: vec![None; unit.statics.len()],
         };
         for index in read_before_written(unit, calls).ones() {
-            summary.statics[index] = Some(Range::only(0));
+            let is_preset = unit.statics[index].is_preset();
+            summary.statics[index] = Some(if is_preset { Range::ANY } else { Range::only(0) });
         }
         summary.statics[CURSOR.index()] = Some(Range::ANY);
         for (function, list) in escapes.iter().enumerate() {
@@ -154,7 +155,7 @@ impl Summary {
     }
 }
 
-/// The statics whose first value, zero, the program may see.
+/// The statics whose first value the program may see. That is zero, unless they are preset.
 pub fn read_before_written(unit: &Unit, calls: &CallGraph) -> FixedBitSet {
     let none = FixedBitSet::with_capacity(unit.statics.len());
     let mut early_reads = vec![none.clone(); unit.functions.len()];

@@ -3,7 +3,7 @@
 use hack_asm::{Comp, Dest};
 
 use super::trees::Callee;
-use crate::ir::{BlockId, FunctionId, Name, SiteId, Static, Stop, Test};
+use crate::ir::{BlockId, FunctionId, Name, SiteId, Static, StaticInfo, Stop, Test};
 
 /// A RAM word that is named directly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -18,6 +18,13 @@ pub enum Cell {
     Constant(i16),
     /// The start of a table, of which no entry outside the mask is read.
     Table(Table, u16),
+}
+
+impl Cell {
+    /// Whether the user reads it when the run ends.
+    pub fn is_named(self, statics: &[StaticInfo]) -> bool {
+        matches!(self, Cell::Static(id) if statics[id.index()].exposure.is_named())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -35,20 +35,21 @@ pub const SQUARES: u16 = 256;
 
 const NEEDS: [Form; 4] = [Form::Reached, Form::NoCopies, Form::NoBooleans, Form::SignTests];
 
+/// Also gives the address of each static that is in use or exposed.
 pub fn generate(
     unit: &Unit,
     table: &Table,
     names: &Names,
     plan: &Plan,
     clock_hz: u64,
-) -> Result<Compiled, Declined> {
+) -> Result<(Compiled, Vec<u16>), Declined> {
     let calls = CallGraph::of(unit);
     let mut ids: Vec<FunctionId> = calls.bottom_up().collect();
     ids.sort();
     let function_code = |id| {
         let function = unit.function(id);
         check(function, ["before", "code generation"], || verify(function, &NEEDS));
-        let body = trees::grow(function, plan);
+        let body = trees::grow(function, &unit.statics, plan);
         let mut code = cells::allocate(&body)
             .and_then(|cells| select::select(unit, id, &body, &cells, &calls, plan))
             .ok_or_else(|| Declined::Crowded(function.name.clone()))?;
@@ -62,6 +63,8 @@ pub fn generate(
     let codes: Vec<instructions::FunctionCode> = codes.into_iter().collect::<Result<_, _>>()?;
     let ram = ram::Ram::plan(unit, &calls, &codes)?;
     let (mut compiled, may_slow) = link::link(unit, &codes, table, &ram, names, plan, clock_hz);
-    share::share(&mut compiled, &may_slow);
-    Ok(compiled)
+    let named = unit.statics.iter().zip(&ram.statics).filter(|(it, _)| it.exposure.is_named());
+    let named: Vec<u16> = named.map(|(_, &address)| address).collect();
+    share::share(&mut compiled, &may_slow, &named);
+    Ok((compiled, ram.statics))
 }

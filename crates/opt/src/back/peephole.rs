@@ -53,7 +53,7 @@ fn delay_steps(code: &mut Vec<Ins>, statics: &[StaticInfo]) {
         };
         // A pointer may read a word of the heap, and a backtrace a cursor or the stack's top.
         let is_seen = matches!(cell, Cell::Heap(_) | Cell::Register(_))
-            || matches!(cell, Cell::Static(id) if statics[id.index()].observed);
+            || matches!(cell, Cell::Static(id) if statics[id.index()].exposure.is_observed());
         let is_in_the_way = |ins: &Ins| match ins.action {
             Action::At(other) => other == cell,
             Action::Do(dest, _) => is_seen && dest.writes(Dest::A),

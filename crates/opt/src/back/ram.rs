@@ -17,7 +17,8 @@ use crate::ir::{FunctionId, Unit};
 const FIRST_STATIC: usize = hack_platform::STATICS as usize;
 
 pub struct Ram {
-    statics: Vec<u16>,
+    /// By static. One that is not in use has no word, and 0 here.
+    pub statics: Vec<u16>,
     /// The statics that must start as zero.
     pub zeroed: Range<u16>,
     /// Each function's return address is here, with its cells after it.
@@ -38,7 +39,8 @@ pub struct Ram {
 
 impl Ram {
     pub fn plan(unit: &Unit, calls: &CallGraph, codes: &[FunctionCode]) -> Result<Ram, Declined> {
-        let mut used: Vec<bool> = unit.statics.iter().map(|info| info.observed).collect();
+        let mut used: Vec<bool> =
+            unit.statics.iter().map(|info| info.exposure.is_observed()).collect();
         let mut sizes = vec![0; unit.functions.len()];
         let (mut most_pushed, mut tables, mut constants) = (0, BTreeMap::new(), BTreeSet::new());
         let mut has_remainder = false;
@@ -58,8 +60,9 @@ impl Ram {
             }
         }
         let early = read_before_written(unit, calls);
+        let needs_zero = |&id: &usize| early.contains(id) && !unit.statics[id].is_preset();
         let (zeroed, others): (Vec<usize>, Vec<usize>) =
-            (0..used.len()).filter(|&id| used[id]).partition(|&id| early.contains(id));
+            (0..used.len()).filter(|&id| used[id]).partition(needs_zero);
         let mut statics = vec![0; used.len()];
         let mut next = FIRST_STATIC;
         for &id in zeroed.iter().chain(&others) {

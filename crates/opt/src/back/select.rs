@@ -259,15 +259,18 @@ impl Selector<'_> {
 
     fn assign(&mut self, cell: Cell, tree: &Tree) {
         let is_own = |operand: &Tree| self.cell_of(&operand.node) == Some(cell);
+        // A run may stop between two steps, and a named static must not show the value there.
+        let most_steps = if cell.is_named(&self.unit.statics) { 1 } else { 2 };
         match &tree.node {
             _ if is_own(tree) => {}
-            Node::Const(value @ -2..=2) => {
+            Node::Const(value) if value.unsigned_abs() <= most_steps => {
                 self.emit(Action::At(cell));
                 self.write_small(*value);
             }
             Node::Binary(Binary::Add, a, b)
                 if is_own(a)
-                    && let Node::Const(by @ -2..=2) = b.node =>
+                    && let Node::Const(by) = b.node
+                    && by.unsigned_abs() <= most_steps =>
             {
                 self.emit(Action::At(cell));
                 let step = if by > 0 { Comp::MPlusOne } else { Comp::MMinusOne };

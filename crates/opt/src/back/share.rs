@@ -37,7 +37,8 @@ use hack_asm::Compiled;
 
 /// `may_slow` has an entry for each ROM word. A run of words for which it is false keeps its
 /// instructions, and between two headings their distances too, so computed jumps may lead into it.
-pub fn share(compiled: &mut Compiled, may_slow: &[bool]) {
+/// The `named` cells are read when the run ends.
+pub fn share(compiled: &mut Compiled, may_slow: &[bool], named: &[u16]) {
     if !may_slow.contains(&true) {
         return;
     }
@@ -45,7 +46,7 @@ pub fn share(compiled: &mut Compiled, may_slow: &[bool]) {
     jumps::tidy(&mut code);
     tails::merge(&mut code, &mut compiled.map);
     prepare::prepare(&mut code);
-    let cursors = statements::Cursors::of(&compiled.map);
+    let cursors = statements::Cursors::of(&compiled.map, named);
     arguments::reorder(&mut code, &cursors);
     outline::outline(&mut code);
     loads::gather(&mut code, &cursors);

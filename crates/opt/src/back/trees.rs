@@ -10,7 +10,7 @@ use crate::analysis::frequency::Frequency;
 use crate::ir::cfg::Cfg;
 use crate::ir::{
     Access, Address, Binary, Block, BlockId, Exit, Function, FunctionId, Inst, Op, Pointer, Reg,
-    Regs, SiteId, Stop, Test, Unary, Val, ZERO,
+    Regs, SiteId, StaticInfo, Stop, Test, Unary, Val, ZERO,
 };
 use crate::passes::tidy::renumber;
 use crate::plan::Plan;
@@ -162,7 +162,7 @@ pub struct Body {
     pub cfg: Cfg,
 }
 
-pub fn grow(function: &Function, plan: &Plan) -> Body {
+pub fn grow(function: &Function, statics: &[StaticInfo], plan: &Plan) -> Body {
     let mut function = function.clone();
     function.split_edges(|_, _| true);
     // Blocks in their natural order keep each value's life in few pieces.
@@ -182,6 +182,7 @@ pub fn grow(function: &Function, plan: &Plan) -> Body {
     let grow_block = |id: BlockId| {
         let (pending, statements) = (Vec::new(), Vec::new());
         Grower {
+            statics,
             uses: &uses,
             foldable: &foldable,
             pending,
@@ -225,6 +226,7 @@ fn heap_cell(at: Address) -> Option<Cell> {
 }
 
 struct Grower<'a> {
+    statics: &'a [StaticInfo],
     uses: &'a [u32],
     foldable: &'a [bool],
     /// Trees that wait for their one use, oldest first.
@@ -421,6 +423,9 @@ impl Grower<'_> {
                 *node == Node::Cell(cell) || is_heap && matches!(node, Node::Load(..))
             })
         });
+        if cell.is_named(self.statics) {
+            self.flush_ordered();
+        }
         self.push(Statement::Set(cell, value), site);
     }
 

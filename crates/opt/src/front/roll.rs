@@ -10,7 +10,7 @@ use super::runs::{self, extent};
 use super::steps::{Action, Slot, Source, Step, steps_at};
 use super::table::{Run, Table};
 use crate::analysis::calls::CallGraph;
-use crate::ir::{Binary, CURSOR, FunctionId, Hint, Site, Static};
+use crate::ir::{Binary, CURSOR, Exposure, FunctionId, Hint, Site, Static};
 use crate::plan::Plan;
 use column::{Coding, Column};
 
@@ -235,7 +235,7 @@ impl Roller<'_> {
             return CURSOR;
         }
         let name = format!("({} cursor)", self.source.routine(self.function).name);
-        *self.place.get_or_insert_with(|| self.source.new_static(name, true))
+        *self.place.get_or_insert_with(|| self.source.new_static(name, Exposure::Observed))
     }
 
     /// Puts the constants in the table; returns the cursor before the first turn and after each.

@@ -5,13 +5,13 @@ use std::ops::Range;
 use hack_platform::os::Hook;
 use hack_platform::{TEMP, os};
 use hack_source::Span;
-use hack_vm::{Command, Module, Op, Program, Segment};
+use hack_vm::{Command, Module, NamedStatic, Op, Program, Segment};
 use rustc_hash::FxHashMap;
 
 use super::Names;
 use crate::Declined;
 use crate::analysis::calls::CallGraph;
-use crate::ir::{Binary, FunctionId, Hint, Packing, Static, StaticInfo, Test, Unary};
+use crate::ir::{Binary, Exposure, FunctionId, Hint, Packing, Static, StaticInfo, Test, Unary};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
@@ -126,6 +126,8 @@ impl Routine {
 pub struct Source {
     pub routines: Vec<Routine>,
     pub statics: Vec<StaticInfo>,
+    /// Each static that the user has named, if code uses it.
+    pub named: Vec<Option<Static>>,
     ids: FxHashMap<String, FunctionId>,
 }
 
@@ -171,8 +173,8 @@ impl Source {
         id
     }
 
-    pub fn new_static(&mut self, name: String, observed: bool) -> Static {
-        self.statics.push(StaticInfo { name, observed });
+    pub fn new_static(&mut self, name: String, exposure: Exposure) -> Static {
+        self.statics.push(StaticInfo { name, exposure });
         Static(self.statics.len() as u32 - 1)
     }
 
@@ -190,7 +192,7 @@ impl Source {
 }
 
 /// Resolves names, and keeps the functions that `Sys.init` reaches.
-pub fn read(program: &Program, names: &Names) -> Result<Source, Declined> {
+pub fn read(program: &Program, names: &Names, named: &[NamedStatic]) -> Result<Source, Declined> {
     let mut bodies = FxHashMap::default();
     for module in &program.modules {
         for body in module.bodies() {
@@ -203,7 +205,7 @@ pub fn read(program: &Program, names: &Names) -> Result<Source, Declined> {
         return Err(Declined::NoMain);
     }
     let mut reader = Reader { source: Source::default(), statics: FxHashMap::default(), names };
-    reader.source.new_static("(cursor)".into(), true);
+    reader.source.new_static("(cursor)".into(), Exposure::Observed);
     let init = FunctionId(1);
     reader.source.helper("(start-up)", |_| vec![Action::Call(init, 0), Action::Halt]);
     let mut next = reader.source.id(os::INIT);
@@ -214,6 +216,14 @@ pub fn read(program: &Program, names: &Names) -> Result<Source, Declined> {
         next.0 += 1;
     }
     let mut source = reader.source;
+    for it in named {
+        let id = reader.statics.get(&(it.module.as_str(), it.index)).copied();
+        if let Some(StaticInfo { exposure, .. }) = id.map(|id| &mut source.statics[id.index()]) {
+            *exposure =
+                if it.is_preset { Exposure::Preset } else { Exposure::Named }.max(*exposure);
+        }
+        source.named.push(id);
+    }
     share_temps(&mut source);
     Ok(source)
 }
@@ -303,7 +313,8 @@ impl<'a> Reader<'a> {
             Segment::That => Slot::That(index),
             Segment::Static => {
                 Slot::Static(*self.statics.entry((&module.name, index)).or_insert_with(|| {
-                    self.source.new_static(self.names.of_static(&module.name, index), false)
+                    self.source
+                        .new_static(self.names.of_static(&module.name, index), Exposure::Private)
                 }))
             }
         }
@@ -346,7 +357,7 @@ fn share_temps(source: &mut Source) {
         }
     }
     for index in (0..TEMPS).filter(|&index| shared[usize::from(index)]) {
-        let id = source.new_static(format!("temp.{index}"), false);
+        let id = source.new_static(format!("temp.{index}"), Exposure::Private);
         for step in source.routines.iter_mut().flat_map(|routine| &mut routine.steps) {
             if let Action::Push(slot) | Action::Pop(slot) = &mut step.action
                 && *slot == Slot::Temp(index)

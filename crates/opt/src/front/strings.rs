@@ -6,7 +6,7 @@ use hack_platform::os;
 use super::runs;
 use super::steps::{Action, Routine, Slot, Source, Step, steps_at};
 use super::table::{Run, Table};
-use crate::ir::{Binary, CURSOR, FunctionId, Hint, Packing, Site, Static};
+use crate::ir::{Binary, CURSOR, Exposure, FunctionId, Hint, Packing, Site, Static};
 use crate::plan::{Plan, spread};
 
 /// A shorter literal is no larger as it stands.
@@ -25,7 +25,7 @@ pub fn pack(source: &mut Source, table: &mut Table, plan: &Plan) {
     let mut packer = Packer { source, table, new, append, progress: None };
     packer.progress = packer
         .needs_progress()
-        .then(|| packer.source.new_static("(string literal cursor)".into(), true));
+        .then(|| packer.source.new_static("(string literal cursor)".into(), Exposure::Observed));
     let mut count = 0;
     for function in packer.source.call_graph().bottom_up() {
         let routine = packer.source.routine_mut(function);

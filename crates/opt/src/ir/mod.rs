@@ -588,8 +588,35 @@ pub struct Unit {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct StaticInfo {
     pub name: String,
-    /// Whether the debug map reads it, so that it must be kept up to date.
-    pub observed: bool,
+    pub exposure: Exposure,
+}
+
+/// Who besides the program uses a static. Each asks for all that those before it do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exposure {
+    Private,
+    /// The debug map reads it, so it must be kept up to date.
+    Observed,
+    /// The user reads it. A write keeps its order with all that may end the run, and is one step.
+    Named,
+    /// The user gives it its first value too.
+    Preset,
+}
+
+impl Exposure {
+    pub fn is_observed(self) -> bool {
+        self >= Exposure::Observed
+    }
+
+    pub fn is_named(self) -> bool {
+        self >= Exposure::Named
+    }
+}
+
+impl StaticInfo {
+    pub fn is_preset(&self) -> bool {
+        self.exposure == Exposure::Preset
+    }
 }
 
 pub const START: FunctionId = FunctionId(0);

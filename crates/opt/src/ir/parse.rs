@@ -61,7 +61,7 @@ impl Reader {
 
     fn line(&mut self, line: &str) -> Option<()> {
         if let Some(name) = line.strip_prefix("static ") {
-            self.unit.statics.push(StaticInfo { name: name.into(), observed: false });
+            self.unit.statics.push(StaticInfo { name: name.into(), exposure: Exposure::Private });
             return Some(());
         }
         let (line, site) = line.rsplit_once(" @").unwrap_or((line, "s0"));
@@ -70,7 +70,9 @@ impl Reader {
         match words[..] {
             [] => {}
             ["function", ..] => self.functions_begun += 1,
-            ["observed"] => self.unit.statics.last_mut()?.observed = true,
+            ["observed"] => self.unit.statics.last_mut()?.exposure = Exposure::Observed,
+            ["named"] => self.unit.statics.last_mut()?.exposure = Exposure::Named,
+            ["preset"] => self.unit.statics.last_mut()?.exposure = Exposure::Preset,
             ["built_in"] => self.function()?.built_in = true,
             ["runs", runs] => self.function()?.runs = runs.parse().ok()?,
             ["counted", runs] => self.function()?.counted = Some(runs.parse().ok()?),
@@ -126,7 +128,9 @@ impl Reader {
     /// Every unit has [`CURSOR`].
     fn declare_cursor(&mut self) {
         if self.unit.statics.is_empty() {
-            self.unit.statics.push(StaticInfo { name: "(cursor)".into(), observed: true });
+            self.unit
+                .statics
+                .push(StaticInfo { name: "(cursor)".into(), exposure: Exposure::Observed });
         }
     }
 
@@ -135,7 +139,7 @@ impl Reader {
         let statics = &mut self.unit.statics;
         let named = || Some(statics.iter().position(|it| it.name == name)? as u32);
         Static(numbered('#', name).or_else(named).unwrap_or_else(|| {
-            statics.push(StaticInfo { name: name.into(), observed: false });
+            statics.push(StaticInfo { name: name.into(), exposure: Exposure::Private });
             statics.len() as u32 - 1
         }))
     }

@@ -209,8 +209,11 @@ impl Display for Unit {
         let is_whole = out.alternate();
         let printer = Printer::new(self, is_whole);
         if is_whole {
-            for StaticInfo { name, observed } in &self.statics {
-                writeln!(out, "static {name}{}", if *observed { "\n    observed" } else { "" })?;
+            for StaticInfo { name, exposure } in &self.statics {
+                writeln!(out, "static {name}")?;
+                if exposure.is_observed() {
+                    writeln!(out, "    {}", format!("{exposure:?}").to_lowercase())?;
+                }
             }
             writeln!(out)?;
         }

@@ -46,7 +46,7 @@ fn cut_after_last_calls(unit: &mut Unit) {
 }
 
 fn remove_unused_values(unit: &mut Unit, summary: &mut Summary) {
-    let mut read: Vec<bool> = unit.statics.iter().map(|info| info.observed).collect();
+    let mut read: Vec<bool> = unit.statics.iter().map(|info| info.exposure.is_observed()).collect();
     let mut result_used = vec![false; unit.functions.len()];
     let mut kept: Vec<Vec<bool>> = vec![Vec::new(); unit.functions.len()];
     for (function, kept) in

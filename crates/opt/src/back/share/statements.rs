@@ -25,13 +25,15 @@ pub fn before(code: &Code, end: usize) -> Vec<Statement> {
     cuts.windows(2).rev().map(|pair| pair[1]..pair[0]).collect()
 }
 
-/// The cells that a backtrace reads: the stack's top, and how far the rolled loops are.
+/// The cells that are read at a stop: the stack's top, how far the rolled loops are, and the
+/// statics that the user has named.
 pub struct Cursors(Vec<u16>);
 
 impl Cursors {
-    pub fn of(map: &DebugMap) -> Cursors {
+    pub fn of(map: &DebugMap, named: &[u16]) -> Cursors {
         let mut cells: Vec<u16> =
             map.rolled.iter().map(|run| run.cursor).chain([SP.into()]).collect();
+        cells.extend(named);
         cells.sort_unstable();
         Cursors(cells)
     }

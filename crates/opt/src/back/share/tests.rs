@@ -37,7 +37,7 @@ impl Program {
             }
             words.for_each(|word| program.word(word));
         }
-        super::share(&mut program.compiled, &program.may_slow);
+        super::share(&mut program.compiled, &program.may_slow, &[]);
         assert_eq!(program.compiled.listing.word_count(), program.compiled.map.words.len());
         program.compiled
     }

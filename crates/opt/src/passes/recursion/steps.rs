@@ -6,7 +6,8 @@ use crate::analysis::counted::Sums;
 use crate::front::Names;
 use crate::ir::cfg::Cfg;
 use crate::ir::{
-    Binary, ENTRY, Function, FunctionId, Inst, Op, Reg, Regs, SiteId, Static, StaticInfo, Unit, Val,
+    Binary, ENTRY, Exposure, Function, FunctionId, Inst, Op, Reg, Regs, SiteId, Static, StaticInfo,
+    Unit, Val,
 };
 
 /// The most of one function's arguments that are looked at.
@@ -31,7 +32,7 @@ pub fn keep_in_statics(unit: &mut Unit, names: &Names) {
                     .name(param)
                     .map_or_else(|| format!("argument {nth}").into(), |it| names.variable(it));
                 let name = format!("({own} of {})", function.name);
-                unit.statics.push(StaticInfo { name, observed: false });
+                unit.statics.push(StaticInfo { name, exposure: Exposure::Private });
                 moved[id.0 as usize].push((nth, place));
             }
         }
