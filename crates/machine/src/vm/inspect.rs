@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use hack_platform::{ARG, FRAME_WORDS, HEAP, LCL, SP, STACK};
+use hack_platform::{ARG, FRAME_WORDS, HEAP, LCL, SP, STACK, THAT, THIS};
 
 use super::Vm;
 use super::bytecode::{Bytecode, Step, static_cell};
@@ -25,6 +25,21 @@ impl Vm {
     /// The cycles of a `Sys.wait` that must pass before the next step.
     pub fn waiting(&self) -> u64 {
         self.progress.waiting
+    }
+
+    /// Whether `this` or `that` has reached a word below the heap, where each build keeps something
+    /// else. A sprint leaves such steps alone.
+    pub fn has_pointed_below_heap(&self) -> bool {
+        self.progress.has_pointed_below_heap
+    }
+
+    pub(super) fn points_below_heap(&self) -> bool {
+        let (Step::PushBased { base, index } | Step::PopBased { base, index }) =
+            self.code.steps[self.state.pc as usize]
+        else {
+            return false;
+        };
+        matches!(base, THIS | THAT) && self.state.ram[base].wrapping_add(index) < HEAP
     }
 
     /// The position of each of the program's commands; of a label, that of the next step.

@@ -57,6 +57,7 @@ struct Progress {
     written: Option<(u16, bool)>,
     /// Whether the last stop is about the step before the next.
     is_past_cause: bool,
+    has_pointed_below_heap: bool,
 }
 
 #[derive(Clone)]

@@ -67,6 +67,7 @@ impl Vm {
         if let Some(fault) = fault {
             return Some(Stop::Fault(fault));
         }
+        self.progress.has_pointed_below_heap |= self.points_below_heap();
         let (pc, mut unspent) = (self.state.pc, 1);
         let watched = if self.watches.is_empty() { None } else { self.watched_target() };
         let exit = self.state.advance(&self.code.steps, &mut unspent);

@@ -265,7 +265,7 @@ impl<E: Escort> Sprinter<'_, E> {
     fn read(&mut self, base: u8, op: Op) -> Option<Flow> {
         let target = self.target(base, op);
         let place = Place { pc: self.pc as u32, returns: self.returns };
-        if is_plain(target.address) {
+        if (HEAP..KEYBOARD).contains(&target.address) {
             self.escort.read(place, target, self.sp)?;
             return self.push(self.ram[usize::from(target.address)]);
         }
@@ -280,7 +280,7 @@ impl<E: Escort> Sprinter<'_, E> {
     fn write(&mut self, base: u8, op: Op) -> Option<Flow> {
         let target = self.target(base, op);
         let address = usize::from(target.address);
-        (is_plain(target.address) && !self.is_watched[address]).then_some(())?;
+        ((HEAP..KEYBOARD).contains(&target.address) && !self.is_watched[address]).then_some(())?;
         let place = Place { pc: self.pc as u32, returns: self.returns };
         self.escort.write(place, target, self.sp - 1)?;
         self.ram[address] = self.pop();
