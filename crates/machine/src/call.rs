@@ -1,6 +1,7 @@
 //! Calls under way, and how they are written.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use hack_asm::debug::Bases;
 use hack_source::{Sources, Span};
@@ -45,16 +46,25 @@ impl Call<'_> {
 
 /// A line for each call, with its line break. A long list keeps so many `at_each_end`.
 pub fn backtrace(calls: &[Call<'_>], at_each_end: usize, sources: &Sources) -> String {
-    let lines = |calls: &[Call<'_>]| -> String {
-        calls
-            .iter()
-            .map(|call| format!("  at {}\n{}", call.describe(sources), call.folding(sources)))
-            .collect()
+    backtrace_with(calls, at_each_end, sources, |_| String::new())
+}
+
+/// As [`backtrace`], with the lines that are to go `below` each call, by its place in `calls`.
+pub fn backtrace_with(
+    calls: &[Call<'_>],
+    at_each_end: usize,
+    sources: &Sources,
+    below: impl Fn(usize) -> String,
+) -> String {
+    let line = |at: usize| {
+        let call = &calls[at];
+        format!("  at {}\n{}{}", call.describe(sources), below(at), call.folding(sources))
     };
+    let lines = |places: Range<usize>| places.map(line).collect::<String>();
     let hidden = at_each_end..calls.len().saturating_sub(at_each_end);
     if hidden.len() <= 1 {
-        return lines(calls);
+        return lines(0..calls.len());
     }
-    let (inner, outer) = (lines(&calls[..hidden.start]), lines(&calls[hidden.end..]));
+    let (inner, outer) = (lines(0..hidden.start), lines(hidden.end..calls.len()));
     format!("{inner}  ... {} more calls ...\n{outer}", hidden.len())
 }

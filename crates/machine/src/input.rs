@@ -15,8 +15,8 @@ pub type Replies = [Keys; Operation::COUNT];
 pub struct InputLog {
     keys: Track,
     replies: Box<[Track; Operation::COUNT]>,
-    /// Otherwise the tracks have no past, so that endless input takes no memory.
-    keeps_past: bool,
+    /// How many changes each track's past may hold, so that endless input need take no memory.
+    past_room: usize,
     /// What the reads after the keys' future give. With nothing, they stop the machine.
     held: Option<u16>,
     /// Reads and replies together, which tell how far the log has come.
@@ -51,7 +51,7 @@ pub(crate) struct Mark {
 impl Default for InputLog {
     fn default() -> Self {
         let (keys, replies, rewrites) = Default::default();
-        Self { keys, replies, keeps_past: false, held: Some(0), taken: 0, furthest: 0, rewrites }
+        Self { keys, replies, past_room: 0, held: Some(0), taken: 0, furthest: 0, rewrites }
     }
 }
 
@@ -116,7 +116,12 @@ impl InputLog {
 
     /// Keeps what is taken from now on. Taking a snapshot does so too.
     pub fn keep_past(&mut self) {
-        self.keeps_past = true;
+        self.keep_past_up_to(usize::MAX);
+    }
+
+    /// As [`InputLog::keep_past`], until a source has changed so many times.
+    pub fn keep_past_up_to(&mut self, changes: usize) {
+        self.past_room = changes;
     }
 
     /// What has been read since [`InputLog::keep_past`].
@@ -178,7 +183,7 @@ impl InputLog {
     #[inline]
     pub(crate) fn consume(&mut self, reads: u64) {
         if reads > 0 {
-            self.keys.take(reads, self.held.unwrap_or(0), self.keeps_past);
+            self.keys.take(reads, self.held.unwrap_or(0), self.past_room);
             self.advance(reads);
         }
     }
@@ -199,7 +204,7 @@ impl InputLog {
     fn take_replies(&mut self, operation: Operation, count: u64) {
         if count > 0 {
             let track = &mut self.replies[operation.index()];
-            track.take(count, track.last.code, self.keeps_past);
+            track.take(count, track.last.code, self.past_room);
             self.advance(count);
         }
     }

@@ -21,7 +21,7 @@ mod stop;
 mod track;
 mod vm;
 
-pub use call::{Call, backtrace};
+pub use call::{Call, backtrace, backtrace_with};
 pub use cpu::{Cpu, Engine, Listener, Word};
 pub use fault::Fault;
 pub use input::{Counts, InputLog, Replies};

@@ -22,10 +22,12 @@ impl Default for Track {
 impl Track {
     /// Takes `count` words that are alike: the first of the future or, with none, `otherwise`.
     #[inline]
-    pub fn take(&mut self, count: u64, otherwise: u16, keeps_past: bool) {
+    pub fn take(&mut self, count: u64, otherwise: u16, past_room: usize) {
         let taken =
             self.future.take_first(count).unwrap_or(Press { code: otherwise, reads: count });
-        self.past.extend(keeps_past.then_some(taken));
+        if self.past.presses().len() < past_room {
+            self.past.extend([taken]);
+        }
         self.count = self.count.saturating_add(count);
         let earlier = if self.last.code == taken.code { self.last.reads } else { 0 };
         self.last = Press { code: taken.code, reads: earlier.saturating_add(count) };
@@ -34,7 +36,7 @@ impl Track {
     /// Goes back or on to where `count` words had been taken.
     pub fn seek(&mut self, count: u64) {
         while let Some(next) = self.future.first().filter(|_| self.count < count) {
-            self.take(next.reads.min(count - self.count), 0, true);
+            self.take(next.reads.min(count - self.count), 0, usize::MAX);
         }
         self.past.give_back(&mut self.future, self.count.saturating_sub(count));
         (self.count, self.last.reads) = (count, 0);
