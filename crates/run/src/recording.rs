@@ -9,6 +9,9 @@ use hack_source::{Diagnostic, FileId, Sources, Span};
 
 use crate::{End, replies};
 
+/// The changes of each source of input that any run keeps, in case it must be repeated.
+pub(crate) const MOST_INPUT_CHANGES: usize = 1 << 18;
+
 const HEADER: &str = "hack-recording";
 /// The first version has no replies, and is still written where there are none.
 const VERSIONS: [&str; 2] = ["1", "2"];
@@ -21,6 +24,10 @@ pub struct Setting {
 }
 
 impl Setting {
+    pub(crate) fn apply(self, machine: &mut dyn Machine) {
+        machine.set_word(self.address, self.value);
+    }
+
     /// Reads `ADDRESS=VALUE`. An address is a number, or a name that `named` knows.
     fn parse(text: &str, named: impl Fn(&str) -> Option<u16>) -> Result<Self, String> {
         let (address, value) = text.split_once('=').ok_or("give ADDRESS=VALUE, such as 8000=-5")?;

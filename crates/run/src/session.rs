@@ -12,6 +12,7 @@ use crate::keyboard::Keyboard;
 use crate::observer::{End, Leg, Observer, Verdict};
 use crate::picture::{Camera, png};
 use crate::port::Port;
+use crate::recording::MOST_INPUT_CHANGES;
 use crate::{Console, FaultReport, Input, Options, Recording, Setting};
 
 /// How a session stands after a slice of cycles.
@@ -71,6 +72,8 @@ impl Session {
         };
         if options.is_recorded {
             machine.input_mut().keep_past();
+        } else {
+            machine.input_mut().keep_past_up_to(MOST_INPUT_CHANGES);
         }
         let mut last_cycle = None;
         if let Input::Replay(recording) = &input {
@@ -113,9 +116,7 @@ impl Session {
     }
 
     fn start(&mut self) {
-        for &Setting { address, value } in &self.settings {
-            self.machine.set_word(address, value);
-        }
+        self.settings.iter().for_each(|setting| setting.apply(&mut *self.machine));
         self.observers.each().for_each(|observer| observer.start(&mut *self.machine));
     }
 
@@ -289,7 +290,7 @@ impl Session {
         matches!(input, Input::Replay(recording) if recording.cycles != self.last_cycle)
     }
 
-    /// The run so far, if [`Options::is_recorded`].
+    /// The run so far; of a long one that is not [`Options::is_recorded`], only its start.
     pub fn recording(&self) -> Recording {
         Recording::of(self.machine(), &self.settings, self.end())
     }
