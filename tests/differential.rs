@@ -12,6 +12,10 @@ mod common;
 mod engines;
 #[path = "differential/outcome.rs"]
 mod outcome;
+#[path = "differential/statics.rs"]
+mod statics;
+#[path = "differential/values.rs"]
+mod values;
 #[path = "differential/variables.rs"]
 mod variables;
 

@@ -1,12 +1,10 @@
 //! The flags that several commands share.
 
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 use hack_driver::{Level, Prefer};
-use hack_machine::Keys;
-use hack_run::Setting;
+use hack_run::Assignment;
 
 use crate::link::Address;
 use crate::values;
@@ -87,18 +85,20 @@ pub struct RunFlags {
     /// Stop after exactly N instructions
     #[arg(long, value_name = "N", value_parser = values::count)]
     pub cycles: Option<u64>,
-    /// Give key code K to the next N keyboard reads, and stop when the list is used up
-    #[arg(long, value_name = "K:N,...")]
-    pub keys: Option<Keys>,
+    /// Give key K to the next N keyboard reads, as in left:5,q:1,32:2, and stop when the list is
+    /// used up
+    #[arg(long, value_name = "K:N,...", value_parser = values::keys)]
+    pub keys: Option<values::KeyList>,
     /// Let letters keep their case, instead of arriving in upper case
     #[arg(long)]
     pub as_typed: bool,
-    /// Set a RAM word before the run; may be repeated
-    #[arg(long, value_name = "ADDR=VALUE")]
-    pub set: Vec<Setting>,
-    /// Print `ADDRESS VALUE` lines after the run, both ends included; may be repeated
-    #[arg(long, value_name = "FROM:TO", value_parser = values::addresses)]
-    pub dump: Vec<RangeInclusive<u16>>,
+    /// Set a word before the run, as in 8000=-5, R0=3 or Game.level=2; may be repeated
+    #[arg(long, value_name = "WORD=VALUE")]
+    pub set: Vec<Assignment>,
+    /// Print a word after the run, such as 256, R2 or Game.score, or all from one address to
+    /// another; may be repeated
+    #[arg(long, value_name = "WORD|FROM:TO")]
+    pub dump: Vec<String>,
     /// Save the last screen
     #[arg(long, value_name = "FILE.png", value_hint = ValueHint::FilePath)]
     pub screenshot: Option<PathBuf>,

@@ -12,7 +12,8 @@ use hack_source::{Diagnostic, Severity};
 use hack_profile::Baseline;
 
 use crate::failure::{Failure, Result};
-use crate::flags::BuildFlags;
+use crate::flags::{BuildFlags, RunFlags};
+use crate::running::Wishes;
 use crate::{files, terminal};
 
 #[derive(Clone)]
@@ -38,6 +39,9 @@ pub struct Loaded {
     pub code: Executable,
     /// The loops of its VM code, which the ROM takes the place of.
     pub loops: Vec<hack_vm::Loop>,
+    /// That VM code.
+    compiled_from: Option<Executable>,
+    wishes: Option<Wishes>,
 }
 
 impl Target {
@@ -118,7 +122,16 @@ impl Target {
         let inputs = [&read[..], assets, &passed_over].concat();
         let built_in =
             if let Target::BuiltIn { program, .. } = self { Some(*program) } else { None };
-        Ok(Loaded { name: self.name(), built_in, inputs, build, code, loops })
+        Ok(Loaded {
+            name: self.name(),
+            built_in,
+            inputs,
+            build,
+            code,
+            loops,
+            compiled_from: None,
+            wishes: None,
+        })
     }
 
     /// If PATH is one file, the program of its folder, and that folder.
@@ -130,6 +143,24 @@ impl Target {
 }
 
 impl Loaded {
+    /// The program as it was loaded, before any ROM was built from it.
+    pub fn source(&self) -> &Executable {
+        self.compiled_from.as_ref().unwrap_or(&self.code)
+    }
+
+    /// Looks up the names in the flags of a run, so that a ROM that is built next keeps them.
+    pub fn use_names(&mut self, flags: &RunFlags) -> Result {
+        let wishes = Wishes::of(flags, self.source())?;
+        self.build.name_statics(wishes.words.statics());
+        self.wishes = Some(wishes);
+        Ok(())
+    }
+
+    /// What [`Loaded::use_names`] has found. A run that builds no ROM need not have called it.
+    pub fn take_wishes(&mut self, flags: &RunFlags) -> Result<Wishes> {
+        self.wishes.take().map_or_else(|| Wishes::of(flags, self.source()), Ok)
+    }
+
     /// Reads the profile that the flags name, for the builds that follow.
     pub fn use_profile(&mut self, flags: &BuildFlags) -> Result {
         let Some(path) = &flags.use_profile else { return Ok(()) };
@@ -146,7 +177,7 @@ impl Loaded {
         let Executable::Vm(program) = &self.code else { return Ok(None) };
         let outcome = match self.build.rom(program, options) {
             Ok(rom) => {
-                self.code = Executable::Rom(rom);
+                self.compiled_from = Some(std::mem::replace(&mut self.code, Executable::Rom(rom)));
                 Ok(None)
             }
             Err(RomError::TooLarge(error)) => Ok(Some(error)),

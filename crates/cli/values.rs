@@ -1,8 +1,7 @@
 //! The spellings of flags' values.
 
-use std::ops::RangeInclusive;
-
-use hack_platform::KEYBOARD;
+use hack_machine::Keys;
+use hack_platform::key;
 
 const FASTEST_CLOCK: f64 = 10e9;
 
@@ -40,16 +39,21 @@ pub fn word(text: &str) -> Result<u16, String> {
     number.map(|number: i32| number as u16).ok_or("give a number from -32768 to 65535".into())
 }
 
-/// `FROM:TO`, or one address.
-pub fn addresses(text: &str) -> Result<RangeInclusive<u16>, String> {
-    let (from, to) = text.split_once(':').unwrap_or((text, text));
-    let address = |text: &str| {
-        let address = text.trim().parse().ok().filter(|&address| address <= KEYBOARD);
-        address
-            .ok_or(format!("give FROM:TO with addresses from 0 to {KEYBOARD}, such as 8000:8003"))
-    };
-    let range = address(from)?..=address(to)?;
-    if range.is_empty() { Err("FROM is greater than TO".into()) } else { Ok(range) }
+/// A list of keys, read in both ways, since `--as-typed` may come after it.
+#[derive(Clone)]
+pub struct KeyList {
+    in_capitals: Keys,
+    as_typed: Keys,
+}
+
+impl KeyList {
+    pub fn keys(&self, as_typed: bool) -> Keys {
+        if as_typed { &self.as_typed } else { &self.in_capitals }.clone()
+    }
+}
+
+pub fn keys(text: &str) -> Result<KeyList, String> {
+    Ok(KeyList { in_capitals: text.parse()?, as_typed: Keys::parse(text, key::code_as_typed)? })
 }
 
 #[cfg(test)]
@@ -64,12 +68,5 @@ mod tests {
         for text in ["", "0", "-1", "fast", "nan", "inf", "11GHz"] {
             assert!(clock(text).is_err(), "{text}");
         }
-    }
-
-    #[test]
-    fn a_range_includes_both_ends_and_stays_in_ram() {
-        assert_eq!(addresses("3:5"), Ok(3..=5));
-        assert_eq!(addresses("7"), Ok(7..=7));
-        assert!(addresses("5:3").is_err() && addresses("0:24577").is_err());
     }
 }

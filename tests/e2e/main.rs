@@ -17,11 +17,13 @@ mod devices;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod display;
 mod duel;
+mod fault_values;
 mod faults;
 mod lab;
 mod language;
 mod memory;
 mod messy;
+mod names;
 mod optimiser;
 mod os;
 mod os_screen;

@@ -51,6 +51,7 @@ pub fn run(mut args: Args) -> Result {
         return Err(Failure::Usage("the profiling flags need `--profile`".into()));
     }
     let mut loaded = target.load()?;
+    loaded.use_names(&args.run)?;
     loaded.use_profile(&args.build)?;
     loaded.fit_or_interpret(&args.build.options())?;
     Run::start(loaded, Plan::new(&args.run, &args.build))?.complete(None)

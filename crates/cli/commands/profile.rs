@@ -93,6 +93,7 @@ pub fn profile(
     let baseline =
         flags.compare.as_deref().map(|path| files::parse(path, Baseline::read)).transpose()?;
     let mut loaded = target.load()?;
+    loaded.use_names(run)?;
     loaded.use_profile(build)?;
     let program = match (&flags.counts, &loaded.code) {
         (None, _) => None,

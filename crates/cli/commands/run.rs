@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result {
         live_blocks: args.live_blocks,
         ..Plan::new(&args.run, &args.build)
     };
-    let prepare = |loaded: &mut Loaded| match loaded.code {
+    let build = |loaded: &mut Loaded| match loaded.code {
         Executable::Rom(_) if args.vm => Err(Failure::Usage("`--vm` needs Jack or VM code".into())),
         Executable::Rom(_) if args.live_blocks => {
             Err(Failure::Usage("`--live-blocks` needs Jack or VM code".into()))
@@ -57,6 +57,7 @@ pub fn run(args: Args) -> Result {
             .use_profile(&args.build)
             .and_then(|()| loaded.fit_or_interpret(&args.build.options())),
     };
+    let prepare = |loaded: &mut Loaded| loaded.use_names(&args.run).and_then(|()| build(loaded));
     if args.watch {
         return running::watch(plan, Watcher::new(target, &prepare));
     }

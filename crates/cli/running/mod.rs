@@ -6,15 +6,15 @@ mod transcript;
 mod watcher;
 #[cfg(feature = "window")]
 mod window;
+mod wishes;
 
-use std::fmt::Write;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use hack_machine::{Engine, Tracer};
 use hack_platform::os;
-use hack_run::{End, FaultReport, Input, Recording, Session};
+use hack_run::{End, FaultReport, Input, PlacedWords, Recording, Session};
 use hack_source::{MAX_FILE_BYTES, Severity};
 
 use crate::failure::{Failure, Result};
@@ -27,6 +27,7 @@ use devices::Tray;
 pub use transcript::Stream;
 use transcript::Transcript;
 pub use watcher::Watcher;
+pub use wishes::Wishes;
 
 /// How to run a program.
 #[derive(Clone, Copy)]
@@ -65,16 +66,16 @@ impl<'a> Plan<'a> {
         files::check_outputs(self.flags.files().chain(more_outputs), inputs.chain(others))
     }
 
-    fn input(&self) -> Result<Input> {
-        Ok(match (&self.flags.keys, &self.flags.replay) {
-            (Some(keys), _) => Input::Keys(keys.clone()),
-            (_, Some(path)) => Input::Replay(files::parse(path, Recording::parse)?.into()),
+    fn input(&self, replay: Option<Recording>) -> Input {
+        match (&self.flags.keys, replay) {
+            (Some(list), _) => Input::Keys(list.keys(self.flags.as_typed)),
+            (_, Some(recording)) => Input::Replay(recording.into()),
             _ if self.flags.headless => Input::Text {
                 as_typed: self.flags.as_typed,
                 echoed: io::stdin().is_terminal() && self.stream.is_terminal(),
             },
             _ => Input::Live,
-        })
+        }
     }
 }
 
@@ -96,6 +97,7 @@ pub struct Run<'a> {
     pub loaded: Loaded,
     pub session: Session,
     plan: Plan<'a>,
+    words: PlacedWords,
     transcript: Transcript,
     tray: Tray,
     /// A program that `--watch` has built again takes it over.
@@ -108,13 +110,15 @@ impl<'a> Run<'a> {
     }
 
     fn start_with(
-        loaded: Loaded,
+        mut loaded: Loaded,
         plan: Plan<'a>,
         mut link: Option<Rc<Connection>>,
     ) -> Result<Self> {
         let flags = plan.flags;
         plan.check_outputs(&loaded, None, None)?;
-        let (input, mut devices) = (plan.input()?, devices::setup(&plan, loaded.built_in)?);
+        let Wishes { replay, words } = loaded.take_wishes(flags)?;
+        let words = words.place(&loaded.code).map_err(Failure::Error)?;
+        let (input, mut devices) = (plan.input(replay), devices::setup(&plan, loaded.built_in)?);
         if let Some(setup) = devices.as_mut().filter(|_| flags.replay.is_none()) {
             if link.is_none() {
                 link = Connection::open(&flags.devices)?.map(Rc::new);
@@ -126,7 +130,7 @@ impl<'a> Run<'a> {
             devices,
             engine: if flags.no_jit { Engine::Interpreter } else { Engine::Jit },
             cycle_limit: flags.cycles,
-            settings: flags.set.clone(),
+            settings: words.settings.clone(),
             strict: plan.check,
             keeps_going: plan.keeps_going,
             is_recorded: flags.record.is_some(),
@@ -144,7 +148,7 @@ impl<'a> Run<'a> {
             );
         }
         let transcript = Transcript::new(plan.stream, flags.quiet);
-        Ok(Self { loaded, session, plan, transcript, tray: Tray::new(), link })
+        Ok(Self { loaded, session, plan, words, transcript, tray: Tray::new(), link })
     }
 
     /// Runs the program to its end, or until it is interrupted or its window or stdout is closed.
@@ -197,8 +201,14 @@ impl<'a> Run<'a> {
         contents.into_iter().flatten().chain(of_devices.unwrap_or_default()).collect()
     }
 
+    fn input_so_far(&self) -> Recording {
+        let mut recording = self.session.recording();
+        recording.statics.clone_from(&self.words.statics);
+        recording
+    }
+
     fn recording(&self) -> String {
-        let text = self.session.recording().to_string();
+        let text = self.input_so_far().to_string();
         if text.len() > MAX_FILE_BYTES {
             let most = MAX_FILE_BYTES >> 20;
             terminal::warning(format!("the recording is over {most} MiB, too long to be replayed"));
@@ -239,11 +249,7 @@ impl<'a> Run<'a> {
     }
 
     fn dump(&self) -> Result {
-        let mut lines = String::new();
-        for address in self.plan.flags.dump.iter().cloned().flatten() {
-            let _ = writeln!(lines, "{address} {}", self.session.machine().word(address) as i16);
-        }
-        self.plan.stream.write(&lines)
+        self.plan.stream.write(&self.words.dump(self.session.machine()))
     }
 
     /// Passes on what the last slice of the run has printed and found.
@@ -295,12 +301,10 @@ impl<'a> Run<'a> {
     }
 
     fn tell(&self, fault: &FaultReport) {
-        let build = &self.loaded.build;
-        terminal::say(fault.render(
-            &build.sources,
-            |file| build.is_users(file),
-            terminal::colour(),
-        ));
+        let (build, mut fault) = (&self.loaded.build, fault.clone());
+        let is_users = |file| build.is_users(file);
+        fault.find_values(self.loaded.source(), is_users, || self.input_so_far());
+        terminal::say(fault.render(&build.sources, is_users, terminal::colour()));
     }
 }
 

@@ -7,7 +7,8 @@ use hack_machine::{Keys, Machine, Press, Replies};
 use hack_platform::KEYBOARD;
 use hack_source::{Diagnostic, FileId, Sources, Span};
 
-use crate::{End, replies};
+use crate::words::is_spare;
+use crate::{Assignment, End, replies};
 
 /// The changes of each source of input that any run keeps, in case it must be repeated.
 pub(crate) const MOST_INPUT_CHANGES: usize = 1 << 18;
@@ -21,34 +22,28 @@ const VERSIONS: [&str; 2] = ["1", "2"];
 pub struct Setting {
     pub(crate) address: u16,
     pub(crate) value: u16,
+    /// Whether it was given by a static's name, so that the address holds for one build alone.
+    pub(crate) is_static: bool,
 }
 
 impl Setting {
     pub(crate) fn apply(self, machine: &mut dyn Machine) {
-        machine.set_word(self.address, self.value);
-    }
-
-    /// Reads `ADDRESS=VALUE`. An address is a number, or a name that `named` knows.
-    fn parse(text: &str, named: impl Fn(&str) -> Option<u16>) -> Result<Self, String> {
-        let (address, value) = text.split_once('=').ok_or("give ADDRESS=VALUE, such as 8000=-5")?;
-        let number = address.trim().parse().ok().filter(|&address| address <= KEYBOARD);
-        let address = number.or_else(|| named(address.trim()));
-        let value = value.trim().parse().ok().filter(|value| (-32768..=65535).contains(value));
-        Ok(Self {
-            address: address.ok_or(format!("the address must be from 0 to {KEYBOARD}"))?,
-            value: value
-                .map(|value: i32| value as u16)
-                .ok_or("the value must be from -32768 to 65535")?,
-        })
+        match machine.as_vm() {
+            Some(vm) if is_spare(self.address) => vm.set_cell(self.address, self.value),
+            _ => machine.set_word(self.address, self.value),
+        }
     }
 }
 
 impl FromStr for Setting {
     type Err = String;
 
-    /// Takes numbers, and the assembler's predefined symbols, as in `R0=3`.
+    /// Reads `ADDRESS=VALUE`. For names there is [`Words`](crate::Words).
     fn from_str(text: &str) -> Result<Self, String> {
-        Self::parse(text, hack_asm::predefined)
+        let Assignment { name, value } = text.parse()?;
+        let address = name.parse().ok().filter(|&address| address <= KEYBOARD);
+        let address = address.ok_or(format!("the address must be from 0 to {KEYBOARD}"))?;
+        Ok(Self { address, value, is_static: false })
     }
 }
 
@@ -59,6 +54,8 @@ pub struct Recording {
     pub(crate) build: Option<u64>,
     pub(crate) cycles: Option<u64>,
     pub(crate) settings: Vec<Setting>,
+    /// A session neither sets nor records these, since the build must know of them first.
+    pub statics: Vec<Assignment>,
     pub(crate) keys: Keys,
     /// With none, the machine has no devices.
     pub(crate) replies: Option<Replies>,
@@ -73,7 +70,8 @@ impl Recording {
         Recording {
             build: Some(machine.fingerprint()),
             cycles: is_cut_short.then(|| machine.cycles()),
-            settings: settings.to_vec(),
+            settings: settings.iter().copied().filter(|it| !it.is_static).collect(),
+            statics: Vec::new(),
             keys: input.past().clone(),
             replies: (input.kept_replies() > 0).then(|| input.past_replies().map(Keys::clone)),
         }
@@ -120,9 +118,14 @@ impl Recording {
         match name {
             "build" => self.build = Some(u64::from_str_radix(value, 16).map_err(not_a_number)?),
             "cycles" => self.cycles = Some(value.parse().map_err(not_a_number)?),
-            "set" => self.settings.push(Setting::parse(value, |_| None)?),
+            "set" => self.settings.push(value.parse()?),
+            "static" => self.statics.push(value.parse()?),
             "keys" => self.keys.extend(Keys::parse(value, |_| None)?.presses()),
-            _ => return Err("expected `build`, `cycles`, `set`, `keys` or `replies`".into()),
+            _ => {
+                return Err(
+                    "expected `build`, `cycles`, `set`, `static`, `keys` or `replies`".into()
+                );
+            }
         }
         Ok(())
     }
@@ -149,9 +152,10 @@ impl fmt::Display for Recording {
         if let Some(cycles) = self.cycles {
             writeln!(out, "cycles {cycles}")?;
         }
-        for Setting { address, value } in &self.settings {
+        for Setting { address, value, .. } in &self.settings {
             writeln!(out, "set {address}={}", *value as i16)?;
         }
+        self.statics.iter().try_for_each(|it| writeln!(out, "static {it}"))?;
         let presses: Vec<String> =
             self.keys.presses().map(|Press { code, reads }| format!("{code}:{reads}")).collect();
         presses.chunks(8).try_for_each(|line| writeln!(out, "keys {}", line.join(",")))?;
@@ -190,8 +194,9 @@ mod tests {
     }
 
     #[test]
-    fn a_setting_takes_a_symbol_and_a_recording_only_numbers() {
-        assert_eq!("THAT = -3".parse(), Ok(Setting { address: 4, value: -3i16 as u16 }));
+    fn only_a_static_is_recorded_by_name() {
+        let text = "hack-recording 1\nset 4=1\nstatic Game.level=-3\n";
+        assert_eq!(parse(text).unwrap().to_string(), text);
         assert!(parse("hack-recording 1\nset R0=3").unwrap_err().contains("from 0 to 24576"));
         assert!(parse("hack-recording 1\nkeys up:3").unwrap_err().contains("write 131"));
     }

@@ -1,16 +1,30 @@
 //! What went wrong in a run, in words and with a backtrace.
 
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Write;
 
 use hack_asm::debug::is_made_up;
-use hack_machine::{BlockHistory, Call, Fault, LiveBlocks, Machine, backtrace};
+use hack_driver::Executable;
+use hack_machine::{BlockHistory, Call, Fault, LiveBlocks, Machine, backtrace_with};
 use hack_platform::{KEYBOARD, os};
 use hack_source::{Diagnostic, FileId, Severity, Sources};
 
-use crate::heap;
+use crate::frames::Frames;
+use crate::rerun::{Cause, Scene, Unrepeatable};
+use crate::{Recording, heap};
 
 /// A long backtrace keeps this many calls at each end.
 const CALLS_AT_EACH_END: usize = 10;
+
+/// What is known of the variables of a backtrace's calls.
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Values {
+    /// As text, by the call's place among those that are listed.
+    Known(BTreeMap<usize, String>),
+    /// A ROM does not keep them, but a repeat of its run may find them.
+    Unread(Box<Scene>),
+    LeftOut(Unrepeatable),
+}
 
 /// Something that a run has done wrong, and where.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +33,7 @@ pub struct FaultReport {
     pub diagnostic: Diagnostic,
     /// Innermost first.
     pub backtrace: Vec<Call<'static>>,
+    values: Values,
     /// The block that was misused.
     block: Option<BlockHistory>,
     /// What fills a full heap, if memory is checked.
@@ -28,11 +43,59 @@ pub struct FaultReport {
 impl FaultReport {
     fn new(machine: &dyn Machine, headline: impl Into<String>) -> Self {
         let backtrace = machine.calls().into_iter().map(Call::into_owned).collect();
-        Self { diagnostic: Diagnostic::error(headline), backtrace, block: None, live_blocks: None }
+        let (diagnostic, values) = (Diagnostic::error(headline), Values::Known(BTreeMap::new()));
+        Self { diagnostic, backtrace, values, block: None, live_blocks: None }
+    }
+
+    /// Takes the values, or what it takes to find them. A wait has no one moment, and so has none.
+    fn with_values(mut self, machine: &dyn Machine, cause: Cause) -> Self {
+        if let Some(vm) = machine.vm() {
+            let depths = self.backtrace.iter().enumerate().filter(|(_, call)| is_listed(call));
+            self.values =
+                read(&Frames::of(vm), &depths.map(|(depth, _)| depth).collect::<Vec<_>>());
+        } else if !machine.classes().is_empty() {
+            self.values = Values::Unread(Scene::of(machine, cause).into());
+        }
+        self
+    }
+
+    /// Finds the variables of a fault in a ROM, if any call in a file that `is_users` has some.
+    /// `source` is the ROM's VM code, and `input` gives the run so far.
+    pub fn find_values(
+        &mut self,
+        source: &Executable,
+        is_users: impl Fn(FileId) -> bool,
+        input: impl FnOnce() -> Recording,
+    ) {
+        let (Values::Unread(scene), Executable::Vm(program)) = (&self.values, source) else {
+            return;
+        };
+        let (classes, calls) = (program.classes(), self.listed_calls());
+        let functions = classes.iter().flat_map(|class| &class.functions);
+        let with_variables: HashSet<&str> = functions
+            .filter(|it| !it.arguments.is_empty() || !it.locals.is_empty())
+            .map(|it| it.name.as_str())
+            .collect();
+        let is_wanted = |call: &&Call<'_>| {
+            with_variables.contains(&*call.function)
+                && call.span.is_some_and(|it| is_users(it.file))
+        };
+        if !calls.iter().any(is_wanted) {
+            return;
+        }
+        let values = scene.repeat(source, &input()).and_then(|vm| {
+            let frames = Frames::of(&vm);
+            Ok(read(&frames, &scene.depths(&calls, &vm, &frames).ok_or(Unrepeatable::Inexact)?))
+        });
+        self.values = values.unwrap_or_else(Values::LeftOut);
+    }
+
+    fn listed_calls(&self) -> Vec<&Call<'static>> {
+        self.backtrace.iter().filter(|call| is_listed(call)).collect()
     }
 
     pub(crate) fn of(machine: &dyn Machine, fault: &Fault) -> Self {
-        match fault {
+        let report = match fault {
             Fault::StackOverflow => {
                 Self::new(machine, "stack overflow: the calls are nested too deeply")
                     .with_help("the stack ends at RAM[2047]; look for a recursion that never stops")
@@ -41,14 +104,15 @@ impl FaultReport {
                 Self { block: misuse.block.clone(), ..Self::new(machine, fault.to_string()) }
             }
             _ => Self::new(machine, fault.to_string()),
-        }
+        };
+        report.with_values(machine, Cause::Fault(fault.clone()))
     }
 
     pub(crate) fn wild_address(machine: &dyn Machine, address: u16) -> Self {
-        let address = address as i16;
+        let signed = address as i16;
         let headline =
-            format!("wild address {address}: memory runs from 0 to the keyboard, {KEYBOARD}");
-        Self::new(machine, headline)
+            format!("wild address {signed}: memory runs from 0 to the keyboard, {KEYBOARD}");
+        Self::new(machine, headline).with_values(machine, Cause::WildAddress(address))
     }
 
     pub(crate) fn no_key(machine: &dyn Machine) -> Self {
@@ -63,7 +127,8 @@ impl FaultReport {
     }
 
     pub(crate) fn sys_error(machine: &dyn Machine, code: i16) -> Self {
-        let mut report = Self::new(machine, format!("the program called Sys.error({code})"));
+        let mut report = Self::new(machine, format!("the program called Sys.error({code})"))
+            .with_values(machine, Cause::Error(code as u16));
         report.live_blocks = if code == os::HEAP_FULL { machine.live_blocks() } else { None };
         // A program may use any code for a purpose of its own.
         let is_system = |call: &Call<'_>| os::has(&call.function) || is_made_up(&call.function);
@@ -107,11 +172,29 @@ impl FaultReport {
             self.block.iter().flat_map(heap::labels).filter(|(span, _)| is_users(span.file)),
         );
         let mut text = diagnostic.render(sources, colour);
-        let mut calls = self.backtrace.clone();
-        calls.retain(|call| call.span.is_some() || !is_made_up(&call.function));
+        let calls: Vec<Call<'_>> = self.listed_calls().into_iter().cloned().collect();
+        let values = |at: usize| match (&self.values, calls[at].span) {
+            (Values::Known(all), Some(span))
+                if is_users(span.file)
+                    && let Some(line) = all.get(&at) =>
+            {
+                format!("      {line}\n")
+            }
+            _ => String::new(),
+        };
         if !calls.is_empty() {
-            let lines = backtrace(&calls, CALLS_AT_EACH_END, sources);
+            let lines = backtrace_with(&calls, CALLS_AT_EACH_END, sources, values);
             let _ = write!(text, "\nbacktrace, innermost call first:\n{}", lines.trim_end());
+        }
+        if let Values::LeftOut(why) = self.values {
+            let why = match why {
+                Unrepeatable::TooLong => "the run is too long to repeat",
+                Unrepeatable::Inexact => "the run cannot be repeated exactly",
+            };
+            let _ = write!(
+                text,
+                "\nno variables are shown, since {why}; use `hack run --vm` or `hack debug`"
+            );
         }
         text.extend(self.block.iter().map(|block| heap::history(block, sources)));
         if let Some(groups) = &self.live_blocks {
@@ -119,4 +202,15 @@ impl FaultReport {
         }
         text
     }
+}
+
+fn is_listed(call: &Call<'_>) -> bool {
+    call.span.is_some() || !is_made_up(&call.function)
+}
+
+/// `depths` has the frame of each listed call. Those that a long backtrace leaves out are not read.
+fn read(frames: &Frames<'_>, depths: &[usize]) -> Values {
+    let is_shown = |at: usize| at <= CALLS_AT_EACH_END || at + CALLS_AT_EACH_END >= depths.len();
+    let shown = depths.iter().enumerate().filter(|&(at, _)| is_shown(at));
+    Values::Known(shown.filter_map(|(at, &depth)| Some((at, frames.text(depth)?))).collect())
 }
