@@ -43,9 +43,17 @@ impl Failure {
         }
     }
 
+    /// What the user is yet to be told.
+    pub fn message(&self) -> Option<&str> {
+        match self {
+            Self::Error(message) | Self::Usage(message) => Some(message),
+            Self::Reported | Self::ClosedPipe => None,
+        }
+    }
+
     /// Tells the user, and gives the exit status.
     pub fn report(self) -> ExitCode {
-        if let Self::Error(message) | Self::Usage(message) = &self {
+        if let Some(message) = self.message() {
             terminal::error(message);
         }
         ExitCode::from(match self {

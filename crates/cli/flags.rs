@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
-use hack_driver::{Level, Prefer};
+use hack_driver::{Executable, Level, Prefer};
 use hack_run::Assignment;
 
+use crate::failure::{Failure, Result};
 use crate::link::Address;
 use crate::values;
 
@@ -69,6 +70,33 @@ impl BuildFlags {
             LevelName::Size => Level::Size,
         };
         hack_driver::Options { level, clock_hz: self.clock, ..Default::default() }
+    }
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct CheckFlags {
+    /// Check every use of memory, and stop at the first wrong one
+    #[arg(long)]
+    pub check: bool,
+    /// As --check, and list the blocks that are not freed at the end, by the line that made them
+    #[arg(long)]
+    pub live_blocks: bool,
+    /// As --check, but report each faulty line once and carry on
+    #[arg(long)]
+    pub keep_going: bool,
+    /// Run Jack or VM code on the VM interpreter, with no ROM
+    #[arg(long)]
+    pub vm: bool,
+}
+
+impl CheckFlags {
+    pub fn suit(self, program: &Executable) -> Result {
+        let flag = match program {
+            Executable::Rom(_) if self.vm => "--vm",
+            Executable::Rom(_) if self.live_blocks => "--live-blocks",
+            _ => return Ok(()),
+        };
+        Err(Failure::Usage(format!("`{flag}` needs Jack or VM code")))
     }
 }
 

@@ -111,6 +111,17 @@ pub fn is_pending() -> bool {
     CAUGHT.load(Ordering::SeqCst) != 0
 }
 
+/// Whether a signal other than Ctrl+C is pending.
+pub fn is_ending() -> bool {
+    ![0, SIGINT as usize].contains(&CAUGHT.load(Ordering::SeqCst))
+}
+
+/// Whether Ctrl+C has been pressed in deferred work. It then counts as never pressed.
+pub fn take_ctrl_c() -> bool {
+    let taken = CAUGHT.compare_exchange(SIGINT as usize, 0, Ordering::SeqCst, Ordering::SeqCst);
+    taken.inspect(|_| AT_ONCE.store(false, Ordering::SeqCst)).is_ok()
+}
+
 /// Ends the process by the signal that was deferred, if any, so that a shell knows of it.
 pub fn deliver() {
     if is_pending() {

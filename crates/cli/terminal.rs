@@ -1,8 +1,9 @@
 //! Results go to stdout and messages to stderr. Neither panics on a closed pipe.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use anstream::{AutoStream, ColorChoice};
 use hack_source::{Diagnostic, Sources};
@@ -13,9 +14,52 @@ use crate::interrupt;
 /// Whether a write to stdout was given up. It still blocks, and so would any other.
 static STALLED: AtomicBool = AtomicBool::new(false);
 
+/// Takes text in place of a stream, and tells whether it has.
+pub type Diversion = Box<dyn FnMut(Stream, &str) -> bool + Send>;
+
+static DIVERSION: Mutex<Option<Diversion>> = Mutex::new(None);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stream {
+    Stdout,
+    /// For a program's text too, when stdout is kept for a report.
+    Stderr,
+}
+
+impl Stream {
+    pub fn is_terminal(self) -> bool {
+        match self {
+            Stream::Stdout => io::stdout().is_terminal(),
+            Stream::Stderr => io::stderr().is_terminal(),
+        }
+    }
+
+    pub fn write(self, text: &str) -> Result {
+        match self {
+            _ if text.is_empty() => {}
+            Stream::Stdout => print(text)?,
+            Stream::Stderr if self.is_diverted(text.as_bytes()) => {}
+            Stream::Stderr => drop(io::stderr().write_all(text.as_bytes())),
+        }
+        Ok(())
+    }
+
+    fn is_diverted(self, text: &[u8]) -> bool {
+        let mut diversion = DIVERSION.lock().unwrap_or_else(PoisonError::into_inner);
+        diversion.as_mut().is_some_and(|take| take(self, &String::from_utf8_lossy(text)))
+    }
+}
+
+/// Offers all text to `diversion` first, for a prompt that is being typed at or for an editor.
+pub fn divert(diversion: Option<Diversion>) {
+    *DIVERSION.lock().unwrap_or_else(PoisonError::into_inner) = diversion;
+}
+
 /// Writes to stdout at once.
 pub fn print(text: impl AsRef<[u8]>) -> Result {
-    if STALLED.load(Ordering::Relaxed) {
+    if Stream::Stdout.is_diverted(text.as_ref()) {
+        return Ok(());
+    } else if STALLED.load(Ordering::Relaxed) {
         return Err(Failure::ClosedPipe);
     }
     let text = text.as_ref().to_vec();
@@ -32,8 +76,11 @@ pub fn print(text: impl AsRef<[u8]>) -> Result {
 
 /// Writes a line to stderr, with its colours in the form that the console takes.
 pub fn say(line: impl AsRef<str>) {
-    // With stderr closed there is nobody left to tell.
-    let _ = writeln!(anstream::stderr().lock(), "{}", line.as_ref());
+    let line = format!("{}\n", line.as_ref());
+    if !Stream::Stderr.is_diverted(line.as_bytes()) {
+        // With stderr closed there is nobody left to tell.
+        let _ = anstream::stderr().write_all(line.as_bytes());
+    }
 }
 
 /// Whether messages are coloured.

@@ -3,6 +3,8 @@
 mod build;
 mod check;
 mod completions;
+mod dap;
+mod debug;
 mod new;
 mod play;
 mod profile;
@@ -17,6 +19,8 @@ pub enum Command {
     Play(play::Args),
     /// Build a program in memory and run it
     Run(run::Args),
+    /// Run a program under a debugger, which also steps backwards
+    Debug(debug::Args),
     /// Write a program's ROM, any stage on the way, or a web page that plays it
     Build(build::Args),
     /// Report errors and warnings, and write nothing
@@ -27,6 +31,8 @@ pub enum Command {
     Profile(profile::Args),
     /// Make a folder with a starter program
     New(new::Args),
+    /// Serve the debugger to an editor, by the Debug Adapter Protocol on stdio
+    Dap,
     /// Print a shell's completion script
     Completions(completions::Args),
 }
@@ -36,6 +42,8 @@ impl Command {
         match self {
             Command::Play(args) => play::run(args),
             Command::Run(args) => run::run(args),
+            Command::Debug(args) => debug::run(args),
+            Command::Dap => dap::run(),
             Command::Build(args) => build::run(args),
             Command::Check(args) => check::run(args),
             Command::Test(args) => test::run(args),

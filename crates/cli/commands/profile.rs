@@ -9,8 +9,9 @@ use hack_profile::{Baseline, Profiler};
 use crate::failure::{Failure, Result};
 use crate::files;
 use crate::flags::{BuildFlags, RunFlags, SourceFlags};
-use crate::running::{self, Plan, Reports, Run, Stream};
+use crate::running::{self, Plan, Reports, Run};
 use crate::target::{Loaded, Target};
+use crate::terminal::Stream;
 
 #[derive(clap::Args)]
 #[command(after_help = running::window_keys())]

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::ValueHint;
 use hack_driver::Executable;
 
-use crate::failure::{Failure, Result};
-use crate::flags::{BuildFlags, RunFlags, SourceFlags};
+use crate::failure::Result;
+use crate::flags::{BuildFlags, CheckFlags, RunFlags, SourceFlags};
 use crate::running::{self, Plan, Run, Watcher};
 use crate::target::{Loaded, Target};
 
@@ -19,18 +19,8 @@ pub struct Args {
     /// Build and run again whenever a source changes
     #[arg(long)]
     watch: bool,
-    /// Check every use of memory, and stop at the first wrong one
-    #[arg(long)]
-    check: bool,
-    /// As --check, and list the blocks that are not freed at the end, by the line that made them
-    #[arg(long)]
-    live_blocks: bool,
-    /// As --check, but report each faulty line once and carry on
-    #[arg(long)]
-    keep_going: bool,
-    /// Run Jack or VM code on the VM interpreter, with no ROM
-    #[arg(long)]
-    vm: bool,
+    #[command(flatten)]
+    checks: CheckFlags,
     #[command(flatten)]
     sources: SourceFlags,
     #[command(flatten)]
@@ -41,23 +31,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result {
     let target = Target::Path { path: args.path.clone(), prefer: args.sources.prefer() };
-    let plan = Plan {
-        check: args.check || args.live_blocks || args.keep_going,
-        keeps_going: args.keep_going,
-        live_blocks: args.live_blocks,
-        ..Plan::new(&args.run, &args.build)
-    };
+    let plan = Plan::new(&args.run, &args.build).checked(args.checks);
     let build = |loaded: &mut Loaded| match loaded.code {
-        Executable::Rom(_) if args.vm => Err(Failure::Usage("`--vm` needs Jack or VM code".into())),
-        Executable::Rom(_) if args.live_blocks => {
-            Err(Failure::Usage("`--live-blocks` needs Jack or VM code".into()))
-        }
-        Executable::Vm(_) if args.vm || plan.check => Ok(()),
+        Executable::Vm(_) if args.checks.vm || plan.check => Ok(()),
         _ => loaded
             .use_profile(&args.build)
             .and_then(|()| loaded.fit_or_interpret(&args.build.options())),
     };
-    let prepare = |loaded: &mut Loaded| loaded.use_names(&args.run).and_then(|()| build(loaded));
+    let prepare = |loaded: &mut Loaded| {
+        args.checks.suit(&loaded.code)?;
+        loaded.use_names(&args.run).and_then(|()| build(loaded))
+    };
     if args.watch {
         return running::watch(plan, Watcher::new(target, &prepare));
     }

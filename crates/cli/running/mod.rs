@@ -1,5 +1,6 @@
 //! A run as the user sees it: its input, its text and messages, and the files that it leaves.
 
+pub mod debugging;
 mod devices;
 mod headless;
 mod transcript;
@@ -18,13 +19,13 @@ use hack_run::{End, FaultReport, Input, PlacedWords, Recording, Session};
 use hack_source::{MAX_FILE_BYTES, Severity};
 
 use crate::failure::{Failure, Result};
-use crate::flags::{BuildFlags, RunFlags};
+use crate::flags::{BuildFlags, CheckFlags, RunFlags};
 use crate::link::Connection;
 use crate::target::Loaded;
+use crate::terminal::Stream;
 use crate::{files, interrupt, terminal};
 
 use devices::Tray;
-pub use transcript::Stream;
 use transcript::Transcript;
 pub use watcher::Watcher;
 pub use wishes::Wishes;
@@ -40,6 +41,8 @@ pub struct Plan<'a> {
     pub live_blocks: bool,
     /// Whether a checked run carries on after a fault.
     pub keeps_going: bool,
+    /// Whether a debugger has stdin, and gives the keys of a headless run.
+    pub is_debugged: bool,
     /// Where the program's text and the `--dump` lines go.
     pub stream: Stream,
 }
@@ -48,8 +51,14 @@ impl<'a> Plan<'a> {
     pub fn new(flags: &'a RunFlags, build: &BuildFlags) -> Self {
         let stream =
             if flags.files().any(files::is_stdout) { Stream::Stderr } else { Stream::Stdout };
-        let (check, live_blocks, keeps_going) = Default::default();
-        Self { flags, clock_hz: build.clock, check, live_blocks, keeps_going, stream }
+        let (check, live_blocks, keeps_going, is_debugged) = Default::default();
+        Self { flags, clock_hz: build.clock, check, live_blocks, keeps_going, is_debugged, stream }
+    }
+
+    pub fn checked(self, flags: CheckFlags) -> Self {
+        let CheckFlags { check, live_blocks, keep_going, .. } = flags;
+        let check = check || live_blocks || keep_going;
+        Self { check, live_blocks, keeps_going: keep_going, ..self }
     }
 
     /// Refuses outputs that could not be written, or would replace what the run reads. The
@@ -70,7 +79,7 @@ impl<'a> Plan<'a> {
         match (&self.flags.keys, replay) {
             (Some(list), _) => Input::Keys(list.keys(self.flags.as_typed)),
             (_, Some(recording)) => Input::Replay(recording.into()),
-            _ if self.flags.headless => Input::Text {
+            _ if self.flags.headless && !self.is_debugged => Input::Text {
                 as_typed: self.flags.as_typed,
                 echoed: io::stdin().is_terminal() && self.stream.is_terminal(),
             },
@@ -125,10 +134,15 @@ impl<'a> Run<'a> {
             }
             setup.wire = link.as_ref().map(|link| link.wire.clone());
         }
+        // Native code would be thrown away at each change of a debugger's breakpoints.
         let options = hack_run::Options {
             input,
             devices,
-            engine: if flags.no_jit { Engine::Interpreter } else { Engine::Jit },
+            engine: if flags.no_jit || plan.is_debugged {
+                Engine::Interpreter
+            } else {
+                Engine::Jit
+            },
             cycle_limit: flags.cycles,
             settings: words.settings.clone(),
             strict: plan.check,
@@ -333,7 +347,11 @@ mod window {
         _: Option<&mut Watcher<'_>>,
         _: Conclusion<'_, 'a, T>,
     ) -> Result {
-        Err(Failure::Error("this build of `hack` has no window; run with `--headless`".into()))
+        Err(no_window())
+    }
+
+    pub fn no_window() -> Failure {
+        Failure::Error("this build of `hack` has no window; run with `--headless`".into())
     }
 
     pub fn window_keys() -> String {

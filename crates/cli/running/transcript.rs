@@ -1,36 +1,9 @@
 //! Passes a program's text on, as it is printed.
 
-use std::io::{self, IsTerminal, Write};
-
 use hack_run::Console;
 
 use crate::failure::Result;
-use crate::terminal;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stream {
-    Stdout,
-    /// For when stdout is kept for a report.
-    Stderr,
-}
-
-impl Stream {
-    pub fn is_terminal(self) -> bool {
-        match self {
-            Stream::Stdout => io::stdout().is_terminal(),
-            Stream::Stderr => io::stderr().is_terminal(),
-        }
-    }
-
-    pub fn write(self, text: &str) -> Result {
-        match self {
-            _ if text.is_empty() => {}
-            Stream::Stdout => terminal::print(text)?,
-            Stream::Stderr => drop(io::stderr().write_all(text.as_bytes())),
-        }
-        Ok(())
-    }
-}
+use crate::terminal::Stream;
 
 /// A terminal follows the console's open line as it changes. A pipe cannot take text back, so it
 /// gets that line only when it is finished or when [`Transcript::show_open_line`] says so.

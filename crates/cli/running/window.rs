@@ -22,17 +22,55 @@ pub fn drive<'run, T: Tracer>(
     watcher: Option<&mut Watcher<'_>>,
     conclude: Conclusion<'_, 'run, T>,
 ) -> Result {
-    let flags = run.plan.flags;
-    let options = hack_window::Options {
-        name: run.loaded.name.clone(),
-        clock_hz: run.plan.clock_hz,
-        speed: if flags.speed.is_finite() { Speed::Factor(flags.speed) } else { Speed::Max },
-        keys_as_typed: flags.as_typed,
-    };
+    let options = run.window_options();
     let mut shown = Shown { run, tracer, watcher, conclude, outcome: Ok(()) };
-    let driven = hack_window::run(&mut shown, &options)
-        .map_err(|error| Failure::Error(format!("{error}; `--headless` runs without one")));
+    let driven = open(&mut shown, &options);
     Failure::worse(shown.outcome, driven)
+}
+
+pub(super) fn open(computer: &mut dyn Computer, options: &hack_window::Options) -> Result {
+    hack_window::run(computer, options)
+        .map_err(|error| Failure::Error(format!("{error}; `--headless` runs without one")))
+}
+
+/// What a window does with a run, whatever drives it.
+impl Run<'_> {
+    pub(super) fn window_options(&self) -> hack_window::Options {
+        let flags = self.plan.flags;
+        hack_window::Options {
+            name: self.loaded.name.clone(),
+            clock_hz: self.plan.clock_hz,
+            speed: if flags.speed.is_finite() { Speed::Factor(flags.speed) } else { Speed::Max },
+            keys_as_typed: flags.as_typed,
+        }
+    }
+
+    pub(super) fn mouse(&mut self, event: MouseEvent) {
+        if let Some(devices) = self.session.devices() {
+            devices.mouse.handle(event);
+        }
+    }
+
+    pub(super) fn take_tones(&mut self) -> Vec<Tone> {
+        let devices = self.session.devices().filter(|_| !self.plan.flags.devices.mute);
+        devices.map(|devices| devices.speaker.take_tones()).unwrap_or_default()
+    }
+
+    /// Gives a few words for the title.
+    pub(super) fn save_next_screenshot(&self) -> String {
+        let names = (1..u32::MAX).map(|number| PathBuf::from(format!("screenshot-{number}.png")));
+        let path = names.into_iter().find(|path| !path.exists()).unwrap_or_default();
+        match files::write(&path, &self.session.screenshot()) {
+            Ok(()) => {
+                terminal::say(format!("Wrote {}", path.display()));
+                format!("saved {}", path.display())
+            }
+            Err(failure) => {
+                failure.report();
+                format!("cannot save {}", path.display())
+            }
+        }
+    }
 }
 
 struct Shown<'a, 'run, 'watch, T> {
@@ -97,9 +135,7 @@ impl<T: Tracer> Computer for Shown<'_, '_, '_, T> {
     }
 
     fn mouse(&mut self, event: MouseEvent) {
-        if let Some(devices) = self.run.session.devices() {
-            devices.mouse.handle(event);
-        }
+        self.run.mouse(event);
     }
 
     fn palette(&self) -> Palette {
@@ -107,8 +143,7 @@ impl<T: Tracer> Computer for Shown<'_, '_, '_, T> {
     }
 
     fn take_tones(&mut self) -> Vec<Tone> {
-        let devices = self.run.session.devices().filter(|_| !self.run.plan.flags.devices.mute);
-        devices.map(|devices| devices.speaker.take_tones()).unwrap_or_default()
+        self.run.take_tones()
     }
 
     fn reset(&mut self) {
@@ -117,18 +152,7 @@ impl<T: Tracer> Computer for Shown<'_, '_, '_, T> {
     }
 
     fn screenshot(&mut self) -> String {
-        let names = (1..u32::MAX).map(|number| PathBuf::from(format!("screenshot-{number}.png")));
-        let path = names.into_iter().find(|path| !path.exists()).unwrap_or_default();
-        match files::write(&path, &self.run.session.screenshot()) {
-            Ok(()) => {
-                terminal::say(format!("Wrote {}", path.display()));
-                format!("saved {}", path.display())
-            }
-            Err(failure) => {
-                failure.report();
-                format!("cannot save {}", path.display())
-            }
-        }
+        self.run.save_next_screenshot()
     }
 
     fn poll_reload(&mut self) -> bool {

@@ -130,6 +130,11 @@ impl Debugger {
             .is_some_and(|it| !it.is_system && code.steps[position as usize].is_stop)
     }
 
+    /// The user has been shown the start as a stop, so a breakpoint there need not stop again.
+    pub fn pass_first_breakpoint(&mut self) {
+        self.has_started = true;
+    }
+
     /// Whether the run differs from any that a recording could repeat.
     pub fn has_edits(&self) -> bool {
         self.timeline.has_edits()

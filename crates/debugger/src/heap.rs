@@ -61,13 +61,14 @@ impl Heap {
                 self.asked = None;
             }
         } else if Some(position) == doors.alloc {
-            let mut calls = vm.return_positions().map(|back| back.saturating_sub(1)).peekable();
-            let call = calls.peek().copied().unwrap_or(position);
+            let calls = || vm.return_positions().map(|back| back.saturating_sub(1));
+            let call = calls().next().unwrap_or(position);
             let says_little = |&at: &u32| {
                 let function = code.function_at(at);
                 function.is_none_or(|it| os::has(&it.name) || at == call && it.is_constructor())
             };
-            let maker = calls.find(|at| !says_little(at)).unwrap_or(call);
+            // The OS makes some blocks for itself.
+            let maker = calls().find(|at| !says_little(at)).or(calls().nth(1)).unwrap_or(call);
             self.asked = Some((Block { words: argument(), call, maker }, vm.depth()));
         } else if Some(position) == doors.de_alloc {
             Arc::make_mut(&mut self.blocks).remove(&argument());

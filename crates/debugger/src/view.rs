@@ -122,16 +122,12 @@ impl<'a> View<'a> {
         (0..count.min(HEAP)).map(|index| (format!("{name} {index}"), word(index))).collect()
     }
 
-    fn named(&self, names: impl Iterator<Item = String>, frame: &Frame) -> Vec<(String, Value)> {
-        names.filter_map(|name| Some((name.clone(), self.evaluate(&name, frame).ok()?))).collect()
-    }
-
     /// A Jack function's, with `this` for a method or a constructor, or the `argument` segment.
     pub fn arguments(&self, frame: &Frame) -> Vec<(String, Value)> {
         let Some(function) = self.function(frame) else { return Vec::new() };
         let Some(variables) = function.variables() else { return self.argument_segment(frame) };
-        let made = function.is_constructor().then(|| "this".to_owned());
-        let mut all = self.named(made.into_iter(), frame);
+        let made = self.evaluate("this", frame).ok().filter(|_| function.is_constructor());
+        let mut all = Vec::from_iter(made.map(|object| ("this".to_owned(), object)));
         all.extend((0..).zip(&variables.arguments).map(|(index, it)| {
             let place = Place::in_ram(frame.register(ARG).wrapping_add(index));
             (it.name.clone(), self.value_at(place, &it.type_name))
@@ -158,7 +154,9 @@ impl<'a> View<'a> {
         let Some(class) = self.function(frame).and_then(Function::class) else {
             return self.static_segment(frame);
         };
-        self.named(class.statics.iter().map(|it| format!("{}.{}", class.name, it.name)), frame)
+        // A variable of the call may hide the bare name.
+        let value = |name| self.evaluate(&format!("{}.{name}", class.name), frame).ok();
+        class.statics.iter().filter_map(|it| Some((it.name.clone(), value(&it.name)?))).collect()
     }
 
     pub fn registers(&self, frame: &Frame) -> Vec<(String, Value)> {
@@ -171,7 +169,7 @@ impl<'a> View<'a> {
         names.iter().filter_map(|name| Some(((*name).to_owned(), value(name)?))).collect()
     }
 
-    /// Every segment of VM code, and last the working stack, bottom first.
+    /// Every segment of VM code, after the working stack with its bottom first.
     pub fn segments(&self, frame: &Frame) -> Vec<(&'static str, Vec<(String, Value)>)> {
         let Some(function) = self.function(frame).filter(|it| it.language != Language::Assembly)
         else {
@@ -189,6 +187,7 @@ impl<'a> View<'a> {
         let stack = (floor..frame.register(SP).min(HEAP))
             .map(|address| (format!("RAM[{address}]"), self.value_at(Place::Word(address), "int")));
         vec![
+            ("stack", stack.collect()),
             ("argument", self.argument_segment(frame)),
             ("local", self.local_segment(frame)),
             ("static", self.static_segment(frame)),
@@ -196,7 +195,6 @@ impl<'a> View<'a> {
             pointed("that", THAT),
             ("pointer", self.segment("pointer", THIS.into(), 2)),
             ("temp", self.segment("temp", TEMP.start, TEMP.len() as u16)),
-            ("stack", stack.collect()),
         ]
     }
 

@@ -57,6 +57,20 @@ pub trait Computer {
         false
     }
 
+    /// Asked at every tick, so that a debugger can stop the program and let it go on. Gives the
+    /// status, if it has one to give.
+    fn attend(&mut self) -> Option<Status> {
+        None
+    }
+
+    /// Ctrl+P. Returns whether it has seen to the pause itself.
+    fn toggle_pause(&mut self) -> bool {
+        false
+    }
+
+    /// A click on this pixel, while [`Status::Held`].
+    fn point_at(&mut self, _pixel: [u16; 2]) {}
+
     /// Called last, once, when a window that was opened has closed. Whatever is to be kept must be
     /// saved here: when the user quits from a macOS menu, the process ends inside [`run`].
     fn close(&mut self) {}
@@ -71,6 +85,8 @@ pub enum Status {
     /// The program has halted or faulted, as these few words say in the title. The window stays
     /// open on the last screen.
     Ended(String),
+    /// A debugger has stopped the program, as these few words say in the title.
+    Held(String),
     /// The window is to close.
     Close,
 }

@@ -12,6 +12,8 @@ use crate::sound::Sound;
 use crate::{Computer, Options, Speed, Status};
 
 const TICK: Duration = Duration::from_micros(8333);
+/// Short enough that a debugger seems to answer at once.
+const HELD_TICK: Duration = Duration::from_millis(20);
 const POLL: Duration = Duration::from_millis(100);
 const NOTE_TIME: Duration = Duration::from_secs(3);
 /// A program that has not read the keyboard for so long gets its clicks ahead of earlier keys.
@@ -68,6 +70,7 @@ impl<'a> Player<'a> {
                 self.restart();
             }
         }
+        self.attend();
         self.note.take_if(|(_, until)| now > *until);
         if self.is_running() {
             self.run(now);
@@ -78,14 +81,25 @@ impl<'a> Player<'a> {
             self.keyboard.forget_changes();
             self.picture.observe(self.computer.screen(), 0, false);
             self.picture.show_latest();
-            return self.next_poll;
+            let is_held = matches!(self.status, Status::Held(_));
+            return if is_held { now + HELD_TICK } else { self.next_poll };
         }
         now + TICK
+    }
+
+    fn attend(&mut self) {
+        let Some(status) = self.computer.attend().filter(|_| !self.is_closing()) else { return };
+        match (status, self.is_running()) {
+            (Status::Running, true) => {}
+            (Status::Running, false) => self.restart(),
+            (status, _) => self.status = status,
+        }
     }
 
     pub fn control(&mut self, control: Control) {
         let now = Instant::now();
         match control {
+            Control::Pause if self.computer.toggle_pause() => {}
             Control::Pause => self.paused = !self.paused,
             Control::Reset => {
                 self.computer.reset();
@@ -107,6 +121,9 @@ impl<'a> Player<'a> {
     /// Like a key, a click on a program that is not running is lost.
     pub fn mouse(&mut self, event: MouseEvent) {
         match event {
+            MouseEvent::Clicked(_, pixel) if matches!(self.status, Status::Held(_)) => {
+                self.computer.point_at(pixel);
+            }
             MouseEvent::Clicked(..) if !self.is_running() => {}
             MouseEvent::Clicked(..) => self.clicks.push_back((event, Instant::now())),
             _ => self.computer.mouse(event),
@@ -130,7 +147,7 @@ impl<'a> Player<'a> {
 
     pub fn title(&self) -> String {
         let state = match &self.status {
-            Status::Ended(words) => Some(words.clone()),
+            Status::Ended(words) | Status::Held(words) => Some(words.clone()),
             _ if self.paused => Some("paused".to_owned()),
             _ => self.pace.describe(),
         };

@@ -102,7 +102,8 @@ impl Code {
                 Err(format!("`{name}` could be `{}` or `{}`", first.name, second.name))
             }
             [] => {
-                let help = suggestion(name, self.location_names());
+                let short = self.location_names().filter_map(|it| it.rsplit('.').next());
+                let help = suggestion(name, self.location_names().chain(short));
                 let kind = if self.is_rom() { "label" } else { "function" };
                 Err(format!("the program has no {kind} `{name}`{help}"))
             }

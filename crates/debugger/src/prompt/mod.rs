@@ -241,6 +241,7 @@ impl Order<'_> {
             self.debugger.restart(self.session);
         }
         if verb == Start && self.debugger.is_at_users_line() {
+            self.debugger.pass_first_breakpoint();
             return Ok(Reply::Stopped(Cause::Reached));
         }
         self.debugger.go(self.session, motion, times).map(|()| Reply::Going)
