@@ -8,6 +8,8 @@
 //! `hack run` takes them. `HACK_SHRINK` says how many.
 
 mod common;
+#[path = "differential/debugger.rs"]
+mod debugger;
 #[path = "differential/engines.rs"]
 mod engines;
 #[path = "differential/outcome.rs"]

@@ -1,7 +1,6 @@
 //! Moves a program forwards and backwards, and knows why it has stopped.
 
 use hack_driver::Executable;
-use hack_machine::Press;
 use hack_platform::{KEYBOARD, SP, os};
 use hack_run::{End, Session};
 use hack_source::{FileId, Sources};
@@ -9,7 +8,7 @@ use hack_source::{FileId, Sources};
 use crate::aim::{Aim, Arrival};
 use crate::code::Location;
 use crate::points::{Break, Kind, Points, Watch};
-use crate::time::{Leg, Quarry, Search, Timeline, Traps};
+use crate::time::{Gift, Leg, Quarry, Search, Timeline, Traps};
 use crate::who::Question;
 use crate::{Code, Expression, Frame, Hit, Motion, Place, Point, Result, Sight, Value, View};
 
@@ -249,8 +248,8 @@ impl Debugger {
         Ok(())
     }
 
-    pub(crate) fn give_keys(&mut self, session: &mut Session, presses: Vec<Press>) {
-        self.timeline.give_keys(session, presses);
+    pub(crate) fn give_keys(&mut self, session: &mut Session, gift: Gift) {
+        self.timeline.give_keys(session, gift);
     }
 
     pub fn set_window_key(&mut self, code: u16) {

@@ -8,6 +8,7 @@ use hack_machine::{Machine, Vm};
 use hack_platform::{ARG, SP, os};
 
 use crate::Code;
+use crate::code::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Block {
@@ -40,7 +41,7 @@ impl Doors {
         let body = alloc.clone().into_iter().flatten();
         Doors {
             alloc: alloc.map(|positions| positions.start),
-            returns: body.filter(|&at| code.steps[at as usize].is_return).collect(),
+            returns: body.filter(|&at| code.steps[at as usize].role == Role::Return).collect(),
             de_alloc: code.function(os::DE_ALLOC).map(|it| it.positions.start),
         }
     }

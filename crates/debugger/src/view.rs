@@ -3,6 +3,7 @@
 use hack_machine::Machine;
 use hack_platform::{ARG, FRAME_WORDS, HEAP, LCL, SP, STACK, STATICS, TEMP, THAT, THIS};
 
+use crate::code::Role;
 use crate::expression::{self, Place, Value};
 use crate::heap::Heap;
 use crate::{Code, Expression, Function, Language, Result};
@@ -79,7 +80,7 @@ impl<'a> View<'a> {
     /// there. A step that has also jumped is not known.
     pub(crate) fn last_store(&self) -> Option<u32> {
         let before = self.machine.position().checked_sub(1)?;
-        self.code.steps.get(before as usize).filter(|step| step.is_store)?;
+        self.code.steps.get(before as usize).filter(|step| step.role == Role::Store)?;
         let frames = self.frames();
         let users = frames.iter().position(|frame| self.is_users(frame)).filter(|&it| it > 0);
         Some(users.map_or(before, |index| frames[index].position))

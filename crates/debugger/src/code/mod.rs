@@ -26,6 +26,16 @@ pub enum Language {
     Assembly,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// It may write a word, and then goes on to the next step.
+    Store,
+    Jump,
+    Return,
+    #[default]
+    Other,
+}
+
 /// A VM command or an instruction. Its place in [`Code::steps`] is the machine's position.
 #[derive(Clone, Debug, Default)]
 pub struct Step {
@@ -35,9 +45,7 @@ pub struct Step {
     pub labels: Vec<String>,
     /// Whether stepping by lines stops here.
     pub is_stop: bool,
-    pub is_return: bool,
-    /// Whether it writes somewhere, and goes on to the next step.
-    pub is_store: bool,
+    pub(crate) role: Role,
 }
 
 /// A function of Jack or VM code, or all of a ROM.
@@ -109,8 +117,10 @@ impl Code {
                     span: rom.map.span_at(self.steps.len()),
                     labels: std::mem::take(&mut labels),
                     is_stop: true,
-                    is_return: false,
-                    is_store: !matches!(line, Line::Compute(it) if it.jump != Jump::Never),
+                    role: match line {
+                        Line::Compute(compute) if compute.jump != Jump::Never => Role::Jump,
+                        _ => Role::Store,
+                    },
                 });
             }
         }
@@ -165,8 +175,12 @@ impl Code {
                     text: op.to_string(),
                     labels: std::mem::take(&mut labels),
                     is_stop: function.language == Language::Vm,
-                    is_return: *op == Op::Return,
-                    is_store: matches!(op, Op::Pop(..)),
+                    role: match op {
+                        Op::Pop(..) => Role::Store,
+                        Op::Goto(_) => Role::Jump,
+                        Op::Return => Role::Return,
+                        _ => Role::Other,
+                    },
                     span: None,
                 }),
             }
@@ -191,6 +205,12 @@ impl Code {
             {
                 step.is_stop = start.after.map(line) != Some(line(start.span));
                 step.span = Some(start.span);
+            }
+        }
+        // The jump that ends a block has its condition's span, but seems part of what it follows.
+        for position in function.positions.clone().skip(1).map(|position| position as usize) {
+            if function.language == Language::Jack && self.steps[position].role == Role::Jump {
+                self.steps[position].span = self.steps[position - 1].span;
             }
         }
     }

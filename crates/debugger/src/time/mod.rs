@@ -11,15 +11,15 @@ mod typist;
 use std::collections::BTreeMap;
 use std::ops::Bound;
 
-use hack_machine::{Machine, Press, Stop, StopAt};
+use hack_machine::{Machine, Stop, StopAt};
 use hack_platform::KEYBOARD;
 use hack_platform::device::Operation;
-use hack_run::{Session, Status};
+use hack_run::{End, Session, Status};
 
 pub(crate) use self::search::{Quarry, Search};
 use self::snapshots::{Moment, Snapshots};
+pub(crate) use self::typist::Gift;
 use self::typist::Typist;
-pub(crate) use self::typist::{HELD, strokes};
 use crate::heap::{Doors, Heap};
 use crate::{Code, Place, View};
 
@@ -228,9 +228,9 @@ impl Timeline {
         !self.edits.is_empty()
     }
 
-    pub fn give_keys(&mut self, session: &mut Session, presses: Vec<Press>) {
+    pub fn give_keys(&mut self, session: &mut Session, gift: Gift) {
         self.branch(session);
-        self.typist.give(session.machine_mut().input_mut(), presses);
+        self.typist.give(session.machine_mut().input_mut(), gift);
     }
 
     /// The key that is down in the window. It counts from the frontier on.
@@ -245,6 +245,11 @@ impl Timeline {
     /// Makes this moment the frontier, since a change is about to give it another future.
     fn branch(&mut self, session: &mut Session) {
         let now = session.machine().cycles();
+        // A ROM's end is only a loop, from which another PC or word may lead on.
+        let is_final = matches!(session.end(), Some(End::Halted | End::PastEnd | End::Fault(_)));
+        if now < self.frontier || !is_final || self.code.is_rom() {
+            session.carry_on();
+        }
         if now < self.frontier {
             self.frontier = now;
             self.snapshots.drop_from(now + 1);
@@ -254,6 +259,5 @@ impl Timeline {
                 session.machine_mut().input_mut().hold(0);
             }
         }
-        session.carry_on();
     }
 }

@@ -9,17 +9,25 @@ use hack_run::{RepeatFinder, Session};
 use super::Leg;
 
 /// The reads of a key that stays down until the next, or until the program waits for its release.
-pub(crate) const HELD: u64 = u64::MAX;
+const HELD: u64 = u64::MAX;
 
 /// Some versions of `readChar` first wait for no key, and some read a key several times.
 const READS_OF_PAUSE: u64 = 2;
 const READS_OF_PRESS: u64 = 4;
 
-/// Each key pressed and released, as `Keyboard.readChar` needs.
-pub(crate) fn strokes(codes: impl IntoIterator<Item = u16>) -> Vec<Press> {
-    let pause = Press { code: 0, reads: READS_OF_PAUSE };
-    let stroke = |code| [Press { code, reads: READS_OF_PRESS }, pause];
-    codes.into_iter().flat_map(stroke).collect()
+const PAUSE: Press = Press { code: 0, reads: READS_OF_PAUSE };
+
+/// What `key` gives.
+pub(crate) enum Gift {
+    Held(u16),
+    /// Each key is pressed and released, as `Keyboard.readChar` needs.
+    Text(Vec<u16>),
+    /// For just so many reads, as with `--keys`.
+    Counted(Keys),
+}
+
+fn stroke(code: u16) -> [Press; 2] {
+    [Press { code, reads: READS_OF_PRESS }, PAUSE]
 }
 
 #[derive(Default)]
@@ -53,15 +61,25 @@ impl Typist {
     }
 
     /// A held key that no read has seen yet becomes a stroke, so that it is not lost.
-    pub fn give(&mut self, input: &mut InputLog, presses: Vec<Press>) {
+    pub fn give(&mut self, input: &mut InputLog, gift: Gift) {
+        let mut last = self.given.map(|(press, _)| press);
         let held = self.given.take_if(|(press, _)| press.reads == HELD);
         let unread = held.filter(|&(_, reads)| reads == input.reads()).map(|(press, _)| press);
         let unread = unread.or_else(|| self.queue.pop_back_if(|press| press.reads == HELD));
-        self.queue.extend(strokes(unread.map(|press| press.code)));
-        if held.is_some() && unread.is_none() && presses.first().is_some_and(|it| it.code != 0) {
-            self.queue.push_back(Press { code: 0, reads: READS_OF_PAUSE });
+        self.queue.extend(unread.into_iter().flat_map(|press| stroke(press.code)));
+        last = self.queue.back().copied().or(last);
+        // One key comes up before the next goes down.
+        let pause = last.filter(|press| press.code != 0).map(|_| PAUSE);
+        match gift {
+            Gift::Held(code) => {
+                self.queue.extend(pause.filter(|_| code != 0));
+                self.queue.push_back(Press { code, reads: HELD });
+            }
+            Gift::Text(codes) => {
+                self.queue.extend(pause.into_iter().chain(codes.into_iter().flat_map(stroke)));
+            }
+            Gift::Counted(keys) => self.queue.extend(keys.presses()),
         }
-        self.queue.extend(presses);
         if self.given.is_none() {
             self.feed(input);
         }
