@@ -13,6 +13,7 @@ mod commands;
 mod console;
 mod counts;
 mod course;
+mod debug;
 mod devices;
 #[cfg(all(feature = "window", target_os = "linux"))]
 mod display;

@@ -3,12 +3,17 @@
 use std::path::PathBuf;
 
 use clap::ValueHint;
+use hack_driver::Executable;
 
 use crate::failure::Result;
 use crate::flags::{BuildFlags, CheckFlags, RunFlags, SourceFlags};
 use crate::running::debugging::{self, Subject};
 use crate::running::{Plan, Run};
 use crate::target::Target;
+
+/// An optimised game does the work of three or four VM commands in a cycle. In a window it must
+/// not play in slow motion.
+const COMMANDS_A_CYCLE: u64 = 4;
 
 const AFTER_HELP: &str = "\
 At the prompt, `help` lists the commands. They are gdb's, and with `--headless` or a pipe they are \
@@ -41,7 +46,9 @@ impl Args {
         let loaded = target.load()?;
         self.checks.suit(&loaded.code)?;
         let plan = Plan::new(&self.run, &self.build).checked(self.checks);
-        Run::start(loaded, Plan { is_debugged: true, ..plan }).map(Subject::new)
+        let is_paced_vm = !self.run.headless && matches!(loaded.code, Executable::Vm(_));
+        let clock_hz = plan.clock_hz * if is_paced_vm { COMMANDS_A_CYCLE } else { 1 };
+        Run::start(loaded, Plan { is_debugged: true, clock_hz, ..plan }).map(Subject::new)
     }
 }
 
