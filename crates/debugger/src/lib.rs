@@ -12,6 +12,7 @@ mod points;
 mod prompt;
 mod time;
 mod values;
+mod variables;
 mod view;
 mod who;
 

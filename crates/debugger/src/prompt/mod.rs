@@ -2,6 +2,8 @@
 
 mod commands;
 mod completion;
+mod control;
+mod display;
 mod keys;
 mod listing;
 mod memory;
@@ -14,7 +16,8 @@ use hack_source::FileId;
 
 use self::commands::{Command, Verb};
 pub use self::completion::Vocabulary;
-use crate::{Cause, Debugger, Motion, Result};
+use self::display::Display;
+use crate::{Cause, Debugger, Result};
 
 /// What has come of a command.
 #[derive(Debug, PartialEq, Eq)]
@@ -39,12 +42,6 @@ pub struct Prompt {
     listed: Option<(FileId, u32)>,
     /// Whether the last motion was by single steps, so that the next one is shown.
     shows_step: bool,
-}
-
-struct Display {
-    number: u32,
-    text: String,
-    form: Option<char>,
 }
 
 /// One line, taken apart, and what it works on.
@@ -148,46 +145,6 @@ impl Prompt {
         };
         Ok(Reply::Text(text))
     }
-
-    fn display(&mut self, order: &Order<'_>) -> Result<String> {
-        if order.rest.is_empty() {
-            return Ok(self.displayed(order.debugger, order.session));
-        }
-        let number = self.last_display + 1;
-        let display = Display { number, text: order.rest.to_owned(), form: order.letter()? };
-        let view = order.debugger.view(order.session);
-        // It may be given before its function runs.
-        let mut places = view.code.functions.iter().filter(|it| !it.is_system);
-        if !places.any(|function| view.parse(order.rest, function.positions.start).is_ok()) {
-            view.parse(order.rest, order.debugger.frame().1.position)?;
-        }
-        let shown = display.show(order.debugger, order.session);
-        self.last_display = number;
-        self.displays.push(display);
-        Ok(shown.unwrap_or_default())
-    }
-
-    fn undisplay(&mut self, order: &Order<'_>) -> Result<String> {
-        let numbers = order.numbers(self.displays.iter().map(|it| it.number), "display")?;
-        self.displays.retain(|display| !numbers.contains(&display.number));
-        Ok(String::new())
-    }
-
-    fn displayed(&self, debugger: &Debugger, session: &Session) -> String {
-        self.displays.iter().filter_map(|display| display.show(debugger, session)).collect()
-    }
-}
-
-impl Display {
-    /// Nothing where its names mean nothing.
-    fn show(&self, debugger: &Debugger, session: &Session) -> Option<String> {
-        let (view, frame) = (debugger.view(session), debugger.frame().1);
-        let expression = view.parse(&self.text, frame.position).ok()?;
-        let value = expression.evaluate(&view, frame);
-        let text = value
-            .map_or_else(|why| format!("({why})"), |it| memory::in_form(&view, &it, self.form));
-        Some(format!("{}: {} = {text}\n", self.number, expression.text))
-    }
 }
 
 impl Order<'_> {
@@ -213,75 +170,5 @@ impl Order<'_> {
         let words = self.rest.split([' ', ',']).filter(|word| !word.is_empty());
         let given = words.map(number).collect::<Result<Vec<u32>>>()?;
         Ok(if given.is_empty() { known } else { given })
-    }
-
-    fn travel(&mut self) -> Result<Reply> {
-        use Verb::*;
-        let verb = self.command.verb;
-        let into_system = self.rest == "os" && matches!(verb, Step | ReverseStep);
-        let times = if into_system || verb == Until { 1 } else { self.count()? };
-        let motion = match verb {
-            Next | ReverseNext => Motion::Next,
-            Step | ReverseStep | Start => Motion::Step { into_system },
-            Finish | ReverseFinish => Motion::Finish,
-            StepInstruction | ReverseInstruction => Motion::Instruction,
-            Until if self.rest.is_empty() => Motion::Until,
-            Until => {
-                Motion::To(self.debugger.code().locate(self.rest, self.debugger.home())?.positions)
-            }
-            _ => Motion::Continue,
-        };
-        if let ReverseContinue | ReverseNext | ReverseStep | ReverseFinish | ReverseInstruction =
-            verb
-        {
-            let cause = self.debugger.go_back(self.session, motion, times, self.is_interrupted)?;
-            return Ok(Reply::Stopped(cause));
-        }
-        if matches!(verb, Run | Start) && self.debugger.has_started() {
-            self.debugger.restart(self.session);
-        }
-        if verb == Start && self.debugger.is_at_users_line() {
-            self.debugger.pass_first_breakpoint();
-            return Ok(Reply::Stopped(Cause::Reached));
-        }
-        self.debugger.go(self.session, motion, times).map(|()| Reply::Going)
-    }
-
-    fn add_point(&mut self) -> Result<String> {
-        let padded = format!(" {}", self.rest.replace("\t", " "));
-        let (subject, condition) = match padded.split_once(" if") {
-            Some((subject, condition)) if !condition.starts_with(char::is_alphanumeric) => {
-                (subject.trim(), Some(condition))
-            }
-            _ => (self.rest, None),
-        };
-        let point = match self.command.verb {
-            Verb::Watch => self.debugger.add_watch(self.session, subject, condition)?,
-            _ => self.debugger.add_break(self.session, subject, condition)?,
-        };
-        point.is_temporary = self.command.verb == Verb::BreakOnce;
-        let point = point.clone();
-        Ok(report::point(&point, self.debugger.code()) + "\n")
-    }
-
-    fn set_condition(&mut self) -> Result<String> {
-        let (number, text) = self.rest.split_once(' ').unwrap_or((self.rest, ""));
-        let number = number.parse().map_err(|_| self.misuse())?;
-        match text {
-            "" => self.debugger.points.get(number)?.condition = None,
-            _ => self.debugger.set_condition(self.session, number, text)?,
-        }
-        Ok(String::new())
-    }
-
-    fn change_points(&mut self) -> Result<String> {
-        let known = self.debugger.points().iter().map(|point| point.number);
-        for number in self.numbers(known, "breakpoint")? {
-            match self.command.verb {
-                Verb::Delete => self.debugger.delete(number),
-                verb => self.debugger.points.get(number)?.is_enabled = verb == Verb::Enable,
-            }
-        }
-        Ok(String::new())
     }
 }

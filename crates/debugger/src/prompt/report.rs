@@ -18,6 +18,11 @@ impl Prompt {
             _ => false,
         };
         let mut text = cause.explain(debugger, session);
+        if let Cause::Hits(hits) = cause
+            && let Some(hit) = hits.iter().find(|hit| hit.sight == Sight::Breakpoint)
+        {
+            text += &format!("Breakpoint {}, ", hit.number);
+        }
         if !is_over || view.is_users(frame) {
             text += &format!(
                 "{}\n{}",
@@ -30,7 +35,7 @@ impl Prompt {
 }
 
 impl Cause {
-    /// Whole lines, but for a last breakpoint's, which the place is to follow.
+    /// In whole lines. A step's end and a breakpoint go without saying.
     pub fn explain(&self, debugger: &Debugger, session: &Session) -> String {
         let view = debugger.view(session);
         let innermost = view.innermost();
@@ -41,12 +46,7 @@ impl Cause {
         match self {
             Cause::Reached => String::new(),
             Cause::Returned(value) => format!("Value returned = {}\n", view.show(value)),
-            Cause::Hits(hits) => {
-                let (plain, others): (Vec<&Hit>, Vec<&Hit>) =
-                    hits.iter().partition(|hit| hit.sight == Sight::Breakpoint);
-                let all = others.into_iter().chain(plain.into_iter().take(1));
-                all.map(|hit| explain_hit(hit, &view)).collect()
-            }
+            Cause::Hits(hits) => hits.iter().map(|hit| explain_hit(hit, &view)).collect(),
             Cause::Interrupted => format!("Interrupted{within}.\n"),
             Cause::Start => "No more history: this is the start of the run.\n".into(),
             Cause::Starved => format!("The program waits for a key{within}; `key` gives one.\n"),
@@ -69,7 +69,7 @@ fn explain_end(session: &Session) -> String {
 fn explain_hit(Hit { number, sight }: &Hit, view: &View<'_>) -> String {
     let shown = |value: &Option<Value>| value.as_ref().map_or("(none)".into(), |it| view.brief(it));
     match sight {
-        Sight::Breakpoint => format!("Breakpoint {number}, "),
+        Sight::Breakpoint => String::new(),
         Sight::Changed { text, old, new, writer } => format!(
             "Watchpoint {number}: {text}\nOld value = {}\nNew value = {}\n{}",
             shown(old),

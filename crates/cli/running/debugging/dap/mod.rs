@@ -2,13 +2,14 @@
 
 mod breakpoints;
 mod places;
+mod stops;
 mod variables;
 mod wire;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use hack_debugger::{Cause, Motion, Prompt, Reply, Sight};
+use hack_debugger::{Cause, Motion, Prompt, Reply};
 use hack_run::End;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -203,7 +204,7 @@ impl Adapter {
             "setExpression" => self.variables.set_expression(request, subject),
             "completions" => self.places.completions(request, subject),
             "dataBreakpointInfo" => self.breakpoints.offer_data(request, subject, &self.variables),
-            "exceptionInfo" => exception(subject),
+            "exceptionInfo" => stops::exception(subject),
             "evaluate" => return self.evaluate(request, subject),
             command => Err(format!("`{command}` is not supported")),
         };
@@ -295,48 +296,7 @@ impl Face for Adapter {
     }
 
     fn stopped(&mut self, subject: &mut Subject<'_>, cause: Cause) {
-        let Subject { debugger, run, .. } = &*subject;
-        let explanation = cause.explain(debugger, &run.session);
-        let is_fault = matches!(run.session.end(), Some(End::Fault(_) | End::NoKey(_)));
-        let is_entry = std::mem::replace(&mut self.stage, Stage::Under) == Stage::Entering;
-        self.is_at_end = cause == Cause::Ended;
-        self.variables = Variables::default();
-        let mut ids = Vec::new();
-        let reason = match &cause {
-            // A window stays open on the last screen, and its pixels can still be asked about.
-            Cause::Ended | Cause::Starved if self.is_plain_run && !run.plan.flags.headless => {
-                return;
-            }
-            Cause::Ended | Cause::Starved if self.is_plain_run => return self.stage = Stage::Over,
-            Cause::Ended if is_fault => "exception",
-            Cause::Ended if run.plan.flags.headless => return self.stage = Stage::Over,
-            Cause::Ended | Cause::Starved | Cause::Interrupted => "pause",
-            Cause::Start => "entry",
-            _ if is_entry => "entry",
-            Cause::Reached | Cause::Returned(_) => "step",
-            Cause::Hits(hits) => {
-                ids.extend(hits.iter().filter_map(|hit| self.breakpoints.id_of(hit.number)));
-                self.breakpoints.reason(&hits[0])
-            }
-        };
-        let is_plain = matches!(&cause, Cause::Hits(hits) if hits.iter().all(|it| it.sight == Sight::Breakpoint));
-        let mut body = json!({ "reason": reason, "threadId": THREAD, "allThreadsStopped": true });
-        if let Some(headline) = explanation.lines().next().filter(|_| !is_plain) {
-            (body["description"], body["text"]) = (headline.into(), headline.into());
-            if reason != "exception" && cause != Cause::Interrupted {
-                output(
-                    "console",
-                    explanation
-                        .rsplit_once('\n')
-                        .map_or("", |(lines, _)| &explanation[..=lines.len()]),
-                );
-            }
-        }
-        if !ids.is_empty() {
-            body["hitBreakpointIds"] = ids.into();
-        }
-        self.breakpoints.report_lost(debugger);
-        event("stopped", body);
+        self.announce(subject, &cause);
     }
 
     fn obey(&mut self, subject: &mut Subject<'_>, line: &str) {
@@ -345,14 +305,6 @@ impl Face for Adapter {
             Err(message) => output("console", &(message + "\n")),
         }
     }
-}
-
-fn exception(subject: &Subject<'_>) -> Answer {
-    let Some(End::Fault(fault) | End::NoKey(fault)) = subject.run.session.end() else {
-        return Err("the program has had no fault".into());
-    };
-    let description = &fault.diagnostic.headline;
-    Ok(json!({ "exceptionId": "fault", "description": description, "breakMode": "always" }))
 }
 
 fn capabilities() -> Value {
