@@ -41,7 +41,7 @@ pub struct Loaded {
     pub loops: Vec<hack_vm::Loop>,
     /// That VM code.
     compiled_from: Option<Executable>,
-    wishes: Option<Wishes>,
+    wishes: Option<Result<Wishes>>,
 }
 
 impl Target {
@@ -150,15 +150,19 @@ impl Loaded {
 
     /// Looks up the names in the flags of a run, so that a ROM that is built next keeps them.
     pub fn use_names(&mut self, flags: &RunFlags) -> Result {
-        let wishes = Wishes::of(flags, self.source())?;
-        self.build.name_statics(wishes.words.statics());
+        let wishes = match Wishes::of(flags, self.source()) {
+            Err(failure @ Failure::Usage(_)) => return Err(failure),
+            // A bad recording fails the run and not the build, which `--watch` would try again.
+            wishes => wishes,
+        };
+        self.build.name_statics(wishes.iter().flat_map(|it| it.words.statics()).collect());
         self.wishes = Some(wishes);
         Ok(())
     }
 
     /// What [`Loaded::use_names`] has found. A run that builds no ROM need not have called it.
     pub fn take_wishes(&mut self, flags: &RunFlags) -> Result<Wishes> {
-        self.wishes.take().map_or_else(|| Wishes::of(flags, self.source()), Ok)
+        self.wishes.take().unwrap_or_else(|| Wishes::of(flags, self.source()))
     }
 
     /// Reads the profile that the flags name, for the builds that follow.

@@ -157,7 +157,7 @@ fn a_recording_sets_its_statics_on_any_build() {
     assert_eq!(folder.read("b.keys"), folder.read("a.keys"));
     folder.write("c.keys", "hack-recording 1\nstatic Game.levle=3\n");
     folder
-        .hack("run . --replay c.keys")
+        .hack("run . --watch --replay c.keys")
         .exits(1)
         .says("c.keys sets Game.levle=3")
         .says("Game.level");

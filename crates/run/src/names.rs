@@ -6,7 +6,7 @@ use hack_asm::{Symbol, SymbolKind, predefined, predefined_names};
 use hack_driver::Executable;
 use hack_platform::KEYBOARD;
 use hack_source::did_you_mean;
-use hack_vm::{Module, Op, Segment};
+use hack_vm::{Module, Op, Program, Segment};
 
 /// A message lists no more names than this.
 const MOST_LISTED: usize = 12;
@@ -21,33 +21,20 @@ pub(crate) enum Word {
     },
 }
 
-/// The names of one program.
-pub(crate) enum Names<'a> {
-    Statics(&'a [Module]),
-    Symbols(Vec<Symbol<'a>>),
-}
-
-impl<'a> Names<'a> {
-    pub fn of(source: &'a Executable) -> Self {
-        match source {
-            Executable::Vm(program) => Self::Statics(&program.modules),
-            Executable::Rom(rom) => Self::Symbols(rom.listing.symbols()),
-        }
-    }
-
-    pub fn word(&self, text: &str) -> Result<Word, String> {
+impl Word {
+    pub fn find(source: &Executable, text: &str) -> Result<Word, String> {
         let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
         if digits.bytes().all(|it| it.is_ascii_digit()) {
             let address = text.parse().ok().filter(|&address| address <= KEYBOARD);
             let help = || format!("give a name, or an address from 0 to {KEYBOARD}");
             return address.map(Word::Ram).ok_or_else(help);
         }
-        match (predefined(text), self) {
+        match (predefined(text), source) {
             (Some(address), _) => Ok(Word::Ram(address)),
-            (_, Self::Statics(modules)) => {
+            (_, Executable::Vm(Program { modules })) => {
                 find_static(modules, text).ok_or_else(|| no_static(modules, text))
             }
-            (_, Self::Symbols(symbols)) => find_variable(symbols, text),
+            (_, Executable::Rom(rom)) => find_variable(&rom.listing.symbols(), text),
         }
     }
 }
@@ -100,9 +87,7 @@ fn no_static(modules: &[Module], text: &str) -> String {
     let module = modules.iter().find(|it| it.name == class);
     let variables = module.and_then(|it| it.variables.as_ref());
     if variables.is_some_and(|it| it.fields.iter().any(|field| field.name == name)) {
-        return format!(
-            "`{text}` is a field, so each object has its own; only a static has a name"
-        );
+        return format!("`{text}` is a field, so each object has its own; name a static");
     }
     let elsewhere = || {
         let ending = format!(".{name}");

@@ -9,7 +9,7 @@ use hack_machine::{Machine, Mode, Vm};
 use hack_vm::NamedStatic;
 
 use crate::Setting;
-use crate::names::{Names, Word};
+use crate::names::Word;
 
 /// `NAME=VALUE`, with a name that is yet to be looked up.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,21 +52,21 @@ pub struct Words {
 impl Words {
     /// `source` is the program as it was loaded: VM code, or the ROM of a `.asm` or `.hack` file.
     pub fn set(&mut self, source: &Executable, assignment: &Assignment) -> Result<(), String> {
-        self.set.push((assignment.clone(), Names::of(source).word(&assignment.name)?));
+        self.set.push((assignment.clone(), Word::find(source, &assignment.name)?));
         Ok(())
     }
 
     /// Takes one word, or `FROM:TO`.
     pub fn dump(&mut self, source: &Executable, text: &str) -> Result<(), String> {
-        let (names, text) = (Names::of(source), text.trim());
-        let end = |text: &str| match names.word(text.trim())? {
+        let text = text.trim();
+        let end = |text: &str| match Word::find(source, text.trim())? {
             Word::Ram(address) => Ok(address),
             Word::Static { .. } => {
                 Err("statics are in no fixed order, so each needs a `--dump` of its own".to_owned())
             }
         };
         // A symbol of assembly may have a colon in it.
-        self.dumped.push(match (names.word(text), text.split_once(':')) {
+        self.dumped.push(match (Word::find(source, text), text.split_once(':')) {
             (Ok(Word::Ram(address)), _) if text.parse() == Ok(address) => {
                 Dumped::Range(address..=address)
             }
