@@ -27,36 +27,47 @@ impl Order<'_> {
     pub(super) fn who(&mut self) -> Result<String> {
         let words: Vec<&str> =
             self.rest.split([' ', '\t', ',']).filter(|it| !it.is_empty()).collect();
-        let (question, subject, deed) = match words[..] {
-            ["pixel", x, y] if !["+", "-"].contains(&x) => {
-                let [x, y] = [self.evaluate(x)?.word as i16, self.evaluate(y)?.word as i16];
-                let question = Question::pixel(x, y)?;
-                let is_set = question.read(&self.debugger.view(self.session)) != 0;
-                (question, format!("Pixel {x} {y}"), if is_set { "drawn" } else { "cleared" })
-            }
-            [] => return Err(self.misuse()),
-            _ => {
-                let is_pixel = words[0] == "pixel";
-                let value = self
-                    .evaluate(self.rest)
-                    .map_err(|why| if is_pixel { self.misuse() } else { why })?;
-                let place = value
-                    .place
-                    .ok_or_else(|| format!("`{}` is not a word that is written", self.rest))?;
-                let shown = self.debugger.view(self.session).brief(&value);
-                (Question::of(place), format!("{} = {shown}", self.rest), "written")
-            }
-        };
-        Ok(match self.debugger.who(self.session, question, culprit, self.is_interrupted) {
-            Writer::Program((name, lines), ago) => {
-                format!(
-                    "{subject} was {deed} {} ago by {name}\n{lines}",
-                    counted(ago as usize, "step")
+        match words[..] {
+            [] => Err(self.misuse()),
+            ["pixel", x, y] if !["+", "-"].contains(&x) => self.who_drew(x, y),
+            ["pixel", ..] => self.who_wrote().map_err(|_| self.misuse()),
+            _ => self.who_wrote(),
+        }
+    }
+
+    fn who_wrote(&mut self) -> Result<String> {
+        let value = self.evaluate(self.rest)?;
+        let place =
+            value.place.ok_or_else(|| format!("`{}` is not a word that is written", self.rest))?;
+        let subject = format!("{} = {}", self.rest, self.debugger.view(self.session).brief(&value));
+        let answer = self.ask(Question::of(place), &format!("{subject} was written"));
+        Ok(answer.unwrap_or_else(|| format!("{subject} has never been written.\n")))
+    }
+
+    fn who_drew(&mut self, x: &str, y: &str) -> Result<String> {
+        let [x, y] = [self.evaluate(x)?.word as i16, self.evaluate(y)?.word as i16];
+        let question = Question::pixel(x, y)?;
+        let is_set = question.read(&self.debugger.view(self.session)) != 0;
+        let deed = if is_set { "drawn" } else { "cleared" };
+        let unchanged = format!("Pixel {x} {y} has never changed");
+        Ok((self.ask(question, &format!("Pixel {x} {y} was {deed}")))
+            .or_else(|| {
+                self.ask(
+                    Question::of(question.place),
+                    &format!("{unchanged}. Its word was written"),
                 )
+            })
+            .unwrap_or_else(|| format!("{unchanged}.\n")))
+    }
+
+    /// Ends the sentence that `opening` begins, if there was a write.
+    fn ask(&mut self, question: Question, opening: &str) -> Option<String> {
+        Some(match self.debugger.who(self.session, question, culprit, self.is_interrupted) {
+            Writer::Program((name, lines), ago) => {
+                format!("{opening} {} ago by {name}\n{lines}", counted(ago as usize, "step"))
             }
-            Writer::User => format!("{subject} was {deed} by you, with `set`.\n"),
-            Writer::Nobody if deed == "written" => format!("{subject} has never been written.\n"),
-            Writer::Nobody => format!("{subject} has never been drawn.\n"),
+            Writer::User => format!("{opening} by you, with `set`.\n"),
+            Writer::Nobody => return None,
             Writer::Unknown => "The search was interrupted.\n".into(),
         })
     }
