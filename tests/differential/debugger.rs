@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hack_debugger::{Cause, Debugger, Motion, Place, Prompt, Reply};
+use hack_debugger::{Cause, Debugger, Host, Motion, Prompt, Reply};
 use hack_devices::{Palette, Setup};
 use hack_driver::{Build, Executable, Project};
 use hack_generator::Program;
@@ -200,7 +200,8 @@ fn revisit(is_checked: bool) {
         debugger.delete(number);
         turn = Some(target);
         let mut obey = |line: &str, debugger: &mut Debugger| {
-            Prompt::default().obey(line, debugger, &mut session, &mut || false).unwrap()
+            let host = Host { is_interrupted: &mut || false, save: &|_, _| Ok(()) };
+            Prompt::default().obey(line, debugger, &mut session, host).unwrap()
         };
         assert_eq!(obey("print turn", &mut debugger), Reply::Text(format!("turn = {target}\n")));
         let has_changed = match round % 12 {
@@ -219,7 +220,6 @@ fn revisit(is_checked: bool) {
         seen.insert(target, state);
     }
     assert!(revisits > 20);
-    assert!(debugger.set(&mut session, Place::Pc, 0).is_err());
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub use code::{Code, Function, Language, Step};
 pub use debugger::{Cause, Debugger};
 pub use expression::{Expression, Place, Value};
 pub use points::{Hit, Point, Sight};
-pub use prompt::{Prompt, Reply, Vocabulary};
+pub use prompt::{Host, Prompt, Reply, Vocabulary};
 pub use view::{Frame, View};
 
 /// The error is a message for the user.

@@ -35,8 +35,13 @@ impl<'a> View<'a> {
         let part = |index: u16, type_name| {
             self.value_at(Place::in_ram(value.word.wrapping_add(index)), type_name)
         };
+        let is_users = |class: &ClassVariables| {
+            class.fields.iter().any(|it| self.code.is_on_disk(it.span.file))
+        };
         match self.class_of(value) {
-            _ if value.word < HEAP || value.type_name == os::STRING => Vec::new(),
+            _ if value.word < HEAP => Vec::new(),
+            // A string is its text, except to whoever writes the class.
+            Some(class) if class.name == os::STRING && !is_users(class) => Vec::new(),
             Some(class) => {
                 let fields = (0..).zip(&class.fields);
                 fields.map(|(index, it)| (it.name.clone(), part(index, &it.type_name))).collect()

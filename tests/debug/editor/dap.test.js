@@ -107,6 +107,16 @@ session('breakpoints take conditions, move to code, and may come before the laun
   assert.match((await client.sourceRequest(source)).body.content, /class Screen/);
 });
 
+session('a file is the same under any spelling of its path', async (client) => {
+  await launch(client, { program: `${BOUNCE}/../Bounce` });
+  await client.setBreakpointsRequest({ source: { path: `${BOUNCE}/./Ball.jack` }, lines: [16] });
+  await stop(client, client.configurationDoneRequest());
+  const { source } = (await client.stackTraceRequest(THREAD)).body.stackFrames[0];
+  assert.equal(source.path, fs.realpathSync(BALL));
+  await client.setBreakpointsRequest({ source, breakpoints: [] });
+  assert.equal(await stop(client, client.continueRequest(THREAD)), 'exception Ball.draw:35');
+});
+
 session('a fault stops at its line, and a data breakpoint leads back to its cause', async (client) => {
   await launch(client);
   assert.equal(await stop(client, client.configurationDoneRequest()), 'exception Ball.draw:35');

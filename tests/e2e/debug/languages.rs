@@ -264,3 +264,42 @@ fn assembly_and_its_rom_have_registers_and_symbols() {
         ",
     );
 }
+
+#[test]
+fn a_string_shows_its_fields_to_whoever_writes_the_class() {
+    let string = "class String { field int size;
+        constructor String new(int room) { let size = 0; return this; }
+        method int length() { return size; }
+        method char charAt(int index) { return 65; }
+        method String appendChar(char code) { let size = size + 1; return this; } }";
+    let folder = Scratch::with_main("var String text;\nlet text = \"hi\";");
+    let transcript = r#"
+        (hack) until 5
+        Main.main() at Main.jack:5
+        5 return;
+        (hack) p text
+        text = "AA" {size = 2}"#;
+    converse(folder.write("String.jack", string), ".", transcript);
+}
+
+#[test]
+fn gdb_s_other_forms_work_and_run_always_begins_afresh() {
+    let at_line_14 =
+        |turns| format!("Main.spin(turns = {turns}) at Main.jack:14\n14 let turns = turns - 1;");
+    let (first, third) = (at_line_14(3), at_line_14(1));
+    shop(&format!(
+        "(hack) b Main.jack:14\nBreakpoint 1 at Main.jack:14, in Main.spin
+        (hack) c 3\nBreakpoint 1, {third}
+        (hack) x/2xw &stock[0]\n2950: 0xfff9 0x0b82
+        (hack) rc 2\nBreakpoint 1, {first}
+        (hack) set stock[0] = 5\nThe run goes on from here anew.
+        (hack) watch -l stock[2]\nWatchpoint 2: stock[2]
+        (hack) disable 1-2
+        (hack) rc\nNo more history: this is the start of the run.
+        (hack) enable 1
+        (hack) run\nBreakpoint 1, {first}
+        (hack) call stock[0]\nstock[0] = -7
+        (hack) clear
+        (hack) clear 14\nerror: there is no breakpoint at Main.jack:14"
+    ));
+}

@@ -9,7 +9,7 @@ mod window;
 use std::path::Path;
 use std::time::Duration;
 
-use hack_debugger::{Cause, Debugger, Prompt, Reply};
+use hack_debugger::{Cause, Debugger, Host, Prompt, Reply};
 use hack_run::End;
 
 pub use self::dap::{Adapter, Launch};
@@ -82,27 +82,23 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// A screenshot is taken here, and comes back as text.
     fn obey(
         &mut self,
         line: &str,
         is_interrupted: &mut dyn FnMut() -> bool,
     ) -> hack_debugger::Result<Reply> {
-        let Self { run, debugger, prompt, .. } = self;
-        let name = match prompt.obey(line, debugger, &mut run.session, is_interrupted)? {
-            Reply::Screenshot(name) => name,
-            reply => return Ok(reply),
+        let Self { run: Run { session, loaded, plan, .. }, debugger, prompt, .. } = self;
+        let save = |name: &str, bytes: &[u8]| {
+            let path = Path::new(name);
+            if files::is_stdout(path) {
+                return Err("a screenshot needs a file".to_owned());
+            }
+            let inputs =
+                loaded.inputs.iter().map(AsRef::as_ref).chain(plan.flags.replay.as_deref());
+            (files::check_outputs([path], inputs).and_then(|()| files::write(path, bytes)))
+                .map_err(|failure| failure.message().unwrap_or("cannot write it").to_owned())
         };
-        let path = Path::new(&name);
-        if files::is_stdout(path) {
-            return Err("a screenshot needs a file".into());
-        }
-        let sources = run.loaded.inputs.iter().map(AsRef::as_ref);
-        let replay = run.plan.flags.replay.as_deref();
-        (files::check_outputs([path], sources.chain(replay)))
-            .and_then(|()| files::write(path, &run.session.screenshot()))
-            .map_err(|failure| failure.message().unwrap_or("cannot write it").to_owned())?;
-        Ok(Reply::Text(format!("Wrote {name}\n")))
+        prompt.obey(line, debugger, session, Host { is_interrupted, save: &save })
     }
 
     /// Until the user has had enough. What the run's flags ask for is then written.

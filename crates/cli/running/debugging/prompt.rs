@@ -81,7 +81,7 @@ impl Face for Terminal {
             Ok(Reply::Text(text)) => self.write(subject, &text),
             Ok(Reply::Stopped(cause)) => self.stopped(subject, cause),
             Ok(Reply::Quit) => self.outcome = Some(Ok(())),
-            Ok(Reply::Going | Reply::Screenshot(_)) => {}
+            Ok(Reply::Going) => {}
             Err(message) => terminal::error(message),
         }
     }

@@ -29,7 +29,10 @@ impl Code {
     /// position whose file and function a short form means.
     pub(crate) fn locate(&self, text: &str, here: u32) -> Result<Location> {
         if let Some(address) = text.strip_prefix('*') {
-            let position = address.trim().parse().ok().filter(|&it| it < self.steps.len() as u32);
+            let (digits, radix) =
+                address.strip_prefix("0x").map_or((address.trim(), 10), |it| (it, 16));
+            let position = u32::from_str_radix(digits, radix).ok();
+            let position = position.filter(|&it| it < self.steps.len() as u32);
             let last = self.steps.len().saturating_sub(1);
             let wrong = || format!("`{text}` is no address: they run from *0 to *{last}");
             return position.map(Location::at).ok_or_else(wrong);

@@ -138,14 +138,14 @@ impl Code {
     }
 
     fn add_program(&mut self, program: &Program, vm: &Vm) {
-        let has_jack = program.modules.iter().any(|it| !it.built_in && it.variables.is_some());
+        let has_main = vm.functions().any(|(name, _)| name == os::MAIN);
         let bodies = program.modules.iter().flat_map(|it| it.bodies().map(move |body| (it, body)));
         for ((module, body), (name, positions)) in bodies.zip(vm.functions()) {
             let declaration = module.variables.as_ref().and_then(|class| {
                 Some((class.clone(), class.functions.iter().position(|it| it.name == name)?))
             });
-            // Students keep the course's OS beside their Jack, as VM code.
-            let is_borrowed = has_jack && declaration.is_none() && os::has(name);
+            // Students keep the course's OS beside their program, as VM code.
+            let is_borrowed = has_main && declaration.is_none() && os::has(name);
             let function = Function {
                 name: name.to_owned(),
                 language: if declaration.is_some() { Language::Jack } else { Language::Vm },

@@ -31,6 +31,10 @@ impl Debugger {
         let cause = loop {
             let mut pursuit = Pursuit { points: self.points.clone(), aim: &aim };
             let onward = match self.timeline.search(session, &mut pursuit, is_interrupted) {
+                Search::Found(Find::Hits(hits)) if motion == Motion::Continue && repeats > 0 => {
+                    self.points.count(&hits);
+                    None
+                }
                 Search::Found(Find::Hits(hits)) => break Cause::Hits(hits),
                 Search::Found(Find::Aim(Arrival::Left)) => self.aim_in_caller(session, true),
                 Search::Found(Find::Aim(Arrival::Reached)) => None,

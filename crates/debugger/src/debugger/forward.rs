@@ -80,8 +80,13 @@ impl Debugger {
     fn arrive(&mut self, session: &mut Session) -> Option<Cause> {
         let view = self.timeline.view(session);
         let hits = self.points.arrive(&view, false);
-        if !hits.is_empty() {
-            return Some(Cause::Hits(hits));
+        match self.journey.as_mut()? {
+            _ if hits.is_empty() => {}
+            Journey { aim, repeats: repeats @ 1.., .. } if aim.motion == Motion::Continue => {
+                *repeats -= 1;
+                self.points.count(&hits);
+            }
+            _ => return Some(Cause::Hits(hits)),
         }
         let Some(arrival) = self.journey.as_ref()?.aim.arrive(&view) else {
             if self.points.has_moved_traps() {

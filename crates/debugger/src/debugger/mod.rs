@@ -122,9 +122,19 @@ impl Debugger {
         self.timeline.has_edits()
     }
 
-    /// Whether what comes next has run before.
-    pub fn is_in_past(&self, session: &Session) -> bool {
-        !self.timeline.is_at_frontier(session)
+    pub(crate) fn has_history(&self) -> bool {
+        self.timeline.has_history()
+    }
+
+    /// What the user should know if they change the program now: a line, or nothing.
+    pub(crate) fn notice_of_change(&self, session: &Session) -> &'static str {
+        if !self.timeline.is_at_frontier(session) {
+            "The run goes on from here anew.\n"
+        } else if self.timeline.is_over(session) {
+            "The run is over. To let a change take effect, go back first, as with `reverse-next`.\n"
+        } else {
+            ""
+        }
     }
 
     /// The breakpoints stay.
@@ -142,16 +152,25 @@ impl Debugger {
         main.filter(|_| !is_shown).map_or(here, |function| function.positions.start)
     }
 
-    /// In the past, this drops what came after.
-    pub fn set(&mut self, session: &mut Session, place: Place, word: u16) -> Result<()> {
-        match place {
+    /// In the past, this drops what came after. Gives a line for the user, or nothing.
+    pub fn set(
+        &mut self,
+        session: &mut Session,
+        (name, variable): (&str, &Value),
+        word: u16,
+    ) -> Result<&'static str> {
+        let notice = self.notice_of_change(session);
+        match variable
+            .place
+            .ok_or_else(|| format!("`{name}` is not a word that the program has"))?
+        {
             Place::Word(KEYBOARD) => return Err("`key` sets the keyboard".into()),
             Place::Pc if !self.code().is_rom() => return Err("only a ROM's PC can be set".into()),
-            _ => self.timeline.set(session, place, word),
+            place => self.timeline.set(session, place, word),
         }
         let mut frames = self.view(session).frames();
         self.frames = frames.split_off(frames.len().saturating_sub(self.frames.len()));
-        Ok(())
+        Ok(notice)
     }
 
     pub(crate) fn give_keys(&mut self, session: &mut Session, gift: Gift) {

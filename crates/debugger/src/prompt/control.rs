@@ -2,7 +2,7 @@
 
 use super::commands::Verb;
 use super::{Order, Reply, report};
-use crate::{Cause, Motion, Result};
+use crate::{Cause, Motion, Point, Result};
 
 impl Order<'_> {
     pub(super) fn travel(&mut self) -> Result<Reply> {
@@ -24,10 +24,11 @@ impl Order<'_> {
         if let ReverseContinue | ReverseNext | ReverseStep | ReverseFinish | ReverseInstruction =
             verb
         {
-            let cause = self.debugger.go_back(self.session, motion, times, self.is_interrupted)?;
+            let cause =
+                self.debugger.go_back(self.session, motion, times, self.host.is_interrupted)?;
             return Ok(Reply::Stopped(cause));
         }
-        if matches!(verb, Run | Start) && self.debugger.has_started() {
+        if matches!(verb, Run | Start) && self.debugger.has_history() {
             self.debugger.restart(self.session);
         }
         if verb == Start && self.debugger.is_at_users_line() {
@@ -46,7 +47,15 @@ impl Order<'_> {
             _ => (self.rest, None),
         };
         let point = match self.command.verb {
-            Verb::Watch => self.debugger.add_watch(self.session, subject, condition)?,
+            Verb::Watch => {
+                match ["-l ", "-location "].iter().find_map(|flag| subject.strip_prefix(flag)) {
+                    Some(text) => {
+                        let value = self.evaluate(text)?;
+                        self.debugger.add_value_watch(self.session, (text, &value), condition)?
+                    }
+                    None => self.debugger.add_watch(self.session, subject, condition)?,
+                }
+            }
             _ => self.debugger.add_break(self.session, subject, condition)?,
         };
         point.is_temporary = self.command.verb == Verb::BreakOnce;
@@ -61,6 +70,23 @@ impl Order<'_> {
             "" => self.debugger.points.get(number)?.condition = None,
             _ => self.debugger.set_condition(self.session, number, text)?,
         }
+        Ok(String::new())
+    }
+
+    pub(super) fn clear(&mut self) -> Result<String> {
+        let code = self.debugger.code();
+        let position = match self.rest {
+            "" => self.debugger.frame().1.position,
+            place => code.locate(place, self.debugger.home())?.positions[0],
+        };
+        let place = code.place(position);
+        let is_there = |it: &&Point| it.position().is_some_and(|at| code.place(at) == place);
+        let numbers: Vec<u32> =
+            self.debugger.points().iter().filter(is_there).map(|it| it.number).collect();
+        if numbers.is_empty() {
+            return Err(format!("there is no breakpoint at {place}"));
+        }
+        numbers.into_iter().for_each(|number| self.debugger.delete(number));
         Ok(String::new())
     }
 

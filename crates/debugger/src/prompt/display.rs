@@ -36,7 +36,8 @@ impl Prompt {
         Ok(String::new())
     }
 
-    pub(super) fn displayed(&self, debugger: &Debugger, session: &Session) -> String {
+    /// Those that have a meaning at this stop.
+    pub fn displayed(&self, debugger: &Debugger, session: &Session) -> String {
         self.displays.iter().filter_map(|display| display.show(debugger, session)).collect()
     }
 }

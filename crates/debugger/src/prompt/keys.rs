@@ -3,7 +3,7 @@
 use hack_machine::Keys;
 use hack_platform::key;
 
-use super::{Order, memory};
+use super::Order;
 use crate::Result;
 use crate::time::Gift;
 
@@ -19,9 +19,9 @@ impl Order<'_> {
         if gifts.is_empty() {
             return Err(self.misuse());
         }
-        let was_in_past = self.debugger.is_in_past(self.session);
+        let notice = self.debugger.notice_of_change(self.session);
         gifts.into_iter().for_each(|gift| self.debugger.give_keys(self.session, gift));
-        Ok(memory::dropped_future(was_in_past))
+        Ok(notice.to_owned())
     }
 }
 

@@ -33,6 +33,8 @@ pub(super) fn in_form(view: &View<'_>, value: &Value, form: Option<char>) -> Str
 }
 
 fn letter(form: &str, known: &str) -> Result<Option<char>> {
+    // gdb's letters for a size mean nothing here.
+    let form = form.trim_matches(['b', 'h', 'w', 'g']);
     match form.parse() {
         _ if form.is_empty() => Ok(None),
         Ok(letter) if known.contains(letter) => Ok(Some(letter)),
@@ -110,18 +112,9 @@ impl Order<'_> {
         let text = ["var ", "variable "].iter().find_map(|word| self.rest.strip_prefix(word));
         let text = text.filter(|it| !it.trim_start().starts_with('=')).unwrap_or(self.rest);
         let (target, value) = text.split_once('=').ok_or_else(|| self.misuse())?;
-        let place = self.evaluate(target)?.place;
-        let place = place
-            .ok_or_else(|| format!("`{}` is not a word that the program has", target.trim()))?;
-        let (word, was_in_past) =
-            (self.evaluate(value)?.word, self.debugger.is_in_past(self.session));
-        self.debugger.set(self.session, place, word)?;
-        Ok(dropped_future(was_in_past))
+        let (variable, word) = (self.evaluate(target)?, self.evaluate(value)?.word);
+        self.debugger.set(self.session, (target.trim(), &variable), word).map(str::to_owned)
     }
-}
-
-pub(super) fn dropped_future(was_in_past: bool) -> String {
-    if was_in_past { "The run goes on from here anew.\n".into() } else { String::new() }
 }
 
 fn each(view: &View<'_>, blocks: &[(u16, Block)]) -> String {

@@ -27,9 +27,15 @@ pub enum Reply {
     Going,
     /// It has moved, and stopped again. [`Prompt::report`] tells where.
     Stopped(Cause),
-    /// The shell is to save the screen in the file of this name.
-    Screenshot(String),
     Quit,
+}
+
+/// What a command needs of the shell.
+pub struct Host<'a> {
+    /// Asked often in a search of the past.
+    pub is_interrupted: &'a mut dyn FnMut() -> bool,
+    /// Writes the file that the user has named.
+    pub save: &'a dyn Fn(&str, &[u8]) -> Result<()>,
 }
 
 #[derive(Default)]
@@ -52,7 +58,7 @@ struct Order<'a> {
     rest: &'a str,
     debugger: &'a mut Debugger,
     session: &'a mut Session,
-    is_interrupted: &'a mut dyn FnMut() -> bool,
+    host: Host<'a>,
 }
 
 /// The command's word, its form and the rest.
@@ -89,25 +95,24 @@ impl Prompt {
         }
     }
 
-    /// Whether `line` starts with a command's name or a short form, in full.
     pub fn is_command(line: &str) -> bool {
-        commands::all().any(|command| command.names.contains(&split(line).0))
+        commands::find(split(line).0).is_ok()
     }
 
-    /// The program must be stopped. A search of the past asks `is_interrupted` often.
-    pub fn obey(
+    /// The program must be stopped.
+    pub fn obey<'a>(
         &mut self,
-        line: &str,
-        debugger: &mut Debugger,
-        session: &mut Session,
-        is_interrupted: &mut dyn FnMut() -> bool,
+        line: &'a str,
+        debugger: &'a mut Debugger,
+        session: &'a mut Session,
+        host: Host<'a>,
     ) -> Result<Reply> {
         if line.trim().is_empty() || line.trim_start().starts_with('#') {
             return Ok(Reply::Text(String::new()));
         }
         let (word, form, rest) = split(line);
         let command = commands::find(word)?;
-        let mut order = Order { command, form, rest, debugger, session, is_interrupted };
+        let mut order = Order { command, form, rest, debugger, session, host };
         if !command.takes_arguments() && !rest.is_empty() {
             return Err(order.misuse());
         }
@@ -115,6 +120,7 @@ impl Prompt {
             Verb::Break | Verb::BreakOnce | Verb::Watch => order.add_point()?,
             Verb::Condition => order.set_condition()?,
             Verb::Delete | Verb::Disable | Verb::Enable => order.change_points()?,
+            Verb::Clear => order.clear()?,
             Verb::Print => order.print()?,
             Verb::Display => self.display(&order)?,
             Verb::Undisplay => self.undisplay(&order)?,
@@ -130,7 +136,9 @@ impl Prompt {
             Verb::Heap => order.heap()?,
             Verb::Screenshot if rest.is_empty() => return Err(order.misuse()),
             Verb::Screenshot => {
-                return Ok(Reply::Screenshot(rest.trim_matches(['"', '\'']).into()));
+                let name = rest.trim_matches(['"', '\'']);
+                (order.host.save)(name, &order.session.screenshot())?;
+                format!("Wrote {name}\n")
             }
             Verb::Set => order.set()?,
             Verb::Key => order.key(self.keys_as_typed)?,
@@ -162,13 +170,17 @@ impl Order<'_> {
     /// The numbers that are given, each one of the `known`; with none, all of those.
     fn numbers(&self, known: impl Iterator<Item = u32>, noun: &str) -> Result<Vec<u32>> {
         let known: Vec<u32> = known.collect();
-        let number = |word: &str| match word.parse() {
-            Ok(number) if known.contains(&number) => Ok(number),
-            Ok(number) => Err(format!("there is no {noun} {number}")),
-            Err(_) => Err(self.misuse()),
-        };
-        let words = self.rest.split([' ', ',']).filter(|word| !word.is_empty());
-        let given = words.map(number).collect::<Result<Vec<u32>>>()?;
+        let mut given = Vec::new();
+        for word in self.rest.split([' ', ',']).filter(|word| !word.is_empty()) {
+            let (first, last) = word.split_once('-').unwrap_or((word, word));
+            let (first, last) =
+                first.parse().ok().zip(last.parse().ok()).ok_or_else(|| self.misuse())?;
+            let count = given.len();
+            given.extend(known.iter().filter(|number| (first..=last).contains(*number)));
+            if given.len() == count {
+                return Err(format!("there is no {noun} {word}"));
+            }
+        }
         Ok(if given.is_empty() { known } else { given })
     }
 }

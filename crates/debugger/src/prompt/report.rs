@@ -61,7 +61,7 @@ fn explain_end(session: &Session) -> String {
         Some(End::Fault(it) | End::NoKey(it)) => format!("Fault: {}\n", it.diagnostic.headline),
         Some(End::Halted) => format!("The program has halted after {steps}.\n"),
         Some(End::PastEnd) => format!("The program has run past its end after {steps}.\n"),
-        Some(End::KeysUsedUp) => "The keys are used up; `key` gives more.\n".into(),
+        Some(End::KeysUsedUp) => format!("The keys are used up after {steps}.\n"),
         _ => format!("The run has ended after {steps}.\n"),
     }
 }

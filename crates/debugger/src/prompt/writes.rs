@@ -62,7 +62,7 @@ impl Order<'_> {
 
     /// Ends the sentence that `opening` begins, if there was a write.
     fn ask(&mut self, question: Question, opening: &str) -> Option<String> {
-        Some(match self.debugger.who(self.session, question, culprit, self.is_interrupted) {
+        Some(match self.debugger.who(self.session, question, culprit, self.host.is_interrupted) {
             Writer::Program((name, lines), ago) => {
                 format!("{opening} {} ago by {name}\n{lines}", counted(ago as usize, "step"))
             }

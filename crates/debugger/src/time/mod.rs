@@ -105,6 +105,17 @@ impl Timeline {
         session.machine().cycles() >= self.frontier
     }
 
+    pub fn has_history(&self) -> bool {
+        self.frontier > 0
+    }
+
+    /// Whether no change at the frontier could make the program go on. A ROM's end is only a loop,
+    /// from which another PC or word may lead on.
+    pub fn is_over(&self, session: &Session) -> bool {
+        let is_final = matches!(session.end(), Some(End::Halted | End::PastEnd | End::Fault(_)));
+        is_final && !self.code.is_rom()
+    }
+
     pub fn arm(&mut self, session: &mut Session, mut traps: Traps) {
         traps.positions.extend(self.doors.positions());
         // The CPU decodes its program anew at each change.
@@ -245,9 +256,7 @@ impl Timeline {
     /// Makes this moment the frontier, since a change is about to give it another future.
     fn branch(&mut self, session: &mut Session) {
         let now = session.machine().cycles();
-        // A ROM's end is only a loop, from which another PC or word may lead on.
-        let is_final = matches!(session.end(), Some(End::Halted | End::PastEnd | End::Fault(_)));
-        if now < self.frontier || !is_final || self.code.is_rom() {
+        if now < self.frontier || !self.is_over(session) {
             session.carry_on();
         }
         if now < self.frontier {

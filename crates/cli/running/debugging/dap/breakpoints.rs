@@ -12,7 +12,7 @@ use crate::running::debugging::Subject;
 pub(super) const REQUESTS: [&str; 4] =
     ["setBreakpoints", "setFunctionBreakpoints", "setInstructionBreakpoints", "setDataBreakpoints"];
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq)]
 enum List {
     Lines(Source),
     Functions,

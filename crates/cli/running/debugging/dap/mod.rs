@@ -245,7 +245,10 @@ impl Adapter {
             json!({ "result": text, "variablesReference": 0 })
         }));
         match reply {
-            Ok(Reply::Text(_)) => event("invalidated", json!({ "areas": ["variables"] })),
+            Ok(Reply::Text(_)) => {
+                self.breakpoints.report_lost(&subject.debugger);
+                event("invalidated", json!({ "areas": ["variables"] }));
+            }
             Ok(reply) => self.follow(subject, reply),
             Err(_) => {}
         }
@@ -258,7 +261,6 @@ impl Adapter {
             Reply::Going => event("continued", json!({ "threadId": THREAD })),
             Reply::Stopped(cause) => self.stopped(subject, cause),
             Reply::Quit => self.stage = Stage::Over,
-            Reply::Screenshot(_) => {}
         }
     }
 

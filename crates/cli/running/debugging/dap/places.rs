@@ -1,6 +1,7 @@
 //! Files, lines and addresses, as the editor counts them.
 
-use std::path::{self, Path};
+use std::path::{self, Component, Path, PathBuf};
+use std::{fs, io};
 
 use hack_debugger::{Code, Frame, Vocabulary};
 use hack_source::{FileId, Span};
@@ -22,11 +23,35 @@ pub(super) struct Habits {
     path_format: Option<String>,
 }
 
-#[derive(Clone, Default, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub(super) struct Source {
-    path: Option<String>,
+    path: Option<PathBuf>,
     source_reference: Option<u32>,
+}
+
+impl Source {
+    fn identity(&self) -> Option<Identity> {
+        Identity::of(self.path.as_ref()?)
+    }
+}
+
+/// A file is the same under any spelling of its path.
+impl PartialEq for Source {
+    fn eq(&self, other: &Source) -> bool {
+        match (self.identity(), other.identity()) {
+            (None, None) => {
+                (&self.path, self.source_reference) == (&other.path, other.source_reference)
+            }
+            (one, another) => one == another,
+        }
+    }
+}
+
+/// Editors know a file by its absolute path, with its links but with no `..`.
+fn editors_path(name: &str) -> io::Result<PathBuf> {
+    let goes_up = Path::new(name).components().any(|part| part == Component::ParentDir);
+    if goes_up { fs::canonicalize(name) } else { path::absolute(name) }
 }
 
 #[derive(Default)]
@@ -54,7 +79,7 @@ impl Places {
 
     /// An editor sends the breakpoints of every program's `Main.jack`, so the name is not enough.
     pub fn line(&self, code: &Code, source: &Source, line: u32) -> Answer<(FileId, u32)> {
-        let identity = source.path.as_ref().and_then(|path| Identity::of(Path::new(path)));
+        let identity = source.identity();
         let on_disk =
             self.files.iter().find(|(_, it)| Some(*it) == identity).map(|(file, _)| *file);
         let file = referred(code, source.source_reference).or(on_disk);
@@ -67,7 +92,7 @@ impl Places {
     /// Adds the file, under `key`, and the line and column of a span.
     pub fn locate(&self, object: &mut Value, key: &str, code: &Code, span: Span) {
         let (name, line) = (code.sources.name(span.file), code.sources.line(span));
-        object[key] = match path::absolute(name).ok().filter(|_| code.is_on_disk(span.file)) {
+        object[key] = match editors_path(name).ok().filter(|_| code.is_on_disk(span.file)) {
             Some(path) => {
                 json!({ "name": code.file_name(span.file), "path": path.to_string_lossy() })
             }

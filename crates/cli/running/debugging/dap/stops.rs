@@ -11,7 +11,7 @@ use crate::running::debugging::Subject;
 impl Adapter {
     /// Some stops end the session instead.
     pub(super) fn announce(&mut self, subject: &Subject<'_>, cause: &Cause) {
-        let Subject { debugger, run, .. } = subject;
+        let Subject { debugger, run, prompt, .. } = subject;
         let is_fault = matches!(run.session.end(), Some(End::Fault(_) | End::NoKey(_)));
         let is_entry = std::mem::replace(&mut self.stage, Stage::Under) == Stage::Entering;
         self.is_at_end = *cause == Cause::Ended;
@@ -23,7 +23,10 @@ impl Adapter {
             }
             Cause::Ended | Cause::Starved if self.is_plain_run => return self.stage = Stage::Over,
             Cause::Ended if is_fault => "exception",
-            Cause::Ended if run.plan.flags.headless => return self.stage = Stage::Over,
+            Cause::Ended if run.plan.flags.headless => {
+                output("console", &cause.explain(debugger, &run.session));
+                return self.stage = Stage::Over;
+            }
             Cause::Ended | Cause::Starved | Cause::Interrupted => "pause",
             Cause::Start => "entry",
             _ if is_entry => "entry",
@@ -43,6 +46,7 @@ impl Adapter {
         if reason != "exception" && *cause != Cause::Interrupted {
             output("console", &explanation);
         }
+        output("console", &prompt.displayed(debugger, &run.session));
         self.breakpoints.report_lost(debugger);
         event("stopped", body);
     }

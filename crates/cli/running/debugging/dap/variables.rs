@@ -4,7 +4,7 @@ use hack_debugger::{Frame, Language, View};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::wire::{Answer, Request};
+use super::wire::{Answer, Request, output};
 use crate::running::debugging::Subject;
 
 type Value = hack_debugger::Value;
@@ -191,9 +191,7 @@ impl Variables {
             value: String,
         }
         let word = view(subject).evaluate(&request.arguments::<New>()?.value, frame)?.word;
-        let place =
-            target.place.ok_or_else(|| format!("`{path}` is not a word that the program has"))?;
-        subject.debugger.set(&mut subject.run.session, place, word)?;
+        output("console", subject.debugger.set(&mut subject.run.session, (path, &target), word)?);
         Ok(self.describe(&view(subject), "value", &Value { word, ..target }, path))
     }
 }
