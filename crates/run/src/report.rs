@@ -22,7 +22,7 @@ enum Values {
     /// As text, by the call's place among those that are listed.
     Known(BTreeMap<usize, String>),
     /// A ROM does not keep them, but a repeat of its run may find them.
-    Unread(Box<Scene>),
+    Unread(Scene),
     LeftOut(Unrepeatable),
 }
 
@@ -33,7 +33,7 @@ pub struct FaultReport {
     pub diagnostic: Diagnostic,
     /// Innermost first.
     pub backtrace: Vec<Call<'static>>,
-    values: Values,
+    values: Box<Values>,
     /// The block that was misused.
     block: Option<BlockHistory>,
     /// What fills a full heap, if memory is checked.
@@ -43,7 +43,8 @@ pub struct FaultReport {
 impl FaultReport {
     fn new(machine: &dyn Machine, headline: impl Into<String>) -> Self {
         let backtrace = machine.calls().into_iter().map(Call::into_owned).collect();
-        let (diagnostic, values) = (Diagnostic::error(headline), Values::Known(BTreeMap::new()));
+        let (diagnostic, values) =
+            (Diagnostic::error(headline), Values::Known(BTreeMap::new()).into());
         Self { diagnostic, backtrace, values, block: None, live_blocks: None }
     }
 
@@ -51,10 +52,10 @@ impl FaultReport {
     fn with_values(mut self, machine: &dyn Machine, cause: Cause) -> Self {
         if let Some(vm) = machine.vm() {
             let depths = self.backtrace.iter().enumerate().filter(|(_, call)| is_listed(call));
-            self.values =
+            *self.values =
                 read(&Frames::of(vm), &depths.map(|(depth, _)| depth).collect::<Vec<_>>());
         } else if !machine.classes().is_empty() {
-            self.values = Values::Unread(Scene::of(machine, cause).into());
+            *self.values = Values::Unread(Scene::of(machine, cause));
         }
         self
     }
@@ -67,7 +68,7 @@ impl FaultReport {
         is_users: impl Fn(FileId) -> bool,
         input: impl FnOnce() -> Recording,
     ) {
-        let (Values::Unread(scene), Executable::Vm(program)) = (&self.values, source) else {
+        let (Values::Unread(scene), Executable::Vm(program)) = (&*self.values, source) else {
             return;
         };
         let (classes, calls) = (program.classes(), self.listed_calls());
@@ -87,7 +88,7 @@ impl FaultReport {
             let frames = Frames::of(&vm);
             Ok(read(&frames, &scene.depths(&calls, &vm, &frames).ok_or(Unrepeatable::Inexact)?))
         });
-        self.values = values.unwrap_or_else(Values::LeftOut);
+        *self.values = values.unwrap_or_else(Values::LeftOut);
     }
 
     fn listed_calls(&self) -> Vec<&Call<'static>> {
@@ -173,7 +174,7 @@ impl FaultReport {
         );
         let mut text = diagnostic.render(sources, colour);
         let calls: Vec<Call<'_>> = self.listed_calls().into_iter().cloned().collect();
-        let values = |at: usize| match (&self.values, calls[at].span) {
+        let values = |at: usize| match (&*self.values, calls[at].span) {
             (Values::Known(all), Some(span))
                 if is_users(span.file)
                     && let Some(line) = all.get(&at) =>
@@ -186,7 +187,7 @@ impl FaultReport {
             let lines = backtrace_with(&calls, CALLS_AT_EACH_END, sources, values);
             let _ = write!(text, "\nbacktrace, innermost call first:\n{}", lines.trim_end());
         }
-        if let Values::LeftOut(why) = self.values {
+        if let Values::LeftOut(why) = *self.values {
             let why = match why {
                 Unrepeatable::TooLong => "the run is too long to repeat",
                 Unrepeatable::Inexact => "the run cannot be repeated exactly",
