@@ -1,4 +1,4 @@
-//! What ends a run for good.
+//! What a program does wrong.
 
 use std::fmt;
 
@@ -6,8 +6,8 @@ use hack_vm::Segment;
 
 use crate::MemoryFault;
 
-/// The step that is at fault has not run, and the program can go no further. A ROM shows only
-/// those faults that its debug map has probes for.
+/// The step that is at fault has not run, and but for [`Fault::Memory`] the program can go no
+/// further. A ROM shows only those faults that its debug map has probes for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     StackOverflow,
@@ -18,7 +18,8 @@ pub enum Fault {
     NoReturn,
     /// A `return` found no frame, or one that has been overwritten.
     BrokenFrame,
-    /// Only in [`Mode::Checked`](crate::Mode::Checked).
+    /// Only in [`Mode::Checked`](crate::Mode::Checked). The next run goes on as the hardware would.
+    /// Each step of the user's code gives this at most once, with all that it calls in our OS.
     Memory(Box<MemoryFault>),
     /// Only in [`Mode::Script`](crate::Mode::Script): a local or an argument past the `count`.
     NoSuchIndex {

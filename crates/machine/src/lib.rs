@@ -29,4 +29,6 @@ pub use keys::{Keys, Press};
 pub use machine::{Machine, Tracer};
 pub use snapshot::{Snapshot, Stale};
 pub use stop::{Stop, StopAt};
-pub use vm::{Access, BlockHistory, LiveBlocks, MemoryFault, Misuse, Mode, NoValue, Trial, Vm};
+pub use vm::{
+    Access, BlockHistory, LiveBlocks, MemoryFault, Misuse, Mode, NoValue, Outcome, Trial, Vm,
+};

@@ -40,6 +40,7 @@ pub trait Machine {
     /// All the words below the keyboard's.
     fn ram(&self) -> &[u16];
 
+    /// The memory checker does not see these writes, as it does those of [`Machine::set_word`].
     fn ram_mut(&mut self) -> &mut [u16];
 
     fn input(&self) -> &InputLog;

@@ -3,7 +3,7 @@
 use hack_platform::device::Request;
 use hack_platform::os::Hook;
 
-use crate::{Fault, InputLog};
+use crate::{Fault, InputLog, MemoryFault};
 
 /// Why a run ended. The next run goes on from there. A *step* is an instruction or a VM command.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,6 +34,9 @@ pub enum Stop {
     /// As `Halted` while the held key stays the same, but the loop reads the keyboard.
     WaitingForKey,
     Fault(Fault),
+    /// Only in [`Mode::Checked`](crate::Mode::Checked): the next step relies on a fresh heap being
+    /// 0. Each step of the user's code gives this at most once.
+    Warning(Box<MemoryFault>),
 }
 
 /// The stops that may be asked for. All are off at first, and may change between runs.

@@ -66,8 +66,10 @@ impl Vm {
         self.state.ram[address]
     }
 
+    /// To the memory checker, the word is then written, and points into no block.
     pub fn set_cell(&mut self, address: u16, value: u16) {
         self.state.ram[address] = value;
+        self.checker.iter_mut().for_each(|checker| checker.give(address));
     }
 
     /// A copy of the machine in which to call the program's functions.

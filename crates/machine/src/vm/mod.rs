@@ -3,7 +3,6 @@
 //! Time is estimated: a command counts as one cycle, about what it takes once optimised, and our
 //! own `Sys.delay` counts as its milliseconds at the clock.
 
-mod blocks;
 mod bytecode;
 mod checker;
 mod inspect;
@@ -14,7 +13,6 @@ mod run;
 mod sprint;
 mod state;
 mod strict;
-mod suspects;
 mod watches;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -26,9 +24,9 @@ use hack_source::{Diagnostic, Span};
 use hack_vm::{Program, Segment};
 
 use self::bytecode::{Bytecode, Step};
-use self::checker::Checker;
+use self::checker::{Checker, SavedChecker};
 pub use self::inspect::{NoValue, Trial};
-pub use self::memory_fault::{Access, BlockHistory, LiveBlocks, MemoryFault, Misuse};
+pub use self::memory_fault::{Access, BlockHistory, LiveBlocks, MemoryFault, Misuse, Outcome};
 use self::route::Route;
 use self::state::VmState;
 use self::watches::Watches;
@@ -55,13 +53,13 @@ struct Progress {
     reported: Reported,
     /// A watched word that the last step wrote, and whether that step is the one before the next.
     written: Option<(u16, bool)>,
-    /// Whether the last stop is about the step before the next.
-    is_past_cause: bool,
+    /// The step that the last stop is about, if that is not the next one.
+    cause: Option<u32>,
     has_pointed_below_heap: bool,
 }
 
 #[derive(Clone)]
-pub(crate) struct Saved(VmState, Option<Checker>, Progress);
+pub(crate) struct Saved(VmState, Option<SavedChecker>, Progress);
 
 /// The VM interpreter, with its program loaded.
 pub struct Vm {
@@ -102,9 +100,7 @@ impl Vm {
 
     /// [`Machine::calls`], one by one.
     pub fn innermost_calls(&self) -> impl Iterator<Item = Call<'_>> {
-        // A wrong read is reported later in its expression, but at its own place.
-        let read = self.checker.as_ref().and_then(|checker| checker.suspects.first_read());
-        let innermost = read.unwrap_or(self.state.pc - u32::from(self.progress.is_past_cause));
+        let innermost = self.progress.cause.unwrap_or(self.state.pc);
         let steps = std::iter::once(innermost).chain(self.code.calls(&self.state).skip(1));
         let first = Bases::innermost(self.ram());
         let bases = std::iter::successors(Some(first), |bases| Some(bases.of_caller(self.ram())));
@@ -143,7 +139,7 @@ impl Vm {
     /// Goes on at a command of the program, counted from 0 with the labels, if it has so many.
     pub fn go_to(&mut self, command: usize) -> Option<()> {
         self.state.pc = *self.code.places.get(command)?;
-        self.progress.reported = Reported::Nothing;
+        (self.progress.reported, self.progress.cause) = (Reported::Nothing, None);
         Some(())
     }
 }
@@ -182,14 +178,17 @@ impl Machine for Vm {
     }
 
     fn snapshot(&mut self) -> Snapshot {
-        let saved = Saved(self.state.clone(), self.checker.clone(), self.progress);
+        let saved =
+            Saved(self.state.clone(), self.checker.as_ref().map(Checker::save), self.progress);
         Snapshot { input: self.input.mark(), state: snapshot::Saved::Vm(Box::new(saved)) }
     }
 
     fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Stale> {
         let snapshot::Saved::Vm(saved) = &snapshot.state else { return Err(Stale) };
         self.input.seek(snapshot.input).ok_or(Stale)?;
-        Saved(self.state, self.checker, self.progress) = Saved::clone(saved);
+        let Saved(state, checker, progress) = &**saved;
+        self.checker = checker.as_ref().map(|checker| checker.restore(self.checker.take()));
+        (self.state, self.progress) = (state.clone(), *progress);
         Ok(())
     }
 
@@ -207,6 +206,13 @@ impl Machine for Vm {
 
     fn ram_mut(&mut self) -> &mut [u16] {
         &mut self.state.ram.0[..usize::from(KEYBOARD)]
+    }
+
+    fn set_word(&mut self, address: u16, value: u16) {
+        match address {
+            ..KEYBOARD => self.set_cell(address, value),
+            _ => self.input.hold(value),
+        }
     }
 
     fn input(&self) -> &InputLog {

@@ -4,6 +4,7 @@ use hack_platform::device::Request;
 use hack_platform::{ADDRESS_MASK, ARG, HEAP, KEYBOARD, SP, STACK};
 
 use super::bytecode::Step;
+use super::checker::{Checker, Move};
 use super::phrases::LONGEST;
 use super::sprint::{Allowance, sprint};
 use super::state::Exit;
@@ -15,6 +16,7 @@ impl Vm {
     pub(super) fn drive(&mut self, cycles: u64) -> Stop {
         let mut left = cycles.min(u64::MAX - self.progress.cycles);
         let end = self.progress.cycles + left;
+        self.progress.cause = None;
         let (stop, is_past_cause) = loop {
             if let Some((address, is_past_cause)) = self.progress.written.take() {
                 break (Stop::Written(address), is_past_cause);
@@ -38,7 +40,10 @@ impl Vm {
                 break (stop, is_past_cause);
             }
         };
-        (self.progress.cycles, self.progress.is_past_cause) = (end - left, is_past_cause);
+        self.progress.cycles = end - left;
+        if is_past_cause {
+            self.progress.cause = Some(self.state.pc - 1);
+        }
         stop
     }
 
@@ -46,9 +51,11 @@ impl Vm {
         let key =
             if self.stop_at.key_read { Press { code: 0, reads: 0 } } else { self.input.upcoming() };
         let mut allowance = Allowance { steps: *left, key };
-        let Vm { state, route, watches, .. } = self;
-        if self.mode == Mode::Run {
-            sprint(state, &route.ops, watches, &mut allowance, ());
+        let Vm { state, route, watches, checker, mode, .. } = self;
+        match checker.as_mut().map(Checker::escort) {
+            Some(Some(escort)) => sprint(state, &route.ops, watches, &mut allowance, escort),
+            None if *mode == Mode::Run => sprint(state, &route.ops, watches, &mut allowance, ()),
+            _ => {}
         }
         self.input.consume(key.reads - allowance.key.reads);
         if std::mem::replace(left, allowance.steps) > *left {
@@ -59,13 +66,19 @@ impl Vm {
     /// Runs one step, with the checks of the mode and the watches.
     #[inline]
     fn step(&mut self, left: &mut u64) -> Option<Stop> {
-        let fault = match &mut self.checker {
-            Some(checker) => checker.inspect(&self.code, &self.state).err().map(Fault::Memory),
-            None if self.mode == Mode::Script => strict::inspect(&self.code, &self.state),
+        let checked = self
+            .checker
+            .is_some()
+            .then(|| Move::next(&self.code, &self.state, self.next_request()));
+        let objection = match &checked {
+            Some(next) => self.check(next),
+            None if self.mode == Mode::Script => {
+                strict::inspect(&self.code, &self.state).map(Stop::Fault)
+            }
             None => None,
         };
-        if let Some(fault) = fault {
-            return Some(Stop::Fault(fault));
+        if objection.is_some() {
+            return objection;
         }
         self.progress.has_pointed_below_heap |= self.points_below_heap();
         let (pc, mut unspent) = (self.state.pc, 1);
@@ -75,8 +88,23 @@ impl Vm {
         if unspent == 0 {
             *left -= 1;
             self.progress.written = watched.map(|address| (address, self.state.pc == pc + 1));
+            if let Some((checker, last)) = self.checker.as_mut().zip(checked.as_ref()) {
+                checker.follow(last, &self.code, &self.state);
+            }
         }
         stop
+    }
+
+    #[inline]
+    fn check(&mut self, next: &Move) -> Option<Stop> {
+        let checker = self.checker.as_mut()?;
+        let (fault, cause) = checker.inspect(next, &self.code, &self.classes, &self.state)?;
+        // A wrong read is reported later in its expression, but at its own place.
+        self.progress.cause = Some(cause);
+        Some(match fault.misuse.is_warning() {
+            true => Stop::Warning(fault),
+            false => Stop::Fault(Fault::Memory(fault)),
+        })
     }
 
     /// The lowest watched word that the next step writes.

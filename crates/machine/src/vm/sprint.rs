@@ -15,7 +15,6 @@ const FRAME: usize = FRAME_WORDS as usize;
 
 /// A step, with the return addresses of the calls under way.
 #[derive(Clone, Copy)]
-#[expect(dead_code, reason = "the checker does not sprint yet")]
 pub(super) struct Place<'a> {
     pub pc: u32,
     pub returns: &'a [u32],
@@ -23,7 +22,6 @@ pub(super) struct Place<'a> {
 
 /// A word that is reached through `this` or `that`.
 #[derive(Clone, Copy)]
-#[expect(dead_code, reason = "the checker does not sprint yet")]
 pub(super) struct Target {
     pub base: u8,
     pub pointer: u16,
@@ -35,7 +33,7 @@ pub(super) struct Target {
 /// step's first operand, and its result.
 #[allow(unused_variables)]
 pub(super) trait Escort {
-    fn constants(&mut self, slots: Range<usize>) {}
+    fn constant(&mut self, slot: usize) {}
     fn copy(&mut self, from: usize, to: usize) {}
     fn read(&mut self, place: Place<'_>, target: Target, slot: usize) -> Option<()> {
         Some(())
@@ -52,7 +50,7 @@ pub(super) trait Escort {
         Some(())
     }
     /// The frame will start at `slot`.
-    fn call(&mut self, place: Place<'_>, op: Op, slot: usize) -> Option<()> {
+    fn call(&mut self, op: Op, slot: usize) -> Option<()> {
         Some(())
     }
     /// The frame starts at `frame`, and the value at `slot` goes to `result`.
@@ -236,7 +234,7 @@ impl<E: Escort> Sprinter<'_, E> {
 
     #[inline(always)]
     fn constant(&mut self, op: Op) -> Option<Flow> {
-        self.escort.constants(self.sp..self.sp + 1);
+        self.escort.constant(self.sp);
         self.push(op.word)
     }
 
@@ -340,7 +338,7 @@ impl<E: Escort> Sprinter<'_, E> {
     fn call(&mut self, op: Op) -> Option<Flow> {
         let arguments = self.sp.checked_sub(op.word.into()).filter(|&it| it >= STACK.into())?;
         (self.returns.len() < usize::from(HEAP).min(self.returns.capacity())).then_some(())?;
-        self.escort.call(Place { pc: self.pc as u32, returns: self.returns }, op, self.sp)?;
+        self.escort.call(op, self.sp)?;
         let next = self.pc as u32 + 1;
         self.returns.push(next);
         self.ram[self.sp] = next as u16;
@@ -364,7 +362,7 @@ impl<E: Escort> Sprinter<'_, E> {
         let locals = self.sp..self.sp + usize::from(op.word);
         (locals.end <= self.ceiling).then_some(())?;
         self.enter(op)?;
-        self.escort.constants(locals.clone());
+        locals.clone().for_each(|slot| self.escort.constant(slot));
         self.sp = locals.end;
         self.ram[locals].fill(0);
         Some(Flow::On)

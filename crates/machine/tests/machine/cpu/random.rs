@@ -6,11 +6,7 @@ use rand::prelude::*;
 use super::generate::{Case, case};
 use super::model::Model;
 use super::{ENGINES, assemble};
-
-/// `HACK_SEEDS` asks for a longer search.
-fn seeds(usual: u64) -> std::ops::Range<u64> {
-    0..std::env::var("HACK_SEEDS").map_or(usual, |count| count.parse().expect("it is a number"))
-}
+use crate::seeds;
 
 /// Those that a short run changes.
 pub fn written_words(rom: &[u16], ram: &[u16]) -> Vec<u16> {
