@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 use hack_machine::{Engine, Tracer};
 use hack_platform::os;
-use hack_run::{End, FaultReport, Input, PlacedWords, Recording, Session};
+use hack_run::{End, FaultReport, Input, PlacedWords, Recording, Session, ToldLines};
 use hack_source::{MAX_FILE_BYTES, Severity};
 
 use crate::failure::{Failure, Result};
@@ -109,6 +109,7 @@ pub struct Run<'a> {
     words: PlacedWords,
     transcript: Transcript,
     tray: Tray,
+    told: ToldLines,
     /// A program that `--watch` has built again takes it over.
     link: Option<Rc<Connection>>,
 }
@@ -162,7 +163,8 @@ impl<'a> Run<'a> {
             );
         }
         let transcript = Transcript::new(plan.stream, flags.quiet);
-        Ok(Self { loaded, session, plan, words, transcript, tray: Tray::new(), link })
+        let (tray, told) = (Tray::new(), ToldLines::default());
+        Ok(Self { loaded, session, plan, words, transcript, tray, told, link })
     }
 
     /// Runs the program to its end, or until it is interrupted or its window or stdout is closed.
@@ -275,6 +277,10 @@ impl<'a> Run<'a> {
         }
         let mut printed = self.transcript.update(self.session.console());
         while let Some(finding) = self.session.take_finding() {
+            let build = &self.loaded.build;
+            if !self.told.is_news(&finding, &build.sources, |file| build.is_users(file)) {
+                continue;
+            }
             printed = printed.and_then(|()| self.transcript.hide_open_line());
             self.tell(&finding);
         }

@@ -29,6 +29,7 @@ pub mod values;
 mod words;
 
 pub use console::Console;
+pub use faults::ToldLines;
 pub use heap::live_blocks_table;
 pub use observer::End;
 pub use options::{Input, Options};
