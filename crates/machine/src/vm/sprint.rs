@@ -131,6 +131,13 @@ struct Sprinter<'a, E> {
     ceiling: usize,
 }
 
+/// Makes a pattern of a computed code. Guards would not be compiled to one table of jumps.
+struct Code<const CODE: u8>;
+
+impl<const CODE: u8> Code<CODE> {
+    const PATTERN: u8 = CODE;
+}
+
 /// Where a step leads.
 enum Flow {
     On,
@@ -173,7 +180,7 @@ impl<E: Escort> Sprinter<'_, E> {
         macro_rules! arms {
             ($($($kind:ident)+,)*) => {
                 match ops[0].phrase {
-                    $(code if code == const { code_of(&[$(Kind::$kind),+]) } => {
+                    $(Code::<{ code_of(&[$(Kind::$kind),+]) }>::PATTERN => {
                         self.has_room(const { reach(&[$(Kind::$kind),+]) })?;
                         let mut taken = 0;
                         $(
