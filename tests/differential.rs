@@ -7,6 +7,8 @@
 //! The first few failures are shrunk and written to `target/tmp/differential/SEED`, where
 //! `hack run` takes them. `HACK_SHRINK` says how many.
 
+#[path = "differential/checker.rs"]
+mod checker;
 mod common;
 #[path = "differential/debugger.rs"]
 mod debugger;

@@ -1,5 +1,12 @@
 //! `hack run --check`: each misuse of the heap, and sound code that looks like one.
 
+mod allocators;
+mod keep_going;
+mod unwritten;
+
+use rand::prelude::*;
+use rand::rngs::Xoshiro256PlusPlus as Random;
+
 use crate::common::{Outcome, Scratch, repository, shared};
 
 const POINT: &str = "class Point {
@@ -39,6 +46,14 @@ fn is_caught(statements: &str, words: &[&str]) {
     for run in checked(statements, "") {
         words.iter().fold(run.exits(1), |run, word| run.says(word));
     }
+}
+
+/// The line of `Main.jack` that each report of a severity points at.
+fn lines_of(run: &Outcome, severity: &str) -> Vec<u32> {
+    let lines: Vec<&str> = run.stderr.lines().collect();
+    let places = lines.windows(2).filter(|pair| pair[0].starts_with(severity));
+    let line = |pair: &[&str]| pair[1].split_once("Main.jack:")?.1.split(':').next()?.parse().ok();
+    places.map(|pair| line(pair).expect(&run.stderr)).collect()
 }
 
 #[test]
@@ -161,16 +176,27 @@ fn sound_code_raises_no_alarm() {
     }
 }
 
-fn raises_no_alarm(program: &std::path::Path, keys: &str) {
+fn raises_no_alarm(program: &std::path::Path, keys: &str) -> Outcome {
     let line = format!("run . --headless --check --clock 1kHz --cycles 30000000 --keys {keys}");
     let run = Scratch::copy_of(program).hack(&line);
     assert_eq!(run.status, Some(0), "{}: {}", program.display(), run.stderr);
+    run
 }
 
 #[test]
 fn the_game_raises_no_alarm() {
     let keys = "0:2,32:2,0:2,131:20,130:8,32:8,0:8,132:16,133:8,77:2,0:2,51:2,0:60,81:2,0:2";
-    raises_no_alarm(&repository("jack-src/hackenstein"), keys);
+    assert_eq!(raises_no_alarm(&repository("jack-src/hackenstein"), keys).stderr, "");
+}
+
+#[test]
+fn the_lab_and_the_duel_raise_no_alarm() {
+    let mut random = Random::seed_from_u64(0);
+    let codes = Vec::from_iter((128..141).chain([128; 5]).chain(*b"NLSCPGKTEV1234UB6789 AX,"));
+    for program in ["jack-src/logic-lab", "jack-src/duel"] {
+        let keys = [(); 300].map(|()| format!("{}:3,0:3", codes.choose(&mut random).unwrap()));
+        assert_eq!(raises_no_alarm(&repository(program), &keys.join(",")).stderr, "");
+    }
 }
 
 #[test]
@@ -181,6 +207,8 @@ fn the_courses_programs_raise_no_alarm() {
         let programs =
             std::fs::read_dir(shared(folder)).unwrap().map(|entry| entry.unwrap().path());
         let programs = programs.filter(|path| path.join("Main.jack").exists());
-        programs.for_each(|program| raises_no_alarm(&program, keys));
+        for program in programs {
+            raises_no_alarm(&program, keys);
+        }
     }
 }

@@ -123,7 +123,9 @@ impl Yardstick {
             let mut vm = Vm::new(program, mode, 0).expect("it links");
             self.row(name, rate(CYCLES, || assert_eq!(vm.run(CYCLES), Stop::Limit)));
         }
-        self.debugged("VM", &mut Vm::new(program, Mode::Run, 0).expect("it links"));
+        for (name, mode) in [("VM", Mode::Run), ("--check", Mode::Checked)] {
+            self.debugged(name, &mut Vm::new(program, mode, 0).expect("it links"));
+        }
     }
 }
 

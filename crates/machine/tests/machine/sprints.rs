@@ -79,7 +79,7 @@ fn any_legs_from_any_snapshot_give_the_stops_and_the_state_that_single_steps_do(
             }
         }
     }
-    assert_eq!(misuses.len(), 10, "each kind of finding should come up");
+    assert_eq!(misuses.len(), 10, "each kind of finding should come up: {misuses:?}");
 }
 
 #[test]

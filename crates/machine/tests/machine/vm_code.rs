@@ -141,7 +141,7 @@ impl Writer<'_> {
                 let block =
                     if self.slips() { self.address(0) } else { format!("push static {pointer};") };
                 let free = format!("{block} call Memory.deAlloc 1; pop temp 0;");
-                let size = if self.slips() { self.one_of(&[0, 9, 9000]) } else { BLOCK_WORDS };
+                let size = if self.slips() { self.one_of(&[0, 9, 15_000]) } else { BLOCK_WORDS };
                 let make =
                     format!("push constant {size}; call Memory.alloc 1; pop static {pointer};");
                 if self.slips() { self.one_of(&[&free, &make]).clone() } else { free + &make }
