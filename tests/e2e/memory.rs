@@ -185,8 +185,11 @@ fn raises_no_alarm(program: &std::path::Path, keys: &str) -> Outcome {
 
 #[test]
 fn the_game_raises_no_alarm() {
-    let keys = "0:2,32:2,0:2,131:20,130:8,32:8,0:8,132:16,133:8,77:2,0:2,51:2,0:60,81:2,0:2";
-    assert_eq!(raises_no_alarm(&repository("jack-src/hackenstein"), keys).stderr, "");
+    let maze = "0:2,32:2,0:2,131:20,130:8,32:8,0:8,132:16,133:8,77:2,0:2,51:2,0:60,81:2,0:2";
+    let raid = "0:2,r:1,digit3:1,0:1,space:20,up:10,left:10,tab:1,0:2,q:2,0:2,q:2,0:2";
+    for keys in [maze, raid] {
+        assert_eq!(raises_no_alarm(&repository("jack-src/hackenstein"), keys).stderr, "");
+    }
 }
 
 #[test]

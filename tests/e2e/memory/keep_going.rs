@@ -25,6 +25,14 @@ fn each_faulty_line_is_listed_once_and_the_run_fails_at_its_end() {
 }
 
 #[test]
+fn a_write_through_null_breaks_nothing() {
+    let statements = "let a[0] = 3; let a[1] = 0; let a[-1] = 0; let i = 7; do Output.printInt(i);";
+    for run in checked(statements, "--keep-going") {
+        assert_eq!((lines_of(&run, "error"), &*run.stdout), (vec![4, 5, 6], "7\n"));
+    }
+}
+
+#[test]
 fn a_warning_does_not_hide_a_fault_on_its_line() {
     for run in checked("let a = Array.new(2); let i = a[a[0] + 2];", "--keep-going") {
         assert_eq!([lines_of(&run, "warning: unwritten"), lines_of(&run, "error")], [[5], [5]]);

@@ -80,6 +80,11 @@ impl Vm {
         if objection.is_some() {
             return objection;
         }
+        if let Some((checker, next)) = self.checker.as_ref().zip(checked.as_ref())
+            && checker.is_null_write(next, &self.state)
+        {
+            return self.skip_write(left).err();
+        }
         self.progress.has_pointed_below_heap |= self.points_below_heap();
         let (pc, mut unspent) = (self.state.pc, 1);
         let watched = if self.watches.is_empty() { None } else { self.watched_target() };
@@ -93,6 +98,14 @@ impl Vm {
             }
         }
         stop
+    }
+
+    #[cold]
+    fn skip_write(&mut self, left: &mut u64) -> Result<(), Stop> {
+        self.pop()?;
+        (self.state.pc, *left) = (self.state.pc + 1, *left - 1);
+        self.progress.reported = Reported::Nothing;
+        Ok(())
     }
 
     #[inline]

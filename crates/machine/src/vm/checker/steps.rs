@@ -11,7 +11,7 @@ use super::tag::Tag;
 use super::tenancies::Tenancy;
 use super::{Checker, frames};
 use crate::vm::bytecode::{Bytecode, Step};
-use crate::vm::memory_fault::Access;
+use crate::vm::memory_fault::{Access, Misuse};
 use crate::vm::sprint::{Place, Target};
 use crate::vm::state::{VmState, Words};
 
@@ -120,6 +120,17 @@ impl Checker {
             }
             _ => alone(None),
         }
+    }
+
+    /// Whether `next` writes through null. A run that goes on from that leaves the write out, since
+    /// it would break the registers or the stack.
+    #[inline]
+    pub fn is_null_write(&self, next: &Move, state: &VmState) -> bool {
+        let Step::PopBased { base: base @ THIS.., index } = next.step else { return false };
+        let (place, target) = (next.place(state), next.target(base, index));
+        let stray = self.ledger.stray(place, Access::Write, target, self.tags[base]);
+        self.ledger.allocator_call.is_none()
+            && stray.is_some_and(|it| matches!(it.misuse, Misuse::Null(..) | Misuse::NoObject(..)))
     }
 
     /// Moves the tags as `last` has moved the values.
