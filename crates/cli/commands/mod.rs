@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod compare;
 mod completions;
 mod dap;
 mod debug;
@@ -27,6 +28,8 @@ pub enum Command {
     Check(check::Args),
     /// Run the course's .tst test scripts
     Test(test::Args),
+    /// Find the first mistake in the output of your compiler, VM translator or assembler
+    Compare(compare::Args),
     /// Run a program and report where its cycles went
     Profile(profile::Args),
     /// Make a folder with a starter program
@@ -47,6 +50,7 @@ impl Command {
             Command::Build(args) => build::run(args),
             Command::Check(args) => check::run(args),
             Command::Test(args) => test::run(args),
+            Command::Compare(args) => compare::run(args),
             Command::Profile(args) => profile::run(args),
             Command::New(args) => new::run(args),
             Command::Completions(args) => completions::run(args),

@@ -1,0 +1,54 @@
+//! Finds the first place where a tool's output differs from the program that the tool was given.
+//!
+//! | Function | Reference | Output under test | Compared by |
+//! |---|---|---|---|
+//! | [`assembler`] | Assembly | A `.hack` text | Each word |
+//! | [`translator`] | VM code | Assembly | RAM after each VM command |
+//! | [`compiler`] | Jack | VM code | Each assignment, call and return |
+//!
+//! The spans of both forms are in one [`Sources`](hack_source::Sources).
+
+mod assembler;
+mod code;
+mod compiler;
+mod outcome;
+mod translator;
+
+use hack_machine::{Keys, Machine};
+
+pub use assembler::assembler;
+pub use compiler::compiler;
+pub use outcome::{Agreement, Difference, End, Outcome};
+pub use translator::translator;
+
+/// The VM commands after which a run is cut short, unless the user says otherwise.
+pub const DEFAULT_LIMIT: u64 = 5_000_000;
+
+/// What both forms of a program are given.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Addresses with their first values. That of the keyboard holds a key.
+    pub settings: Vec<(u16, u16)>,
+    pub keys: Option<Keys>,
+    /// How many VM commands of the reference may run.
+    pub limit: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { settings: Vec::new(), keys: None, limit: DEFAULT_LIMIT }
+    }
+}
+
+impl Options {
+    fn prepare(&self, machine: &mut dyn Machine) {
+        self.settings.iter().for_each(|&(address, value)| machine.set_word(address, value));
+        if let Some(keys) = &self.keys {
+            machine.input_mut().play(keys.clone());
+        }
+    }
+
+    fn setting(&self, address: u16) -> Option<u16> {
+        self.settings.iter().rfind(|setting| setting.0 == address).map(|setting| setting.1)
+    }
+}
