@@ -50,7 +50,8 @@ pub fn run(args: Args) -> Result {
         let mut folder = ScriptFolder::new(&path, &rules, &os, args.sources.prefer());
         let mut sources = Sources::default();
         let report = error.map_or_else(|| run_script(&mut folder, &mut sources, args.limit), Err);
-        let report = report.unwrap_or_else(|error| Verdict::Failed(error.into()).into());
+        let mut report = report.unwrap_or_else(|error| Verdict::Failed(error.into()).into());
+        testing::suggest_comparison(&path, &mut report);
         for (name, text) in &report.outputs {
             let mut outputs = outputs.lock().unwrap_or_else(PoisonError::into_inner);
             folder.take_output(name).into_iter().for_each(|file| outputs.add(number, file, text));

@@ -22,6 +22,8 @@ mod variable;
 mod vmstep;
 mod words;
 
+use std::collections::BTreeMap;
+
 use hack_driver::Executable;
 use hack_source::{Diagnostic, FileId, Sources};
 
@@ -120,11 +122,22 @@ pub struct Report {
     /// Each `output-file` with its text, up to and including a line that differs.
     pub outputs: Vec<(String, String)>,
     pub notes: Vec<Note>,
+    /// That of the last ROM that the script loaded and ran.
+    pub setup: Option<Setup>,
+}
+
+/// How a script starts a ROM, for another tool to do the same.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setup {
+    /// As the script names it.
+    pub program: String,
+    /// The RAM words that were set before the first step, by address.
+    pub settings: BTreeMap<u16, u16>,
 }
 
 impl From<Verdict> for Report {
     fn from(verdict: Verdict) -> Self {
-        Self { verdict, outputs: Vec::new(), notes: Vec::new() }
+        Self { verdict, outputs: Vec::new(), notes: Vec::new(), setup: None }
     }
 }
 

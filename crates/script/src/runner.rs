@@ -1,6 +1,7 @@
 //! Carries out a script's commands.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use hack_driver::Executable;
@@ -14,7 +15,7 @@ use crate::table::Column;
 use crate::ticktock::{self, CpuEmulator};
 use crate::variable::{Reference, Value};
 use crate::vmstep::VmEmulator;
-use crate::{Failure, Folder, Loaded, Note, Report, Unavailable, Verdict, built_in, memory};
+use crate::{Failure, Folder, Loaded, Note, Report, Setup, Unavailable, Verdict, built_in, memory};
 
 /// These bound the work that is not counted in steps.
 const MOST_OUTPUT_BYTES: usize = 16 << 20;
@@ -38,6 +39,10 @@ struct Runner<'a> {
     files_named: usize,
     notes: Vec<Note>,
     objections: Objections,
+    /// The name of a ROM that has been loaded, until its first step.
+    unstarted_rom: Option<String>,
+    settings: BTreeMap<u16, u16>,
+    setup: Option<Setup>,
     /// Whether a command that ends in `!` has run.
     stopped: bool,
 }
@@ -64,11 +69,14 @@ pub(crate) fn run(
         files_named: 0,
         notes: Vec::new(),
         objections: Objections::default(),
+        unstarted_rom: None,
+        settings: BTreeMap::new(),
+        setup: None,
         stopped: false,
     };
     let verdict = runner.all().unwrap_or_else(Verdict::Failed);
     runner.note([runner.subject.notes(), &runner.objections.notes].concat());
-    Report { verdict, outputs: runner.outputs, notes: runner.notes }
+    Report { verdict, outputs: runner.outputs, notes: runner.notes, setup: runner.setup }
 }
 
 impl From<Unavailable> for Failure {
@@ -235,7 +243,12 @@ impl<'a> Runner<'a> {
                 let cells = cells.collect::<Result<String, Trouble>>()?;
                 self.write(columns, cells)?;
             }
-            Command::Set(variable, value) => self.subject.set(*variable, *value)?,
+            Command::Set(variable, value) => {
+                self.subject.set(*variable, *value)?;
+                if let ("RAM", Some(address)) = variable.parts() {
+                    self.settings.insert(address, *value);
+                }
+            }
             Command::Step(command) => self.step(*command, 1)?,
             Command::Nothing => {}
         }
@@ -243,6 +256,9 @@ impl<'a> Runner<'a> {
     }
 
     fn step(&mut self, command: Step, count: u64) -> Result<(), Trouble> {
+        if let Some(program) = self.unstarted_rom.take() {
+            self.setup = Some(Setup { program, settings: self.settings.clone() });
+        }
         match self.subject.step_command() {
             loaded if loaded == command => self.subject.step(count, &mut self.budget),
             loaded => Err(foreign(loaded).into()),
@@ -260,6 +276,8 @@ impl<'a> Runner<'a> {
         });
         let Loaded { code, sources, notes } = self.folder.load(&name)?;
         self.note([self.subject.notes(), &notes].concat());
+        (self.unstarted_rom, self.setup) =
+            (matches!(code, Executable::Rom(_)).then_some(name), None);
         let mut subject: Box<dyn Subject> = match code {
             Executable::Rom(rom) => Box::new(CpuEmulator::new(&rom.words, rom.map, sources)),
             Executable::Vm(program) => {

@@ -162,8 +162,10 @@ fn follow<'a>(
             0 => pair.reference.go_on(turn.way.clone(), STEPS_AN_EVENT),
             _ => pair.reference.next(STEPS_AN_EVENT),
         };
-        let is_same_code =
-            event.since_test == found.since_test || event.whole_way == found.whole_way;
+        // A compiler may put off a push until after a call.
+        let is_same_code = event.since_test == found.since_test
+            || event.whole_way == found.whole_way
+            || found.since_test.pushes < event.since_test.pushes;
         if !pair.agree(&event, found) || index <= at && !is_same_code {
             break;
         }

@@ -35,10 +35,13 @@ pub(super) enum Action<'a> {
     Stop(Stop),
 }
 
-/// A number that stands for the values that some code has pushed, in any order. It tells the code
+/// Stands for the values that some code has pushed, in any order. It tells the code
 /// of one statement from that of another.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Signature(u64);
+pub(super) struct Signature {
+    pub pushes: u64,
+    sum: u64,
+}
 
 /// An action, and the way to it from the last.
 #[derive(Clone)]
@@ -222,7 +225,8 @@ impl<'a> Walker<'a> {
                 let index = if segment == Segment::Constant { index.max(1) } else { index };
                 let token = (u64::from(index) << 3 | segment as u64) + 1;
                 for signature in [&mut way.whole_way, &mut way.since_test] {
-                    signature.0 = signature.0.wrapping_add(token.pow(3));
+                    signature.pushes += 1;
+                    signature.sum = signature.sum.wrapping_add(token.pow(3));
                 }
             }
             Op::IfGoto(_) => {

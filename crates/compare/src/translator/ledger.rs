@@ -138,6 +138,15 @@ impl Ledger {
         self.found.has_set(address)
     }
 
+    /// Whether SP is right, and each word that the command writes has been written with something.
+    pub fn has_done(&self, effect: &Effect<'_>) -> bool {
+        let is_written = |&(cell, _): &(Cell, u16)| match cell {
+            Cell::At(address) => self.has_written(address),
+            Cell::Unnamed(_) => true,
+        };
+        self.found(SP.into()) == effect.sp && effect.writes.iter().all(is_written)
+    }
+
     /// A word may come more than once.
     pub fn wrong_words(&self) -> impl Iterator<Item = u16> {
         let changes = self.expected.old_values.iter().chain(&self.found.old_values);

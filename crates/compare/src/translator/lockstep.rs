@@ -8,10 +8,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use hack_machine::Stop;
-use hack_platform::{STACK, TEMP, THAT};
+use hack_platform::{SP, STACK, TEMP, THAT};
 use hack_vm::Op;
 
-use super::effects::{Cell, Effect, Effects};
+use super::doubts::{Blame, Charge, Doubts};
+use super::effects::{Cell, Effects};
 use super::ledger::{Homeless, Ledger};
 use super::plan::Plan;
 use super::route::{Goal, Route};
@@ -20,15 +21,14 @@ use crate::End;
 
 /// How many commands a translator may join.
 pub(super) const MOST_JOINED: usize = 24;
+const MOST_BEHIND: usize = 160;
 /// The instructions that a command may take, and that each word that it writes may add.
 const STEPS_A_COMMAND: usize = 300;
 const STEPS_A_WORD: usize = 30;
 /// After the last command, RAM must still be right once so many instructions have run.
 pub(super) const STEPS_AFTER_END: usize = 2000;
-/// Code that a wrong jump has led to may do the same as the right code for so many commands.
-const MOST_ASTRAY: u64 = 40;
-/// A translator that has joined commands so often is taken to do so on purpose.
-const HABIT: u32 = 2;
+/// About what a simple command takes.
+const FEW_STEPS: usize = 10;
 
 /// How well instructions must fit commands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,36 +37,9 @@ pub(super) enum Fit {
     Clean,
     /// They end there, with the top of the stack in D.
     TopInD,
-    /// They leave the right values.
-    Values,
+
     /// They leave the right values, with the top of the stack in RAM or in D.
-    Joined,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Charge {
-    /// Its code does not do what it does.
-    Wrong,
-    /// It overwrites the `temp` or the static at this address, which is read later.
-    Spoils { address: u16, expected: u16, reader: Option<u32> },
-    /// It is a call, and saves a return address that is not just after it.
-    ReturnAddress,
-    /// It is the last command, and the code goes on after it.
-    RunsOn,
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Blame {
-    /// How many commands came before the one to blame.
-    pub index: u64,
-    pub charge: Charge,
-}
-
-#[derive(Clone, Copy)]
-struct Suspect {
-    blame: Blame,
-    /// Whether it may have jumped to the wrong place, which right values do not clear it of.
-    may_be_astray: bool,
+    Values,
 }
 
 pub(super) struct Lockstep<'a> {
@@ -78,9 +51,7 @@ pub(super) struct Lockstep<'a> {
     pub count: u64,
     /// By position.
     pub has_run: Vec<bool>,
-    suspect: Option<Suspect>,
-    /// How often a command that did not end cleanly was followed by one that did.
-    joins: u32,
+    doubts: Doubts,
     /// For each call under way, its index if its return address is in doubt.
     calls: Vec<Option<u64>>,
     /// For each word below the stack, the last command whose code changed it.
@@ -100,8 +71,7 @@ impl<'a> Lockstep<'a> {
             ledger: Ledger::new(ram, plan.named_statics().map(|(_, variable)| variable)),
             count: 0,
             has_run: vec![false; plan.code.end()],
-            suspect: None,
-            joins: 0,
+            doubts: Doubts::default(),
             calls: Vec::new(),
             last_changes: [0; STACK as usize],
             temps: Vec::new(),
@@ -117,7 +87,7 @@ impl<'a> Lockstep<'a> {
                 return self.finish();
             }
             if !self.advance() {
-                let is_cut_off = self.effects.get(MOST_JOINED).is_none() && self.joins >= HABIT;
+                let is_cut_off = self.effects.get(MOST_JOINED).is_none() && self.doubts.is_habit();
                 return match self.effects.end.clone() {
                     Some(end) if is_cut_off && end != End::Finished => Ok(end),
                     _ => Err(self.blame()),
@@ -130,22 +100,42 @@ impl<'a> Lockstep<'a> {
     /// Accepts one command or more, if any instructions fit them.
     fn advance(&mut self) -> bool {
         let Some(goal) = self.goal() else { return false };
-        if let Some(steps) = self.find(1, Fit::Clean) {
-            self.accept_cleanly(goal, steps);
+        // The book's code too has each result in D for a moment, so it takes a habit to stop there.
+        if self.doubts.is_habit()
+            && let Some(steps) = self.find(1, Fit::TopInD, FEW_STEPS)
+        {
+            self.accept(1, steps);
             return true;
         }
-        let top_in_d = self.find(1, Fit::TopInD);
-        if !top_in_d.is_some_and(|steps| self.may_stay_in_d(steps)) {
-            let blame = Blame { index: self.count, charge: Charge::Wrong };
-            self.suspect.get_or_insert(Suspect { blame, may_be_astray: goal != Goal::Onward });
+        if let Some(steps) = self.find(1, Fit::Clean, usize::MAX) {
+            self.doubts.ended_cleanly(self.count, matches!(goal, Goal::To(Some(_))));
+            self.has_left = self.effects.get(0).is_some_and(|effect| effect.leaves_program);
+            self.accept(1, steps);
+            return true;
         }
-        let alone = top_in_d.or_else(|| self.find(1, Fit::Values)).map(|steps| (1, steps));
-        let joined = |count| Some((count, self.find(count, Fit::Joined)?));
-        let Some((count, steps)) = alone.or_else(|| (2..=MOST_JOINED).find_map(joined)) else {
-            return false;
-        };
+        // After a fit by chance, the instructions may be far ahead of the commands.
+        let reach = if self.doubts.has_had_any() { MOST_BEHIND } else { MOST_JOINED };
+        let position = self.effects.get(0).map_or(0, |effect| effect.position);
+        let blame = Blame { index: self.count, charge: Charge::Wrong };
+        self.doubts.suspect(blame, position, goal != Goal::Onward);
+        let Some((count, steps)) = self.soonest_fit(reach) else { return false };
+        self.find(count, Fit::Values, steps);
         self.accept(count, steps);
         true
+    }
+
+    /// The commands, up to `reach`, that the fewest instructions fit, and how many those are.
+    fn soonest_fit(&mut self, reach: usize) -> Option<(usize, usize)> {
+        let mut soonest = None;
+        for count in 1..=reach {
+            let most = match soonest {
+                Some((_, steps)) if steps <= FEW_STEPS || count > MOST_JOINED => break,
+                Some((_, steps)) => steps - FEW_STEPS,
+                None => usize::MAX,
+            };
+            soonest = self.find(count, Fit::Values, most).map(|steps| (count, steps)).or(soonest);
+        }
+        soonest
     }
 
     /// That of the next command.
@@ -160,34 +150,41 @@ impl<'a> Lockstep<'a> {
         STEPS_A_COMMAND + STEPS_A_WORD * (0..count).map(words).sum::<usize>()
     }
 
-    /// The fewest instructions that fit the next `count` commands. If there are any, they and the
-    /// commands stay on trial in the ledger.
-    pub fn find(&mut self, count: usize, fit: Fit) -> Option<usize> {
+    /// The fewest instructions that fit the next `count` commands, up to `most`. If there are any,
+    /// they and the commands stay on trial in the ledger.
+    pub fn find(&mut self, count: usize, fit: Fit, most: usize) -> Option<usize> {
         self.ledger.drop_trial();
         let mut route = Route::new(self.plan, self.goal()?);
         self.effects.get(count - 1)?;
         for index in 0..count {
             self.ledger.expect(self.effects.get(index)?);
         }
-        let mut d = self.trace.d;
-        for steps in 0..self.allowance(count) {
-            let Self { ledger, effects, .. } = self;
+        let is_last = self.effects.get(count).is_none();
+        let (mut d, mut moves_of_sp) = (self.trace.d, 0);
+        for steps in 0..=self.allowance(count).min(most) {
+            let (ledger, effect) = (&mut self.ledger, self.effects.get(0)?);
+            let is_done = fit == Fit::Clean && route.has_arrived && ledger.has_done(effect);
             let fits = match fit {
-                Fit::Clean => {
-                    route.has_arrived && ledger.agrees() && has_written_all(ledger, effects.get(0)?)
-                }
+                Fit::Clean => is_done && ledger.agrees(),
                 Fit::TopInD => steps > 0 && route.has_arrived && ledger.agrees_with_top_in(d),
-                Fit::Values => ledger.agrees(),
-                Fit::Joined => steps > 0 && (ledger.agrees() || ledger.agrees_with_top_in(d)),
+                Fit::Values if steps == 0 => (count == 1 || is_last) && ledger.agrees(),
+                Fit::Values => ledger.agrees() || ledger.agrees_with_top_in(d),
             };
             if fits {
                 return Some(steps);
             }
             let Some(step) = self.trace.get(steps) else { break };
+            // Only the very next instruction may put a result right, as in `M=!M`, `M=M+1`.
+            if is_done && step.write.is_none() && ledger.wrong_words().any(|it| ledger.is_due(it)) {
+                break;
+            }
+            let sp = ledger.found(SP.into());
             ledger.record(step);
             route.follow(step);
-            d = step.d;
-            if matches!(fit, Fit::Clean | Fit::TopInD) && is_stray(ledger, step) {
+            (d, moves_of_sp) = (step.d, moves_of_sp + usize::from(ledger.found(SP.into()) != sp));
+            if fit != Fit::Values
+                && (is_stray(ledger, step) || moves_of_sp > most_moves_of_sp(effect.entry.op))
+            {
                 break;
             }
         }
@@ -195,38 +192,18 @@ impl<'a> Lockstep<'a> {
         None
     }
 
-    /// The book's code for a command also has its result in D for a moment, just before it stores it.
-    fn may_stay_in_d(&mut self, steps: usize) -> bool {
-        const MOMENT: usize = 4;
-        let mut next = (steps..steps + MOMENT).filter_map(|index| self.trace.get(index));
-        self.joins >= HABIT || next.all(|step| step.write.is_none())
-    }
-
-    fn accept_cleanly(&mut self, goal: Goal, steps: usize) {
-        if let Some(Suspect { blame, may_be_astray }) = self.suspect {
-            let is_on_course = matches!(goal, Goal::To(Some(_)));
-            if !may_be_astray || is_on_course || self.count - blame.index > MOST_ASTRAY {
-                (self.suspect, self.joins) = (None, self.joins.saturating_add(1));
-            }
-        }
-        let index = self.count;
-        let saved = self.effects.get(0).and_then(|effect| {
-            self.has_left = effect.leaves_program;
-            let slot = effect.return_slot.filter(|_| matches!(effect.entry.op, Op::Call { .. }))?;
-            Some(self.ledger.found(slot))
-        });
-        let is_in_doubt = saved.is_some_and(|address| {
-            let mut ran = (0..steps).filter_map(|at| self.trace.get(at));
-            !ran.any(|step| step.can_jump() && step.pc + 1 == address)
-        });
-        self.accept(1, steps);
-        if is_in_doubt && let Some(call) = self.calls.last_mut() {
-            *call = Some(index);
-        }
+    /// Whether the next command is a call whose `steps` save an address that follows none of their
+    /// jumps.
+    fn doubts_return_address(&mut self, steps: usize) -> bool {
+        let call = self.effects.get(0).filter(|effect| matches!(effect.entry.op, Op::Call { .. }));
+        let Some(slot) = call.and_then(|effect| effect.return_slot) else { return false };
+        let mut ran = (0..steps + FEW_STEPS).filter_map(|index| self.trace.get(index));
+        !ran.any(|step| step.can_jump() && step.pc + 1 == self.ledger.found(slot))
     }
 
     /// Keeps what [`Lockstep::find`] has left on trial.
     fn accept(&mut self, count: usize, steps: usize) {
+        let doubt = self.doubts_return_address(steps).then_some(self.count);
         let writes = (0..steps).filter_map(|index| self.trace.get(index)?.write);
         for (address, _) in writes.filter(|&(address, _)| address < STACK) {
             self.last_changes[usize::from(address)] = self.count;
@@ -239,10 +216,9 @@ impl<'a> Lockstep<'a> {
             self.has_run[effect.position as usize] = true;
             self.count += 1;
             match (effect.entry.op, effect.writes.first()) {
-                (Op::Call { .. }, _) => self.calls.push(None),
+                (Op::Call { .. }, _) => self.calls.push(doubt),
                 (Op::Return, _) if let Some(Some(index)) = self.calls.pop() => {
-                    let blame = Blame { index, charge: Charge::ReturnAddress };
-                    self.suspect.get_or_insert(Suspect { blame, may_be_astray: true });
+                    self.doubts.accuse(Blame { index, charge: Charge::ReturnAddress }, self.count);
                 }
                 (_, Some(&(Cell::At(it), _)))
                     if TEMP.contains(&it) && !self.temps.contains(&it) =>
@@ -267,7 +243,7 @@ impl<'a> Lockstep<'a> {
             }
         });
         let next = Blame { index: self.count, charge: Charge::Wrong };
-        spoilt.or(self.suspect.map(|suspect| suspect.blame)).unwrap_or(next)
+        spoilt.or(self.doubts.blame()).unwrap_or(next)
     }
 
     fn spoiler(&self, address: u16, expected: u16, reader: Option<u32>) -> Option<Blame> {
@@ -284,7 +260,7 @@ impl<'a> Lockstep<'a> {
         }
         if !self.has_left && !self.rests() {
             let last = Blame { index: self.count.saturating_sub(1), charge: Charge::RunsOn };
-            return Err(self.suspect.map_or(last, |suspect| suspect.blame));
+            return Err(self.doubts.blame().unwrap_or(last));
         }
         let spoilt = |&address: &u16| self.spoiler(address, self.ledger.expected(address), None);
         self.temps.iter().find_map(spoilt).map_or(Ok(end), Err)
@@ -309,11 +285,15 @@ impl<'a> Lockstep<'a> {
     }
 }
 
-fn has_written_all(ledger: &Ledger, effect: &Effect<'_>) -> bool {
-    effect.writes.iter().all(|&(cell, _)| match cell {
-        Cell::At(address) => ledger.has_written(address),
-        Cell::Unnamed(_) => true,
-    })
+/// More than so many belong to later commands.
+fn most_moves_of_sp(op: &Op) -> usize {
+    match op {
+        Op::Goto(_) => 0,
+        Op::Push(..) | Op::IfGoto(_) => 1,
+        Op::Neg | Op::Not => 2,
+        Op::Add | Op::Sub | Op::And | Op::Or => 3,
+        _ => usize::MAX,
+    }
 }
 
 /// Whether `step` has spoilt a word that the command has no business with. Some translators move a

@@ -1,5 +1,6 @@
 //! VM code against the assembly that a translator made of it.
 
+mod doubts;
 mod effects;
 mod ledger;
 mod lockstep;
@@ -15,8 +16,9 @@ use hack_machine::{Mode, Vm};
 use hack_source::{Diagnostic, Sources};
 use hack_vm::{Module, Program};
 
+use self::doubts::Blame;
 use self::effects::{Effects, Overflow, Overflowed};
-use self::lockstep::{Blame, Lockstep, MOST_JOINED};
+use self::lockstep::{Lockstep, MOST_JOINED};
 use self::names::Names;
 use self::plan::Plan;
 use self::report::Reporter;
@@ -83,6 +85,12 @@ struct Failed {
     overflows: Vec<Overflowed>,
 }
 
+impl Failed {
+    fn progress(&self) -> (u64, u64) {
+        (self.blame.index, self.count)
+    }
+}
+
 impl Comparison<'_> {
     fn outcome(&self) -> Result<Outcome, Vec<Diagnostic>> {
         let mut inverted: Vec<Overflowed> = Vec::new();
@@ -95,7 +103,7 @@ impl Comparison<'_> {
             inverted.push(overflow);
             match self.attempt(&inverted)? {
                 Ok(outcome) => return Ok(outcome),
-                Err(later) if later.count > failed.count => failed = later,
+                Err(later) if later.progress() > failed.progress() => failed = later,
                 Err(_) => drop(inverted.pop()),
             }
         }

@@ -1,7 +1,7 @@
 //! What the symbols of a translator's output stand for. The book's names are recognised with any
 //! prefix, separator and case. A name that is not found costs precision, and raises no alarm.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use hack_asm::{Line, Symbol, SymbolKind};
@@ -16,6 +16,7 @@ pub(super) struct Names<'a> {
     symbols: HashMap<String, Vec<Symbol<'a>>>,
     /// For each word of the ROM, the label that it loads.
     labels_loaded: Vec<Option<u16>>,
+    labelled: HashSet<u16>,
     /// The words that load `Sys.init`, if that is no label.
     pub stray_inits: Vec<u16>,
 }
@@ -50,6 +51,7 @@ impl<'a> Names<'a> {
         Self {
             symbols,
             labels_loaded: loaded().map(|name| labels.get(name).copied()).collect(),
+            labelled: labels.values().copied().collect(),
             stray_inits: (0..).zip(loaded()).filter(|it| is_stray(it.1)).map(|it| it.0).collect(),
         }
     }
@@ -78,6 +80,10 @@ impl<'a> Names<'a> {
     pub fn static_cell(&self, module: &str, index: u16) -> Option<u16> {
         let spellings = [".", ".vm.", ".static.", ""].map(|it| format!("{module}{it}{index}"));
         spellings.iter().find_map(|name| self.find(name, SymbolKind::Variable, 0..STACK))
+    }
+
+    pub fn has_label_at(&self, address: u16) -> bool {
+        self.labelled.contains(&address)
     }
 
     pub fn label_loaded_at(&self, address: u16) -> Option<u16> {

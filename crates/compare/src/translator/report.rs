@@ -5,8 +5,9 @@ use hack_platform::{FRAME_WORDS, KEYBOARD, SP, STACK, TEMP};
 use hack_source::{Sources, Span};
 use hack_vm::{Op, Segment};
 
+use super::doubts::Charge;
 use super::effects::{Cell, Effect};
-use super::lockstep::{Charge, Fit, Lockstep, STEPS_AFTER_END, is_stray};
+use super::lockstep::{Fit, Lockstep, STEPS_AFTER_END, is_stray};
 use super::plan::Plan;
 use super::route::{Goal, Route};
 use super::trace::Step;
@@ -33,7 +34,8 @@ pub(super) struct Reporter<'a, 'b> {
 
 impl Reporter<'_, '_> {
     pub fn difference(mut self, charge: Charge) -> Difference {
-        let fitting = [Fit::Clean, Fit::Values].into_iter().find_map(|fit| self.run.find(1, fit));
+        let fit = |fit| self.run.find(1, fit, usize::MAX).filter(|_| self.run.ledger.agrees());
+        let fitting = [Fit::Clean, Fit::Values].into_iter().find_map(fit);
         let Finding { problems, steps, culprit } = match (charge, fitting) {
             (Charge::Spoils { address, expected, .. }, Some(steps)) => {
                 self.spoilt(address, expected, steps)
@@ -118,6 +120,7 @@ impl Reporter<'_, '_> {
         self.run.ledger.drop_trial();
         let expected = match (self.run.goal()?, self.effect.entry.op) {
             (Goal::Onward | Goal::PastBranches, _) => return None,
+            (Goal::NotTo(_), _) if !has_jumped => "a test of the value".to_owned(),
             (Goal::NotTo(_), _) => "no jump, as the value is 0".to_owned(),
             (Goal::To(address), op) => {
                 let place = address.map(|it| format!(" ({})", self.line(it))).unwrap_or_default();
@@ -211,7 +214,7 @@ impl Reporter<'_, '_> {
                 culprit = Some((self.run.trace.pc(count), "this uses an address outside memory"));
                 format!("a use of address {}", address as i16)
             }
-            Some(Stop::PastEnd) => "that the program has run past its last instruction".to_owned(),
+            Some(Stop::PastEnd) if steps.is_empty() => "no more instructions".to_owned(),
             _ => String::new(),
         };
         if let Some(first) = problems.first_mut().filter(|_| !stop.is_empty()) {

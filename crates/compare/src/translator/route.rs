@@ -19,7 +19,7 @@ pub(super) enum Goal {
     PastBranches,
     /// After a test that does not jump to this address: an `if-goto` that is not taken.
     NotTo(Option<u16>),
-    /// At the end of a jump to this address, where that is known.
+    /// At the end of a jump to this address or, if that is not known, to any label.
     To(Option<u16>),
 }
 
@@ -57,7 +57,9 @@ impl<'a> Route<'a> {
 
     pub fn follow(&mut self, step: Step) {
         if let Goal::To(destination) = self.goal {
-            self.has_arrived = step.has_jumped() && destination.is_none_or(|it| it == step.next);
+            let has_label = || self.plan.names.has_label_at(step.next);
+            self.has_arrived =
+                step.has_jumped() && destination.map_or_else(has_label, |it| it == step.next);
             return;
         }
         self.has_tested |= step.is_conditional();

@@ -1,0 +1,56 @@
+//! The `hack compare` command for a script that a translator's output has failed.
+
+use std::path::{Path, PathBuf};
+
+use hack_driver::{Kind, Prefer, shown};
+use hack_platform::{SP, os};
+use hack_script::{Report, Setup, Verdict};
+
+use super::names;
+use crate::files;
+use crate::target::select;
+
+/// Adds the command to a failure's details, if there is VM code beside the script's `.asm` file.
+pub fn suggest_comparison(script: &Path, report: &mut Report) {
+    if let (Verdict::Failed(failure), Some(setup)) = (&mut report.verdict, &report.setup)
+        && let Some(command) = command(files::folder_of(script), setup)
+    {
+        failure.details +=
+            &format!("to find the VM command that is translated wrongly, run:\n  {command}\n");
+    }
+}
+
+fn command(home: &Path, Setup { program, settings }: &Setup) -> Option<String> {
+    let assembly = names::find(home, program);
+    Kind::of(&assembly).filter(|&kind| kind == Kind::Asm)?;
+    let paths = [vm_code(&assembly)?, assembly].map(|path| argument(&path));
+    let paths = shlex::try_join(paths.iter().map(String::as_str)).ok()?;
+    let mut settings = settings.clone();
+    // Otherwise `hack compare` would make up for missing start-up code.
+    settings.entry(SP.into()).or_insert(0);
+    let setting = |(&address, &value): (&u16, &u16)| format!("{address}={}", value as i16);
+    let settings: Vec<String> = settings.iter().map(setting).collect();
+    Some(format!("hack compare {paths} --set {}", settings.join(",")))
+}
+
+/// The folder, unless it holds several programs of one file each.
+fn vm_code(assembly: &Path) -> Option<PathBuf> {
+    let folder = files::folder_of(assembly);
+    let mut files = select(folder, Some(Prefer::Vm)).ok()?.read;
+    files.retain(|path| Kind::of(path) == Some(Kind::Vm));
+    let named = |stem| files.iter().find(|path| path.file_stem() == stem);
+    let has_start = named(Some(os::class_of(os::INIT).as_ref())).is_some();
+    match named(assembly.file_stem()) {
+        Some(file) if !has_start => Some(file.clone()),
+        _ => (!files.is_empty()).then(|| folder.to_owned()),
+    }
+}
+
+/// A path that cannot be taken for a flag.
+fn argument(path: &Path) -> String {
+    match shown(path) {
+        text if text.is_empty() => ".".to_owned(),
+        text if text.starts_with('-') => format!("./{text}"),
+        text => text,
+    }
+}
