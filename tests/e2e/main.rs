@@ -10,6 +10,7 @@ mod browser;
 mod budgets;
 mod built_in;
 mod commands;
+mod compare;
 mod console;
 mod counts;
 mod course;

@@ -83,7 +83,13 @@ fn compare(
             Ok(Executable::Rom(rom)) => {
                 hack_compare::translator(&program, &rom, options, &build.sources)
             }
-            _ => return Ok(Err(Failed)),
+            _ => {
+                let first = build.diagnostics.iter().find(|it| it.is_error());
+                let clash =
+                    first.and_then(|it| hack_compare::label_clash(&program, it, &build.sources));
+                build.diagnostics.retain(|_| clash.is_none());
+                return Ok(clash.map(Outcome::Differ).ok_or(Failed));
+            }
         },
         (_, Executable::Rom(rom)) => add(&mine.files[0], &mut build.sources)
             .map(|file| hack_compare::assembler(&rom, file, &build.sources)),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use hack_driver::{Kind, Prefer, shown};
-use hack_platform::{SP, os};
+use hack_platform::{LCL, SP, os};
 use hack_script::{Report, Setup, Verdict};
 
 use super::names;
@@ -23,26 +23,29 @@ pub fn suggest_comparison(script: &Path, report: &mut Report) {
 fn command(home: &Path, Setup { program, settings }: &Setup) -> Option<String> {
     let assembly = names::find(home, program);
     Kind::of(&assembly).filter(|&kind| kind == Kind::Asm)?;
-    let paths = [vm_code(&assembly)?, assembly].map(|path| argument(&path));
+    let (reference, has_start) = vm_code(&assembly)?;
+    let paths = [reference, assembly].map(|path| argument(&path));
     let paths = shlex::try_join(paths.iter().map(String::as_str)).ok()?;
     let mut settings = settings.clone();
     // Otherwise `hack compare` would make up for missing start-up code.
-    settings.entry(SP.into()).or_insert(0);
+    for pointer in [SP].into_iter().chain(has_start.then_some(LCL)) {
+        settings.entry(pointer.into()).or_insert(0);
+    }
     let setting = |(&address, &value): (&u16, &u16)| format!("{address}={}", value as i16);
     let settings: Vec<String> = settings.iter().map(setting).collect();
     Some(format!("hack compare {paths} --set {}", settings.join(",")))
 }
 
-/// The folder, unless it holds several programs of one file each.
-fn vm_code(assembly: &Path) -> Option<PathBuf> {
+/// The folder, unless it holds several programs of one file each; and whether it has a `Sys`.
+fn vm_code(assembly: &Path) -> Option<(PathBuf, bool)> {
     let folder = files::folder_of(assembly);
     let mut files = select(folder, Some(Prefer::Vm)).ok()?.read;
     files.retain(|path| Kind::of(path) == Some(Kind::Vm));
     let named = |stem| files.iter().find(|path| path.file_stem() == stem);
     let has_start = named(Some(os::class_of(os::INIT).as_ref())).is_some();
     match named(assembly.file_stem()) {
-        Some(file) if !has_start => Some(file.clone()),
-        _ => (!files.is_empty()).then(|| folder.to_owned()),
+        Some(file) if !has_start => Some((file.clone(), false)),
+        _ => (!files.is_empty()).then(|| (folder.to_owned(), has_start)),
     }
 }
 

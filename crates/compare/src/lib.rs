@@ -19,7 +19,7 @@ use hack_machine::{Keys, Machine};
 pub use assembler::assembler;
 pub use compiler::compiler;
 pub use outcome::{Agreement, Difference, End, Outcome};
-pub use translator::translator;
+pub use translator::{label_clash, translator};
 
 /// The VM commands after which a run is cut short, unless the user says otherwise.
 pub const DEFAULT_LIMIT: u64 = 5_000_000;

@@ -52,8 +52,8 @@ pub(super) struct Lockstep<'a> {
     /// By position.
     pub has_run: Vec<bool>,
     doubts: Doubts,
-    /// For each call under way, its index if its return address is in doubt.
-    calls: Vec<Option<u64>>,
+    /// For each call under way, whom to blame if its return address is in doubt.
+    calls: Vec<Option<Blame>>,
     /// For each word below the stack, the last command whose code changed it.
     last_changes: [u64; STACK as usize],
     /// The `temp` words that the program has written.
@@ -203,7 +203,10 @@ impl<'a> Lockstep<'a> {
 
     /// Keeps what [`Lockstep::find`] has left on trial.
     fn accept(&mut self, count: usize, steps: usize) {
-        let doubt = self.doubts_return_address(steps).then_some(self.count);
+        // After a wrong jump, it may be another call's code that has run.
+        let earlier = self.doubts.blame().filter(|blame| blame.index < self.count);
+        let call = Blame { index: self.count, charge: Charge::ReturnAddress };
+        let doubt = self.doubts_return_address(steps).then_some(earlier.unwrap_or(call));
         let writes = (0..steps).filter_map(|index| self.trace.get(index)?.write);
         for (address, _) in writes.filter(|&(address, _)| address < STACK) {
             self.last_changes[usize::from(address)] = self.count;
@@ -217,8 +220,8 @@ impl<'a> Lockstep<'a> {
             self.count += 1;
             match (effect.entry.op, effect.writes.first()) {
                 (Op::Call { .. }, _) => self.calls.push(doubt),
-                (Op::Return, _) if let Some(Some(index)) = self.calls.pop() => {
-                    self.doubts.accuse(Blame { index, charge: Charge::ReturnAddress }, self.count);
+                (Op::Return, _) if let Some(Some(blame)) = self.calls.pop() => {
+                    self.doubts.accuse(blame, self.count);
                 }
                 (_, Some(&(Cell::At(it), _)))
                     if TEMP.contains(&it) && !self.temps.contains(&it) =>

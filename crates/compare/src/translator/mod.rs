@@ -1,5 +1,6 @@
 //! VM code against the assembly that a translator made of it.
 
+mod clash;
 mod doubts;
 mod effects;
 mod ledger;
@@ -16,6 +17,7 @@ use hack_machine::{Mode, Vm};
 use hack_source::{Diagnostic, Sources};
 use hack_vm::{Module, Program};
 
+pub use self::clash::label_clash;
 use self::doubts::Blame;
 use self::effects::{Effects, Overflow, Overflowed};
 use self::lockstep::{Lockstep, MOST_JOINED};

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use hack_asm::{Line, Symbol, SymbolKind};
 use hack_driver::Rom;
-use hack_platform::{STACK, os};
+use hack_platform::STACK;
 
 /// A symbol is found by at most so many of its last parts.
 const MOST_PARTS: usize = 12;
@@ -14,11 +14,9 @@ const MOST_PARTS: usize = 12;
 pub(super) struct Names<'a> {
     /// By each of their endings in [plain] form, in order of value.
     symbols: HashMap<String, Vec<Symbol<'a>>>,
-    /// For each word of the ROM, the label that it loads.
-    labels_loaded: Vec<Option<u16>>,
+    /// For each word of the ROM, the label or the variable that it loads.
+    loads: Vec<Option<Symbol<'a>>>,
     labelled: HashSet<u16>,
-    /// The words that load `Sys.init`, if that is no label.
-    pub stray_inits: Vec<u16>,
 }
 
 /// The runs of letters and digits.
@@ -32,27 +30,25 @@ fn plain(name: &str) -> String {
 
 impl<'a> Names<'a> {
     pub fn new(rom: &'a Rom) -> Self {
-        let (mut symbols, mut labels) = (HashMap::<_, Vec<_>>::new(), HashMap::new());
-        for symbol in rom.listing.symbols() {
+        let (all, mut symbols) = (rom.listing.symbols(), HashMap::<_, Vec<_>>::new());
+        for &symbol in &all {
             let name = plain(symbol.name);
             let starts = name.rmatch_indices('.').map(|(dot, _)| dot + 1).take(MOST_PARTS);
             for start in starts.chain([0]) {
                 symbols.entry(name[start..].to_owned()).or_default().push(symbol);
             }
-            if symbol.kind == SymbolKind::Label {
-                labels.insert(symbol.name, symbol.value);
-            }
         }
-        let loaded = || {
-            let instructions = rom.listing.lines.iter().filter(|line| line.is_instruction());
-            instructions.map(|line| if let Line::Symbol(name) = line { name.as_str() } else { "" })
+        let by_name: HashMap<&str, Symbol> = all.iter().map(|&it| (it.name, it)).collect();
+        let load = |line: &Line| match line {
+            Line::Symbol(name) => by_name.get(name.as_str()).copied(),
+            _ => None,
         };
-        let is_stray = |name: &str| name == os::INIT && !labels.contains_key(name);
+        let instructions = rom.listing.lines.iter().filter(|line| line.is_instruction());
+        let labels = all.iter().filter(|symbol| symbol.kind == SymbolKind::Label);
         Self {
             symbols,
-            labels_loaded: loaded().map(|name| labels.get(name).copied()).collect(),
-            labelled: labels.values().copied().collect(),
-            stray_inits: (0..).zip(loaded()).filter(|it| is_stray(it.1)).map(|it| it.0).collect(),
+            loads: instructions.map(load).collect(),
+            labelled: labels.map(|it| it.value).collect(),
         }
     }
 
@@ -87,6 +83,14 @@ impl<'a> Names<'a> {
     }
 
     pub fn label_loaded_at(&self, address: u16) -> Option<u16> {
-        *self.labels_loaded.get(usize::from(address))?
+        self.loaded_at(address, SymbolKind::Label).map(|label| label.value)
+    }
+
+    pub fn variable_loaded_at(&self, address: u16) -> Option<&'a str> {
+        self.loaded_at(address, SymbolKind::Variable).map(|variable| variable.name)
+    }
+
+    fn loaded_at(&self, address: u16, kind: SymbolKind) -> Option<Symbol<'a>> {
+        self.loads.get(usize::from(address))?.filter(|symbol| symbol.kind == kind)
     }
 }

@@ -138,7 +138,11 @@ impl Reporter<'_, '_> {
             true => (format!("a jump to {}", self.line(next)), "this jumps"),
             false => ("no jump".to_owned(), "this does not jump"),
         };
-        let problems = vec![format!("expected {expected}, found {found}")];
+        let load = last.filter(|_| has_jumped).and_then(|step| step.pc.checked_sub(1));
+        let cause = load.and_then(|it| self.run.plan.names.variable_loaded_at(it));
+        let cause =
+            cause.map(|name| format!(", as there is no label `{name}`")).unwrap_or_default();
+        let problems = vec![format!("expected {expected}, found {found}{cause}")];
         Some(Finding { problems, culprit: last.map(|step| (step.pc, does)), steps })
     }
 
@@ -164,7 +168,7 @@ impl Reporter<'_, '_> {
             if !self.run.ledger.agrees() {
                 nearest = nearest.min((self.distance() + i32::from(!route.has_arrived), count));
             }
-            if is_stray(&self.run.ledger, step) && self.effect.writes.len() == 1 {
+            if self.is_misplaced(step) {
                 nearest = nearest.min((self.distance() - 5, count));
                 break;
             }
@@ -175,6 +179,17 @@ impl Reporter<'_, '_> {
         self.run.ledger.expect(&self.effect);
         self.run.trace.first(count).into_iter().for_each(|step| self.run.ledger.record(step));
         self.describe(count)
+    }
+
+    /// Whether `step` writes the wrong word in place of the command's only one.
+    fn is_misplaced(&self, step: Step) -> bool {
+        let (ledger, Some((address, value)), &[(_, due)]) =
+            (&self.run.ledger, step.write, &self.effect.writes[..])
+        else {
+            return false;
+        };
+        is_stray(ledger, step)
+            || value == due && ledger.is_wrong(address) && !ledger.is_due(address)
     }
 
     /// A word that is still to be written counts for more than one that is written wrongly.

@@ -38,8 +38,8 @@ impl Run {
         self.started.ram[usize::from(pointer)]
     }
 
-    fn last_write(&self, pointer: u8) -> Option<&Step> {
-        self.steps.iter().rfind(|step| step.write.is_some_and(|it| it.0 == pointer.into()))
+    fn has_written(&self, address: u16) -> bool {
+        self.steps.iter().any(|step| step.write.is_some_and(|write| write.0 == address))
     }
 }
 
@@ -66,11 +66,10 @@ impl StartUp<'_> {
         Ok(started)
     }
 
-    /// Runs as many steps as `length` counts.
-    fn run(&self, pointers: &[(u16, u16)], length: impl Fn(&mut Trace) -> usize) -> Run {
+    fn run(&self, pointers: &[(u16, u16)], count: usize) -> Run {
         let mut trace = Trace::new(&self.plan.rom.words, pointers, self.options);
         let mut ram = trace.ram().to_vec();
-        let count = length(&mut trace);
+
         let steps = trace.first(count);
         trace.accept(steps.len());
         for (address, value) in steps.iter().filter_map(|it| it.write).filter(|it| it.0 < KEYBOARD)
@@ -81,28 +80,40 @@ impl StartUp<'_> {
     }
 
     fn reach_init(&self, pointers: &[(u16, u16)], locals: u16) -> Result<Started, Box<Difference>> {
-        let init = self.plan.names.function(os::INIT);
-        let length = |trace: &mut Trace| steps_to_init(trace, init).unwrap_or(MOST_PREAMBLE_STEPS);
-        // The usable pointers must not make up for start-up code that fails to set SP.
-        let mut run = self.run(&[], length);
-        let mut arrives = steps_to_init(&mut self.run(&[], |_| 0).started.trace, init).is_some();
-        let has_start_up = run.steps.iter().any(|step| step.write.is_some());
-        if arrives && !has_start_up {
-            run = self.run(pointers, length);
-        }
-        arrives &= self.plan.names.stray_inits.is_empty();
-        let (sp, lcl) = (run.word(SP), run.word(LCL));
-        let problem = if !arrives {
-            "expected it to set SP to 256 and call `Sys.init`, found no such call".to_owned()
-        } else if sp != SP_IN_INIT && (has_start_up || !(STACK..HEAP).contains(&sp)) {
-            format!("expected SP = {SP_IN_INIT} on entry to `Sys.init`, found {}", sp as i16)
-        } else if has_start_up && lcl != sp && (locals > 0 || run.last_write(LCL).is_some()) {
-            format!("expected LCL = {sp} on entry to `Sys.init`, found {}", lcl as i16)
-        } else {
-            return Ok(run.started);
+        const HELP: &str =
+            "the book's start-up code sets SP to 256, and then does `call Sys.init 0`";
+        let missing = |found: &str, run: &Run| {
+            let problem = format!("expected it to set SP and call `Sys.init`, found {found}");
+            Err(self.wrong(&problem, &run.steps, HELP))
         };
-        let help = "the book's start-up code sets SP to 256, and then does `call Sys.init 0`";
-        Err(self.wrong(&problem, &run.steps, help))
+        let init = self.plan.names.function(os::INIT);
+        let Some(length) = steps_to_init(&mut self.run(&[], 0).started.trace, init) else {
+            return missing("that it never gets there", &self.run(&[], MOST_PREAMBLE_STEPS));
+        };
+        // The usable pointers must not make up for start-up code that fails to set SP.
+        let run = self.run(&[], length);
+        if run.steps.iter().all(|step| step.write.is_none()) {
+            let run = self.run(pointers, length);
+            let is_usable = [SP, LCL].iter().all(|&it| (STACK..HEAP).contains(&run.word(it)));
+            return if is_usable { Ok(run.started) } else { missing("no such code", &run) };
+        }
+        // Some set SP as the call would, and jump.
+        let has_frame = run.has_written(STACK);
+        let due = [
+            (SP, SP_IN_INIT, true),
+            (LCL, SP_IN_INIT, has_frame || locals > 0),
+            (ARG, STACK, has_frame),
+        ];
+        for (pointer, expected, _) in due.into_iter().filter(|it| it.2) {
+            let (name, found) = (POINTERS[usize::from(pointer)], run.word(pointer));
+            if found != expected {
+                let found = found as i16;
+                let problem =
+                    format!("expected {name} = {expected} on entry to `Sys.init`, found {found}");
+                return Err(self.wrong(&problem, &run.steps, HELP));
+            }
+        }
+        Ok(run.started)
     }
 
     fn pass_preamble(
@@ -110,13 +121,15 @@ impl StartUp<'_> {
         pointers: &[(u16, u16)],
         first: Option<&Op>,
     ) -> Result<Started, Box<Difference>> {
-        let steps = self.run(pointers, |_| MOST_PREAMBLE_STEPS).steps;
-        if let Some(at) = steps.iter().position(|it| self.plan.names.stray_inits.contains(&it.pc)) {
+        let steps = self.run(pointers, MOST_PREAMBLE_STEPS).steps;
+        let names_init =
+            |step: &Step| self.plan.names.variable_loaded_at(step.pc) == Some(os::INIT);
+        if let Some(at) = steps.iter().position(names_init) {
             let problem = "expected none, found a call of `Sys.init`, which the program lacks";
             let help = "write start-up code only for a folder that has a `Sys.vm`";
             return Err(self.wrong(problem, &steps[..=at], help));
         }
-        let run = self.run(pointers, |_| preamble_length(&steps, first));
+        let run = self.run(pointers, preamble_length(&steps, first));
         for (pointer, name) in (0..).zip(POINTERS) {
             let found = run.word(pointer);
             let usual = (pointer == SP).then_some(STACK);
@@ -178,8 +191,8 @@ fn preamble_length(steps: &[Step], first: Option<&Op>) -> usize {
     for (count, step) in (1..).zip(steps) {
         match step.write {
             _ if step.reads_memory() || step.can_jump() && !may_jump => break,
-            Some((address, _)) if address <= THAT.into() => {
-                sets_sp |= address == SP.into();
+            Some((address, value)) if address <= THAT.into() => {
+                sets_sp |= address == SP.into() && (STACK / 2..HEAP).contains(&value);
                 length = if sets_sp { count } else { length };
             }
             Some(_) => break,
