@@ -31,9 +31,9 @@ pub struct Args {
     /// Give key code K to the next N keyboard reads, and stop when the list is used up
     #[arg(long, value_name = "K:N,...")]
     keys: Option<Keys>,
-    /// Stop after this many VM commands
-    #[arg(long, value_name = "STEPS", default_value_t = hack_compare::DEFAULT_LIMIT, value_parser = values::count)]
-    limit: u64,
+    /// Stop after this many VM commands [default: 2000000 for a translator, 20000000 for a compiler]
+    #[arg(long, value_name = "STEPS", value_parser = values::count)]
+    limit: Option<u64>,
 }
 
 fn setting(text: &str) -> std::result::Result<(u16, u16), String> {

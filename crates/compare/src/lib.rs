@@ -21,23 +21,14 @@ pub use compiler::compiler;
 pub use outcome::{Agreement, Difference, End, Outcome};
 pub use translator::{label_clash, translator};
 
-/// The VM commands after which a run is cut short, unless the user says otherwise.
-pub const DEFAULT_LIMIT: u64 = 5_000_000;
-
 /// What both forms of a program are given.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Addresses with their first values. That of the keyboard holds a key.
     pub settings: Vec<(u16, u16)>,
     pub keys: Option<Keys>,
-    /// How many VM commands of the reference may run.
-    pub limit: u64,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { settings: Vec::new(), keys: None, limit: DEFAULT_LIMIT }
-    }
+    /// How many VM commands of the reference may run. Each comparison has a default of its own.
+    pub limit: Option<u64>,
 }
 
 impl Options {

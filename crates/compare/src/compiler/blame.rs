@@ -165,7 +165,8 @@ fn follow<'a>(
         // A compiler may put off a push until after a call.
         let is_same_code = event.since_test == found.since_test
             || event.whole_way == found.whole_way
-            || found.since_test.pushes < event.since_test.pushes;
+            || matches!(found.action, Action::Call { .. })
+                && found.since_test.pushes < event.since_test.pushes;
         if !pair.agree(&event, found) || index <= at && !is_same_code {
             break;
         }

@@ -107,7 +107,8 @@ fn start_of_value(commands: &[Command]) -> usize {
 /// What is between the quotes, if `span` is a string with a backslash.
 fn escaped_string(span: Span, sources: &Sources) -> Option<&str> {
     let text = sources.text(span.file)[span.range()].strip_prefix('"')?.strip_suffix('"')?;
-    (text.contains('\\') && !text.contains('"') && text.is_ascii()).then_some(text)
+    let is_one_string = text.split('"').rev().skip(1).all(|part| part.ends_with('\\'));
+    (text.contains('\\') && is_one_string).then_some(text)
 }
 
 fn is_of_string(op: &Op) -> bool {
@@ -118,6 +119,7 @@ fn plain_string(text: &str) -> impl Iterator<Item = Op> {
     let step = |constant: usize, name: &str, arguments| {
         [Op::Push(Segment::Constant, constant as u16), Op::Call { name: name.into(), arguments }]
     };
-    let letters = text.bytes().flat_map(move |letter| step(letter.into(), os::APPEND_CHAR, 2));
-    step(text.len(), os::NEW_STRING, 1).into_iter().chain(letters)
+    let letters =
+        text.encode_utf16().flat_map(move |letter| step(letter.into(), os::APPEND_CHAR, 2));
+    step(text.encode_utf16().count(), os::NEW_STRING, 1).into_iter().chain(letters)
 }

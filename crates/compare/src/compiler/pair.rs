@@ -11,6 +11,8 @@ use super::walker::{Action, Event, Form, Walker};
 use crate::outcome::cut_short;
 use crate::{End, Options};
 
+/// Most of these are the OS's, which run at full speed.
+const DEFAULT_LIMIT: u64 = 20_000_000;
 /// Between two actions, the code under test may take so many times the reference's steps, and
 /// so many more.
 const SLOWNESS: u64 = 4;
@@ -66,7 +68,7 @@ impl<'a> Pair<'a> {
             reference: Walker::new(reference, options)?,
             mine: Walker::new(mine, options)?,
             sources,
-            limit: options.limit,
+            limit: options.limit.unwrap_or(DEFAULT_LIMIT),
             counterparts: (numbering == Numbering::Own).then(Default::default),
             objects: Vec::new(),
         })

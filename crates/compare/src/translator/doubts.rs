@@ -5,6 +5,8 @@ use std::collections::HashSet;
 
 /// Suspicion ends after so many clean commands in a row.
 const PROBATION: u64 = 40;
+/// Where it is usual not to end cleanly, a jump is under suspicion for only so many commands.
+const SHORT_PROBATION: u64 = 8;
 /// A translator that has joined commands in so many places is taken to do so on purpose.
 const HABIT: usize = 6;
 
@@ -30,6 +32,7 @@ pub(super) struct Blame {
 #[derive(Clone, Copy)]
 struct Suspect {
     blame: Blame,
+    since: u64,
     /// Whether it may have jumped to the wrong place, which right values do not clear it of.
     may_be_astray: bool,
 }
@@ -43,6 +46,8 @@ pub(super) struct Doubts {
     stretch: Option<u32>,
     /// The starts of such stretches that have come to an end.
     joins: HashSet<u32>,
+    /// Whether a value has been popped without a change of SP.
+    pub has_seen_top_in_d: bool,
 }
 
 impl Doubts {
@@ -51,7 +56,7 @@ impl Doubts {
     }
 
     pub fn is_habit(&self) -> bool {
-        self.joins.len() >= HABIT
+        self.has_seen_top_in_d || self.joins.len() >= HABIT
     }
 
     pub fn has_had_any(&self) -> bool {
@@ -60,14 +65,15 @@ impl Doubts {
 
     /// The command at `position` has not ended cleanly.
     pub fn suspect(&mut self, blame: Blame, position: u32, may_be_astray: bool) {
-        self.suspect.get_or_insert(Suspect { blame, may_be_astray });
+        self.suspect.get_or_insert(Suspect { blame, since: blame.index, may_be_astray });
         self.stretch.get_or_insert(position);
         self.latest = Some(blame.index);
     }
 
     /// An earlier command's mistake takes effect at the command with this index.
     pub fn accuse(&mut self, blame: Blame, index: u64) {
-        (self.suspect, self.latest) = (Some(Suspect { blame, may_be_astray: true }), Some(index));
+        (self.suspect, self.latest) =
+            (Some(Suspect { blame, since: index, may_be_astray: true }), Some(index));
     }
 
     /// `is_on_course` tells that the command has jumped to where it is known to belong.
@@ -75,6 +81,8 @@ impl Doubts {
         self.joins.extend(self.stretch.take());
         let is_over = self.latest.is_some_and(|latest| index > latest + PROBATION);
         let is_habit = self.is_habit();
-        self.suspect.take_if(|it| is_over || is_habit && (is_on_course || !it.may_be_astray));
+        let is_cleared =
+            |it: &Suspect| !it.may_be_astray || is_on_course || index > it.since + SHORT_PROBATION;
+        self.suspect.take_if(|it| is_over || is_habit && is_cleared(it));
     }
 }

@@ -118,6 +118,9 @@ impl<'a> Effects<'a> {
             return Err(self.end_at(stop, self.vm.span_at(position)));
         };
         let [sp, lcl, arg] = [SP, LCL, ARG].map(|register| self.vm.word(register.into()));
+        if !(STACK..=HEAP).contains(&sp) {
+            return Err(cut(&format!("SP is {}, outside the stack", sp as i16), Some(entry.span)));
+        }
         let operands = [2, 1].map(|depth| self.vm.cell(sp.wrapping_sub(depth)));
         let operand = match *entry.op {
             Op::Push(segment, index) | Op::Pop(segment, index) => {
@@ -200,7 +203,7 @@ impl<'a> Effects<'a> {
         };
         let address = self.vm.word(base.into()).wrapping_add(index);
         let above_stack =
-            self.vm.word(SP.into())..(self.highest_sp + SCRATCH_ABOVE_STACK).min(HEAP);
+            self.vm.word(SP.into())..self.highest_sp.saturating_add(SCRATCH_ABOVE_STACK).min(HEAP);
         let is_read = matches!(self.plan.code.at(position).map(|it| it.op), Some(Op::Push(..)));
         if address == u16::from(SP)
             || (SCRATCH.start..STACK).contains(&address)

@@ -18,15 +18,19 @@ use super::plan::Plan;
 use super::route::{Goal, Route};
 use super::trace::{Step, Trace};
 use crate::End;
+use crate::outcome::cut_short;
 
 /// How many commands a translator may join.
 pub(super) const MOST_JOINED: usize = 24;
+/// How far the commands may have fallen behind the instructions.
 const MOST_BEHIND: usize = 160;
 /// The instructions that a command may take, and that each word that it writes may add.
 const STEPS_A_COMMAND: usize = 300;
 const STEPS_A_WORD: usize = 30;
 /// After the last command, RAM must still be right once so many instructions have run.
 pub(super) const STEPS_AFTER_END: usize = 2000;
+/// Commands that change nothing fit any code, so a run ends after so many with no clean fit.
+const MOST_UNCLEAN: u64 = 5000;
 /// About what a simple command takes.
 const FEW_STEPS: usize = 10;
 
@@ -51,7 +55,9 @@ pub(super) struct Lockstep<'a> {
     pub count: u64,
     /// By position.
     pub has_run: Vec<bool>,
-    doubts: Doubts,
+    pub doubts: Doubts,
+    /// The index of the last command that ended cleanly.
+    last_clean: u64,
     /// For each call under way, whom to blame if its return address is in doubt.
     calls: Vec<Option<Blame>>,
     /// For each word below the stack, the last command whose code changed it.
@@ -72,6 +78,7 @@ impl<'a> Lockstep<'a> {
             count: 0,
             has_run: vec![false; plan.code.end()],
             doubts: Doubts::default(),
+            last_clean: 0,
             calls: Vec::new(),
             last_changes: [0; STACK as usize],
             temps: Vec::new(),
@@ -85,6 +92,13 @@ impl<'a> Lockstep<'a> {
         while self.count < limit {
             if self.effects.get(0).is_none() {
                 return self.finish();
+            }
+            if self.count > self.last_clean + MOST_UNCLEAN {
+                let place = self.effects.get(0).map(|effect| effect.entry.span);
+                return Ok(End::Cut(cut_short(
+                    "the assembly no longer keeps in step with the commands",
+                    place,
+                )));
             }
             if !self.advance() {
                 let is_cut_off = self.effects.get(MOST_JOINED).is_none() && self.doubts.is_habit();
@@ -101,14 +115,22 @@ impl<'a> Lockstep<'a> {
     fn advance(&mut self) -> bool {
         let Some(goal) = self.goal() else { return false };
         // The book's code too has each result in D for a moment, so it takes a habit to stop there.
+        let most = if goal == Goal::PastBranches { usize::MAX } else { FEW_STEPS };
         if self.doubts.is_habit()
-            && let Some(steps) = self.find(1, Fit::TopInD, FEW_STEPS)
+            && let Some(steps) = self.find(1, Fit::TopInD, most)
         {
+            self.doubts.ended_cleanly(self.count, false);
             self.accept(1, steps);
             return true;
         }
         if let Some(steps) = self.find(1, Fit::Clean, usize::MAX) {
+            let pops = self
+                .effects
+                .get(0)
+                .is_some_and(|it| matches!(it.entry.op, Op::Pop(..) | Op::IfGoto(_)));
+            self.doubts.has_seen_top_in_d |= pops && !self.ledger.has_written(SP.into());
             self.doubts.ended_cleanly(self.count, matches!(goal, Goal::To(Some(_))));
+            self.last_clean = self.count;
             self.has_left = self.effects.get(0).is_some_and(|effect| effect.leaves_program);
             self.accept(1, steps);
             return true;

@@ -29,6 +29,8 @@ use crate::code::Code;
 use crate::outcome::cut_short;
 use crate::{Agreement, Difference, End, Options, Outcome};
 
+const DEFAULT_LIMIT: u64 = 2_000_000;
+
 /// Runs `reference` on the VM interpreter and `mine`, which was assembled from a file, on the CPU.
 /// It fails if `reference` cannot be loaded.
 pub fn translator(
@@ -130,7 +132,7 @@ impl Comparison<'_> {
             Ok(run) => run,
             Err(difference) => return Ok(Ok(Outcome::Differ(*difference))),
         };
-        Ok(match run.run(self.options.limit) {
+        Ok(match run.run(self.options.limit.unwrap_or(DEFAULT_LIMIT)) {
             Ok(end) => {
                 let notes = inverted.first().map(overflow_note).into_iter().collect();
                 Ok(Outcome::Agree(Agreement { notes, ..self.agreement(&run, end) }))
@@ -167,9 +169,10 @@ impl Comparison<'_> {
         };
         let class = &effect.entry.module.name;
         if self.built_in.contains(class) {
+            let function = self.plan.code.functions[effect.entry.function].name.unwrap_or(class);
             let reason =
-                format!("there is no {class}.vm, and the assembly's `{class}` is not ours");
-            let help = "to go on, put the OS's .vm files that were translated in the folder";
+                format!("the assembly has other code for `{function}` than the built-in OS");
+            let help = "if you translated an OS too, put its .vm files in the folder";
             let end = End::Cut(cut_short(&reason, None).with_help(help));
             return Ok(Outcome::Agree(self.agreement(&run, end)));
         }

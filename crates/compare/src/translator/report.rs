@@ -66,6 +66,10 @@ impl Reporter<'_, '_> {
         }
         let more = problems.take(MOST_WORDS_SHOWN).map(|problem| format!("also {problem}"));
         difference.report.help.extend(more.chain(lines_that_ran(&steps, plan, self.sources)));
+        if self.run.doubts.is_habit() {
+            return difference
+                .with_help("this code joins commands, so the mistake may be in the next few");
+        }
         difference
     }
 

@@ -25,7 +25,7 @@ struct Case {
 impl Case {
     fn of<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let (program, sources) = load(files);
-        Self { program, sources, options: Options { limit: LIMIT, ..Options::default() } }
+        Self { program, sources, options: Options { limit: Some(LIMIT), ..Options::default() } }
     }
 
     fn generated(seed: u64) -> Self {
@@ -133,7 +133,7 @@ fn mistake(line: &str, lines: &[(String, Span)], dice: &mut StdRng) -> Option<St
     })
 }
 
-/// On the book's code for a class `Main` with these members, after each replacement in its text.
+/// On the code for a class `Main` with these members, after each replacement in its text.
 fn verdict(members: &str, style: Style, replacements: &[(&str, &str)]) -> String {
     let case = Case::of([("Main.jack", &format!("class Main {{\n{members}\n}}")[..])]);
     let mut output = case.output(style);
@@ -165,7 +165,7 @@ fn seeded_mistakes_are_named() {
     for style in STYLES {
         let mut tally = Tally::default();
         seeds(200).for_each(|seed| case.seed_mistake(style, seed, &mut tally));
-        tally.check(&format!("{style:?}"));
+        tally.check(&format!("{style:?}"), 95);
     }
 }
 
@@ -174,12 +174,12 @@ fn seeded_mistakes_in_generated_programs_are_named() {
     let mut tally = Tally::default();
     for program in 0..seeds(100).end.div_ceil(25) {
         let mut case = Case::generated(program);
-        case.options.limit = LIMIT * 10;
+        case.options.limit = Some(LIMIT * 10);
         for seed in program * 25..(program + 1) * 25 {
             case.seed_mistake(STYLES[seed as usize % 2], seed, &mut tally);
         }
     }
-    tally.check("generated");
+    tally.check("generated", 95);
 }
 
 #[test]

@@ -202,9 +202,9 @@ impl<'a> Writer<'a> {
             (Rule::number, number, _) => self.code(&format!("push constant {number}")),
             (Rule::string, quoted, _) => {
                 let text = &quoted[1..quoted.len() - 1];
-                let room = text.len() + usize::from(self.style == Style::Contrary);
+                let room = text.encode_utf16().count() + usize::from(self.style == Style::Contrary);
                 self.code(&format!("push constant {room}, call String.new 1"));
-                for letter in text.bytes() {
+                for letter in text.encode_utf16() {
                     self.code(&format!("push constant {letter}, call String.appendChar 2"));
                 }
             }

@@ -3,9 +3,6 @@
 use hack_compare::{Difference, Outcome};
 use hack_source::Sources;
 
-/// Of the mistakes that change a result, so many in a hundred must be named exactly.
-const LEAST_PERCENT: usize = 95;
-
 #[derive(Default)]
 pub struct Tally {
     exact: usize,
@@ -36,13 +33,14 @@ impl Tally {
         }
     }
 
+    /// So many in a hundred must have been named.
     #[track_caller]
-    pub fn check(&self, name: &str) {
+    pub fn check(&self, name: &str, percent: usize) {
         let Tally { exact, misplaced, missed } = *self;
         let all = exact + misplaced + missed;
         println!(
             "{name}: of {all} mistakes, {exact} named, {misplaced} misplaced, {missed} missed"
         );
-        assert!(all > 0 && exact * 100 >= all * LEAST_PERCENT);
+        assert!(all > 0 && exact * 100 >= all * percent);
     }
 }

@@ -1,6 +1,6 @@
 //! VM code against assembly.
 
-use hack_asm::{Comp, Compute, Dest, Jump};
+use hack_asm::{Comp, Compiled, Compute, Dest, Jump, Line};
 use hack_compare::{Difference, End, Options, Outcome};
 use hack_driver::Rom;
 use hack_machine::{Cpu, Engine, Machine};
@@ -107,9 +107,14 @@ impl Case {
         parts.into_iter().flat_map(|part| &ram[part]).copied().collect()
     }
 
-    /// Seeds one mistake, and counts it if it changes the result.
-    fn seed_mistake(&self, style: Style, seed: u64, tally: &mut Tally) {
-        let mut lines = translate(&self.program, style);
+    /// Seeds one mistake, and counts it if it changes the result. The line named may be `leeway` off.
+    fn seed_mistake(
+        &self,
+        mut lines: Vec<(String, Owner)>,
+        leeway: u32,
+        seed: u64,
+        tally: &mut Tally,
+    ) {
         let (correct, _) = self.assemble(&joined(&lines)).unwrap();
         let mut dice = StdRng::seed_from_u64(seed);
         let at = dice.random_range(0..lines.len());
@@ -124,9 +129,15 @@ impl Case {
         let is_exact = |difference: &Difference| {
             let is_start_up = difference.report.headline.starts_with("the start-up code");
             match owner {
-                Owner::Command(span) => difference.place == *span,
+                Owner::Command(span) => {
+                    difference.place.file == span.file
+                        && sources.line(difference.place).abs_diff(sources.line(*span)) <= leeway
+                }
                 Owner::Routine(name) => {
-                    text_of(difference.place).starts_with(name) || is_start_up && name == "call"
+                    let names =
+                        if leeway > 0 { &["call", "return", "lt", "gt"][..] } else { &[&name[..]] };
+                    names.iter().any(|name| text_of(difference.place).starts_with(name))
+                        || is_start_up && name == "call"
                 }
                 Owner::StartUp => is_start_up,
                 Owner::FinalLoop => difference.report.headline.starts_with("the code runs on"),
@@ -136,8 +147,7 @@ impl Case {
             Owner::Command(span) => format!("line {} `{}`", sources.line(span), text_of(span)),
             _ => format!("{owner:?}"),
         };
-        let mistake =
-            format!("{style:?} {seed}: {place}, asm {}: `{right}` to `{}`", at + 1, lines[at].0);
+        let mistake = format!("{seed}: {place}, asm {}: `{right}` to `{}`", at + 1, lines[at].0);
         tally.add(&outcome, is_exact, &mistake, &sources);
     }
 }
@@ -200,13 +210,13 @@ fn generated_programs_with_the_os_raise_no_alarm() {
         let files = generated.files();
         let case = Case::of(&files.iter().map(|it| (&it.0[..], &it.1[..])).collect::<Vec<_>>());
         let keys = Some(generated.keys().collect());
-        let options = Options { keys, limit: 100_000, ..Options::default() };
+        let options = Options { keys, limit: Some(100_000), ..Options::default() };
         let ours = hack_vm::translate(&case.program, 1).unwrap().listing.to_string();
         for text in [ours, case.text(Style::Shared)].iter().filter(|it| case.assemble(it).is_some())
         {
             let verdict = case.verdict(text, &options);
             assert!(
-                !verdict.contains("expected") && !verdict.contains("not ours"),
+                !verdict.contains("expected") && !verdict.contains("built-in"),
                 "{seed}: {verdict}"
             );
             compared += 1;
@@ -221,10 +231,64 @@ fn seeded_mistakes_are_named() {
     for style in STYLES {
         let mut tally = Tally::default();
         for seed in seeds(100) {
-            with_functions.seed_mistake(style, seed, &mut tally);
-            Case::bare(seed / 20).seed_mistake(style, seed, &mut tally);
+            for case in [&with_functions, &Case::bare(seed / 20)] {
+                case.seed_mistake(translate(&case.program, style), 0, seed, &mut tally);
+            }
         }
-        tally.check(&format!("{style:?}"));
+        tally.check(&format!("{style:?}"), 95);
+    }
+}
+
+/// Our own translator joins commands, so that a neighbour may be named.
+#[test]
+fn seeded_mistakes_in_joined_commands_are_named_within_two_lines() {
+    let (with_functions, mut tally) = (Case::with_functions(), Tally::default());
+    for seed in seeds(100) {
+        let Compiled { listing, map } = hack_vm::translate(&with_functions.program, 1).unwrap();
+        let (mut address, mut is_routine) = (0, false);
+        let owned = |line: &Line| {
+            is_routine |= matches!(line, Line::Label(name) if name.contains("$call"));
+            let owner = match map.span_at(address) {
+                _ if is_routine => Owner::Routine("call".to_owned()),
+                span => span.map_or(Owner::StartUp, Owner::Command),
+            };
+            address += usize::from(line.is_instruction());
+            (line.to_string().trim().to_owned(), owner)
+        };
+        let lines = listing.lines.iter().filter(|it| !matches!(it, Line::Comment(_))).map(owned);
+        with_functions.seed_mistake(lines.collect(), 2, seed, &mut tally);
+    }
+    tally.check("-O0", 85);
+}
+
+#[test]
+fn any_settings_and_commands_come_to_a_verdict() {
+    const COMMANDS: [&str; 14] = [
+        "push constant 24576",
+        "push constant 1",
+        "pop pointer 1",
+        "push that 0",
+        "pop that 0",
+        "pop local 3",
+        "push argument 2",
+        "pop static 1",
+        "neg",
+        "lt",
+        "if-goto A",
+        "goto A",
+        "call T.f 1",
+        "return",
+    ];
+    for seed in seeds(100) {
+        let mut dice = StdRng::seed_from_u64(seed);
+        let mut lines: Vec<&str> = (0..12).map(|_| *COMMANDS.choose(&mut dice).unwrap()).collect();
+        lines.insert(dice.random_range(0..12), "label A");
+        let case = Case::of(&[("T.vm", &format!("function T.f 2\n{}", lines.join("\n")))]);
+        let value = *[0, 5, 256, 260, 2047, 2048, 24576, 30000, 65535].choose(&mut dice).unwrap();
+        let settings = vec![(dice.random_range(0..5), value)];
+        let options = Options { settings, limit: Some(1000), ..Options::default() };
+        let verdict = case.verdict(&case.text(STYLES[seed as usize % 3]), &options);
+        assert!(!verdict.contains("expected"), "{seed} {options:?} {lines:?}: {verdict}");
     }
 }
 
@@ -241,7 +305,7 @@ fn a_comparison_may_overflow() {
 #[test]
 fn a_run_is_bounded_and_takes_keys() {
     let poll = "push constant 24576\npop pointer 1\nlabel A\npush that 0\npop static 0\ngoto A\n";
-    let options = Options { limit: 1000, ..Options::default() };
+    let options = Options { limit: Some(1000), ..Options::default() };
     assert_eq!(verdicts(poll, &options), ["Limit { reads_keys: true }"; 3]);
     let options = Options { keys: "0:3,65:2".parse().ok(), ..options };
     assert_eq!(verdicts(poll, &options), ["KeysUsedUp"; 3]);

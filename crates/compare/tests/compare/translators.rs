@@ -11,7 +11,7 @@ pub enum Style {
     Plain,
     /// Shared routines before the program, variables of its own, other names, and a final loop.
     Shared,
-    /// Works in place, with no names of the book's. Statics have numbered cells from 255 down,
+    /// Works in place, with no names of the book's. Statics have numbered cells from 240 down,
     /// and `return` borrows two `temp` words.
     Terse,
 }
@@ -160,7 +160,7 @@ impl Writer {
     ) -> Result<String, &'static str> {
         match segment {
             Segment::Static if self.style == Style::Terse => {
-                Ok((255 - self.number(1, format!("{module}.{index}"))).to_string())
+                Ok((240 - self.number(1, format!("{module}.{index}"))).to_string())
             }
             Segment::Static => Ok(format!("{module}.{index}")),
             Segment::Temp => Ok(format!("R{}", 5 + index)),
