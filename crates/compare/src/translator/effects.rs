@@ -128,7 +128,12 @@ impl<'a> Effects<'a> {
             }
             _ => Ok(None),
         };
-        let operand = operand.map_err(|why| cut(&why, Some(entry.span)))?;
+        let operand = operand.map_err(|why| {
+            End::Cut(
+                cut_short(&why, Some(entry.span))
+                    .with_help("if the program needs values in RAM, give them with `--set`"),
+            )
+        })?;
         let before = self.vm.cycles();
         match self.vm.run(1) {
             Stop::Limit => {}

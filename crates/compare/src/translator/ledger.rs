@@ -1,6 +1,8 @@
 //! RAM as the VM commands leave it and as the instructions do, and which words must be the same.
 //! Changes are on trial until they are kept or dropped.
 
+use std::ops::Range;
+
 use hack_platform::{HEAP, KEYBOARD, SCRATCH, SP, STACK, STATICS, TEMP};
 use hack_vm::Op;
 
@@ -57,6 +59,8 @@ pub(super) struct Ledger {
     unsettled: Vec<u16>,
     /// The return addresses that are on trial, for which any value will do.
     return_slots: Vec<u16>,
+    /// What a `return` on trial passes over where ARG is above the stack, as it is with no caller.
+    passed_over: Range<u16>,
     pub homeless: Vec<Homeless>,
 }
 
@@ -72,6 +76,7 @@ impl Ledger {
             highest_sp: [ram[usize::from(SP)]; 2],
             unsettled: Vec::new(),
             return_slots: Vec::new(),
+            passed_over: 0..0,
             homeless: Vec::new(),
         }
     }
@@ -94,8 +99,10 @@ impl Ledger {
                 Cell::Unnamed(_) => self.homeless.push(Homeless { cell, value, home: None }),
             }
         }
-        if let Op::Call { .. } = effect.entry.op {
-            self.return_slots.extend(effect.return_slot);
+        match (effect.entry.op, effect.return_slot) {
+            (Op::Call { .. }, Some(slot)) => self.return_slots.push(slot),
+            (Op::Return, Some(slot)) => self.passed_over = slot..effect.sp - 1,
+            _ => {}
         }
         self.expected.set(SP.into(), effect.sp);
         self.highest_sp[1] = self.highest_sp[1].max(effect.sp);
@@ -120,6 +127,7 @@ impl Ledger {
         } else {
             let end = self.highest_sp[1].saturating_add(SCRATCH_ABOVE_STACK).min(HEAP);
             !(self.expected(SP.into()).max(STACK)..end).contains(&address)
+                && !self.passed_over.contains(&address)
         }
     }
 
@@ -191,6 +199,7 @@ impl Ledger {
         self.found.undo();
         self.return_slots.clear();
         self.homeless.clear();
+        self.passed_over = 0..0;
         self.highest_sp[1] = self.highest_sp[0];
     }
 }

@@ -194,7 +194,9 @@ fn verdict_with(files: &[(&str, &str)], right: &str, wrong: &str) -> String {
 
 #[test]
 fn correct_translators_raise_no_alarm() {
-    for case in seeds(20).map(Case::bare).chain([Case::with_functions()]) {
+    let uncalled =
+        Case::of(&[("T.vm", "function T.f 1\npush local 0\nnot\npush constant 2\nadd\nreturn")]);
+    for case in seeds(20).map(Case::bare).chain([Case::with_functions(), uncalled]) {
         let ours = hack_vm::translate(&case.program, 1).unwrap().listing.to_string();
         for text in STYLES.map(|style| case.text(style)).into_iter().chain([ours]) {
             assert_eq!(case.verdict(&text, &Options::default()), "Finished", "{text}");
