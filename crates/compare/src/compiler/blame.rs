@@ -143,7 +143,7 @@ fn wrong_turn<'a>(
     best.map(|(_, blamed)| blamed)
 }
 
-/// Where `turn` led, and how well going to `place` explains `found`, if it explains the event at `at`.
+/// Where `turn` led, and how well going to `place` explains `found`, if it gets past event `at`.
 fn follow<'a>(
     pair: &mut Pair<'a>,
     turn: &Turn,

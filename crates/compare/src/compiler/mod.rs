@@ -64,7 +64,11 @@ impl Comparison<'_> {
         let mut best = self.attempt(&program, numbering)?;
         // A wrong index looks like another numbering at first, so that counts only if all agrees.
         let mut by_the_book = None;
-        while let Err(agreed) = best {
+        let agreement = loop {
+            let agreed = match best {
+                Ok(agreement) => break agreement,
+                Err(agreed) => agreed,
+            };
             if let Some((choice, rewritten, attempt)) =
                 self.better(&program, &choices, numbering, agreed)?
             {
@@ -76,7 +80,7 @@ impl Comparison<'_> {
                 (by_the_book, numbering) = (Some((program.clone(), agreed)), Numbering::Own);
                 best = self.attempt(&program, numbering)?;
             }
-        }
+        };
         let mut liberties: Vec<&str> = choices.into_iter().map(Choice::describe).collect();
         if numbering == Numbering::Own {
             liberties.push("variables are not numbered from 0 in order of declaration");
@@ -87,7 +91,7 @@ impl Comparison<'_> {
             )
         };
         let notes = liberties.into_iter().map(note).collect();
-        Ok(Outcome::Agree(Agreement { notes, ..best.map_err(|_| Vec::new())? }))
+        Ok(Outcome::Agree(Agreement { notes, ..agreement }))
     }
 
     /// The first further choice with which more than so many events agree.

@@ -143,7 +143,7 @@ impl<'a> Pair<'a> {
                 let base =
                     if segment == Segment::This { self.reference.vm.word(THIS.into()) } else { 0 };
                 let is_same_place = match (&mut self.counterparts, scope) {
-                    (Some([there, back]), Some(scope)) => {
+                    (Some([there, back]), Some(scope)) if expected.this == found.this => {
                         let [index, other] = [place, other_place].map(|it| it.wrapping_sub(base));
                         *there.entry((scope, segment, index)).or_insert(other) == other
                             && *back.entry((scope, segment, other)).or_insert(index) == index
