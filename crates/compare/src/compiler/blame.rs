@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use hack_machine::Machine;
+use hack_machine::{Fault, Machine, Stop};
 use hack_vm::Op;
 
 use super::pair::{Mismatch, Pair, has_object};
@@ -24,6 +24,8 @@ pub(super) enum Cause {
     Turn(u32, u32),
     /// The statement, or the function's first commands, leave this value in THIS and not that.
     This { expected: u16, found: u16 },
+    /// The function is not there.
+    Missing,
     /// The function has too few locals.
     Locals { expected: u16, found: u16 },
 }
@@ -56,7 +58,8 @@ pub(super) fn blame<'a>(pair: &mut Pair<'a>, index: u64) -> Option<Blame<'a>> {
         }
     };
     let commands: Vec<u32> = pair.mine.commands.iter().copied().collect();
-    let (position, cause) = too_few_locals(pair, &mismatch)
+    let (position, cause) = missing(pair, &mismatch)
+        .or_else(|| too_few_locals(pair, &mismatch))
         .or_else(|| lost_this(pair, &mismatch, depth))
         .or_else(|| {
             found.push(mismatch.found.clone());
@@ -81,6 +84,15 @@ fn depth_of(pair: &Pair<'_>, event: &Event<'_>) -> usize {
         (Action::Return(_), depth) => depth + 1,
         (_, depth) => depth,
     }
+}
+
+fn missing(pair: &Pair<'_>, mismatch: &Mismatch<'_>) -> Option<(u32, Cause)> {
+    let Action::Stop(Stop::Fault(Fault::Missing(name))) = &mismatch.found.action else {
+        return None;
+    };
+    let form = pair.reference.form;
+    let start = form.code.functions.iter().find(|function| function.name == Some(name))?.start;
+    form.compared(start).map(|_| (start, Cause::Missing))
 }
 
 fn too_few_locals(pair: &Pair<'_>, mismatch: &Mismatch<'_>) -> Option<(u32, Cause)> {

@@ -37,6 +37,7 @@ impl Reporter<'_> {
             Cause::This { expected, found } => {
                 format!("expected `this` (pointer 0) = {}, found {}", expected as i16, found as i16)
             }
+            Cause::Missing => format!("expected `function {function}`, found no such function"),
             Cause::Locals { expected, found } => {
                 format!("expected {}, found {found}", counted(expected.into(), "local"))
             }

@@ -234,6 +234,10 @@ fn a_mistake_is_told_in_the_words_of_the_source() {
             ("not\n", ""),
             format!("5: a statement of {wrong} to go on at line 6, found it going on at line 8"),
         ),
+        (
+            ("Main.main", "main"),
+            format!("2: the start of {wrong} `function Main.main`, found no such function"),
+        ),
         (("main 2", "main 1"), format!("2: the start of {wrong} 2 locals, found 1")),
     ] {
         assert_eq!(verdict(SUM, Style::Book, &[replacement]), format!("Main.jack:{expected}"));
