@@ -14,7 +14,7 @@ use hack_vm::Module;
 
 use self::forms::{Forms, Tool, class_of};
 use crate::failure::{self, Failure, Result};
-
+use crate::terminal::Stream;
 use crate::{files, terminal, values};
 
 #[derive(clap::Args)]
@@ -55,7 +55,11 @@ pub fn run(args: Args) -> Result {
     match outcome.map_err(|Failed| Failure::Reported)? {
         Outcome::Agree(agreement) => agree(agreement, &forms, &build.sources),
         Outcome::Differ(difference) => {
-            let told = terminal::print(difference.summary(&build.sources) + "\n");
+            // On one terminal, the report would only repeat it.
+            let told = match Stream::Stdout.is_terminal() && Stream::Stderr.is_terminal() {
+                true => Ok(()),
+                false => terminal::print(difference.summary(&build.sources) + "\n"),
+            };
             terminal::report(&[difference.report], &build.sources);
             Failure::worse(told, Err(Failure::Reported))
         }

@@ -13,9 +13,10 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use hack_driver::Executable;
 use hack_machine::{Engine, Tracer};
-use hack_platform::os;
-use hack_run::{End, FaultReport, Input, PlacedWords, Recording, Session, ToldLines};
+use hack_platform::{USABLE_POINTERS, os};
+use hack_run::{End, FaultReport, Input, PlacedWords, Recording, Session, Setting, ToldLines};
 use hack_source::{MAX_FILE_BYTES, Severity};
 
 use crate::failure::{Failure, Result};
@@ -73,6 +74,14 @@ impl<'a> Plan<'a> {
         let others = [self.flags.replay.as_deref(), stdin, more_inputs].into_iter().flatten();
         let inputs = loaded.inputs.iter().map(PathBuf::as_path);
         files::check_outputs(self.flags.files().chain(more_outputs), inputs.chain(others))
+    }
+
+    /// The course's VM files of project 7 count on a script for their segments.
+    fn first_settings(&self, program: &Executable) -> impl Iterator<Item = Setting> + use<> {
+        let is_bare = matches!(program, Executable::Vm(it)
+            if !it.modules.iter().flat_map(|module| module.functions()).any(|it| it.0 == os::INIT));
+        let pointers = (self.is_debugged && is_bare).then_some(USABLE_POINTERS).into_iter();
+        pointers.flatten().map(|(pointer, value)| Setting::of_register(pointer, value))
     }
 
     fn input(&self, replay: Option<Recording>) -> Input {
@@ -145,7 +154,7 @@ impl<'a> Run<'a> {
                 Engine::Jit
             },
             cycle_limit: flags.cycles,
-            settings: words.settings.clone(),
+            settings: plan.first_settings(&loaded.code).chain(words.settings.clone()).collect(),
             strict: plan.check,
             keeps_going: plan.keeps_going,
             is_recorded: flags.record.is_some(),

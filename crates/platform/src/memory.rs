@@ -25,6 +25,10 @@ pub const FRAME_WORDS: u16 = 5;
 /// The first word of the heap. RAM below it is the compiler's.
 pub const HEAP: u16 = 2048;
 
+/// Where the course's scripts put the stack and the segments, for VM code that has no `Sys.init`.
+pub const USABLE_POINTERS: [(u8, u16); 5] =
+    [(SP, STACK), (LCL, 300), (ARG, 400), (THIS, 3000), (THAT, 3010)];
+
 pub const SCREEN: u16 = 16384;
 pub const SCREEN_WIDTH: usize = 512;
 pub const SCREEN_HEIGHT: usize = 256;

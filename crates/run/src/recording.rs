@@ -27,6 +27,10 @@ pub struct Setting {
 }
 
 impl Setting {
+    pub fn of_register(register: u8, value: u16) -> Self {
+        Self { address: register.into(), value, is_static: false }
+    }
+
     pub(crate) fn apply(self, machine: &mut dyn Machine) {
         match machine.as_vm() {
             Some(vm) if is_spare(self.address) => vm.set_cell(self.address, self.value),

@@ -303,3 +303,15 @@ fn gdb_s_other_forms_work_and_run_always_begins_afresh() {
         (hack) clear 14\nerror: there is no breakpoint at Main.jack:14"
     ));
 }
+
+#[test]
+fn bare_vm_code_has_usable_segments_unless_they_are_set() {
+    let folder = Scratch::new();
+    folder.write(
+        "Bare.vm",
+        "push constant 9\npop local 1\npush constant 8\npop that 0\nlabel A\ngoto A",
+    );
+    let transcript = "(hack) n 4\n(top of Bare) at Bare.vm:6\n6 goto A
+        (hack) p RAM[301] + RAM[5000]\nRAM[301] + RAM[5000] = 17";
+    converse(&folder, "Bare.vm --set THAT=5000", transcript);
+}

@@ -2,7 +2,9 @@
 //! same RAM.
 
 use hack_machine::{Machine, Vm};
-use hack_platform::{ARG, FRAME_WORDS, HEAP, KEYBOARD, LCL, SCRATCH, SP, STACK, THAT, THIS, os};
+use hack_platform::{
+    ARG, FRAME_WORDS, HEAP, KEYBOARD, LCL, SCRATCH, SP, STACK, THAT, THIS, USABLE_POINTERS, os,
+};
 use hack_source::Sources;
 use hack_vm::Op;
 
@@ -17,9 +19,6 @@ const MOST_STEPS: usize = 400_000;
 const MOST_PREAMBLE_STEPS: usize = 100;
 /// SP once the book's start-up code has called `Sys.init`.
 const SP_IN_INIT: u16 = STACK + FRAME_WORDS;
-/// Where the course's scripts put the segments.
-const USABLE_POINTERS: [(u8, u16); 5] =
-    [(SP, STACK), (LCL, 300), (ARG, 400), (THIS, 3000), (THAT, 3010)];
 
 /// The translation at the first VM command.
 pub(super) struct Started {
