@@ -3,7 +3,7 @@
 
 use hack_machine::{Machine, Vm};
 use hack_platform::{
-    ARG, FRAME_WORDS, HEAP, KEYBOARD, LCL, SCRATCH, SP, STACK, THAT, THIS, USABLE_POINTERS, os,
+    ARG, FRAME_WORDS, HEAP, KEYBOARD, LCL, SCRATCH, SP, STACK, THAT, USABLE_POINTERS, os,
 };
 use hack_source::Sources;
 use hack_vm::Op;
