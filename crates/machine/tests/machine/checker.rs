@@ -86,7 +86,7 @@ fn a_step_has_one_warning_and_one_fault_however_often_it_runs() {
          push local 0; push constant 1; add; pop local 0; push local 0; push constant 50; lt; if-goto AGAIN",
     );
     assert!(matches!(misuses(&mut vm)[..], [Misuse::Unwritten { .. }, Misuse::Null(_, 100)]));
-    assert_eq!(vm.word(100), 1);
+    assert_eq!(vm.word(100), 0, "a write through null is left out");
 }
 
 /// Every word of the screen and most of the heap point to freed blocks, each to its own.

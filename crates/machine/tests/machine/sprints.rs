@@ -82,16 +82,24 @@ fn any_legs_from_any_snapshot_give_the_stops_and_the_state_that_single_steps_do(
     assert_eq!(misuses.len(), 10, "each kind of finding should come up: {misuses:?}");
 }
 
+/// But for a write through null, which is left out.
 #[test]
 fn a_checked_run_that_goes_past_its_faults_ends_as_an_unchecked_one() {
+    let mut faulty = 0;
     for seed in seeds(200) {
         let program = sys(&vm_code::program(&mut Random::seed_from_u64(seed), 0.05)).0;
         let [plain, checked] = [Mode::Run, Mode::Checked].map(|mode| {
             let mut vm = Vm::new(&program, mode, 0).unwrap();
             vm.input_mut().hold(7);
-            events(&mut vm, |_, _| CYCLES);
-            (vm.ram().to_vec(), vm.cycles(), vm.hidden_state(), vm.fingerprint())
+            let events = events(&mut vm, |_, _| CYCLES);
+            (vm, events)
         });
-        assert!(plain == checked, "seed {seed}");
+        if !plain.0.has_pointed_below_heap() {
+            let end =
+                |vm: &Vm| (vm.ram().to_vec(), vm.cycles(), vm.hidden_state(), vm.fingerprint());
+            assert!(end(&plain.0) == end(&checked.0), "seed {seed}");
+            faulty += usize::from(checked.1.len() > plain.1.len());
+        }
     }
+    assert!(faulty > 40, "{faulty}");
 }
