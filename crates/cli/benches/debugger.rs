@@ -17,7 +17,7 @@ const RUN: &str = "jack-src/hackenstein --headless --quiet --clock 1kHz --no-dev
 /// One that is never reached, a condition that is tried in every frame, and a watch.
 const POINTS: [&str; 3] =
     ["break Sounds.fanfare", "break Keys.read if held = 1", "watch Raider.x if 0"];
-const BACK: [&str; 4] = ["reverse-stepi", "reverse-step", "reverse-next", "reverse-finish"];
+const BACK: [&str; 3] = ["reverse-stepi", "reverse-step", "reverse-next"];
 const TRIES: usize = 50;
 
 fn hack(command: &str, flags: &str) -> Command {
