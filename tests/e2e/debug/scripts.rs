@@ -89,7 +89,7 @@ fn ctrl_c_stops_the_program_each_time_and_kill_ends_the_run() {
 fn no_script_panics_or_hangs() {
     let commands = "b tb clear watch condition d disable enable c n s fin u si r start rc rn rs rf rsi p p/x display \
         undisplay bt f up down i l x x/9 x/70000i disas heap set set set key who who help";
-    let words = "x dy this ball.x Main.moves moves Ball.move Ball.jack:16 9 0 1 2 -1 255 3000 24576 65535 99999999999 \
+    let words = "x dy this ball.x Main.moves moves Ball.move Ball.jack:16 9 0 1 2 -1 255 0xBB8 0x6000 0xFFFF 99999999999 \
         if = = + / & - ( ) [ ] . , ' \" é * *3 : os all full pixel locals segments SP LCL ARG PC A M R2 RAM[0] \
         static local this[0] END left:3 enter Math.abs(-3) Sys.halt() Ball.new(1,2)";
     let (commands, words): (Vec<&str>, Vec<&str>) =
