@@ -87,10 +87,9 @@ impl Target {
             Target::BuiltIn { program, .. } => program.asset(name),
             Target::Path { path: folder, .. } => {
                 let path = folder.join(name);
-                let bytes = files::read(&path).map_err(|error| crate::failure::cause(&error));
-                let name = shown(&path);
+                let file = asset(&path);
                 assets.push(path);
-                Ok(File { name, bytes: bytes? })
+                file
             }
         };
         let selection = self.selection()?;
@@ -223,10 +222,7 @@ pub fn reported<T>(build: &mut Build<'_>, outcome: std::result::Result<T, Failed
 
 /// The files of the program that `path` names.
 pub fn select(path: &Path, prefer: Option<Prefer>) -> Result<Selection> {
-    let unreadable = |error| Failure::named_file(path, &error);
-    let selection = if fs::metadata(path).map_err(unreadable)?.is_dir() {
-        let entries = fs::read_dir(path).map_err(unreadable)?.map(|entry| Ok(entry?.path()));
-        let mut paths = entries.collect::<std::io::Result<Vec<_>>>().map_err(unreadable)?;
+    let selection = if let Some(mut paths) = files::entries(path)? {
         paths.retain(|path| Kind::of(path).is_some() && path.is_file());
         Selection::of_folder(path, paths, prefer)
     } else {
@@ -238,7 +234,13 @@ pub fn select(path: &Path, prefer: Option<Prefer>) -> Result<Selection> {
     })
 }
 
-fn read(path: &Path) -> Result<File> {
+pub fn read(path: &Path) -> Result<File> {
     let bytes = files::read(path).map_err(|error| Failure::named_file(path, &error))?;
+    Ok(File { name: shown(path), bytes })
+}
+
+/// The error is only the cause, for a message at the manifest's line.
+pub fn asset(path: &Path) -> std::result::Result<File, String> {
+    let bytes = files::read(path).map_err(|error| crate::failure::cause(&error))?;
     Ok(File { name: shown(path), bytes })
 }

@@ -6,16 +6,16 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 use hack_compare::{Agreement, End, Options, Outcome};
-use hack_driver::{Build, Executable, Failed, File, OS, Project, shown};
+use hack_driver::{Build, Executable, Failed, File, OS, Project};
 use hack_machine::Keys;
 use hack_platform::KEYBOARD;
 use hack_source::{Diagnostic, FileId, Sources, counted};
 use hack_vm::Module;
 
 use self::forms::{Forms, Tool, class_of};
-use crate::failure::{self, Failure, Result};
+use crate::failure::{Failure, Result};
 use crate::terminal::Stream;
-use crate::{files, terminal, values};
+use crate::{target, terminal, values};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -72,11 +72,7 @@ fn compare(
     build: &mut Build<'_>,
 ) -> Result<std::result::Result<Outcome, Failed>> {
     let (reference, mine) = (read(&forms.reference)?, read(&forms.mine)?);
-    let mut read_asset = |name: &str| {
-        let path = forms.folder.join(name);
-        let bytes = files::read(&path).map_err(|error| failure::cause(&error))?;
-        Ok(File { name: shown(&path), bytes })
-    };
+    let mut read_asset = |name: &str| target::asset(&forms.folder.join(name));
     let Ok(reference) = build.load(&reference, &mut read_asset) else { return Ok(Err(Failed)) };
     let outcome = match (forms.tool, reference) {
         (Tool::Compiler, Executable::Vm(program)) => {
@@ -105,11 +101,8 @@ fn compare(
 }
 
 fn read(paths: &[PathBuf]) -> Result<Project> {
-    let file = |path: &PathBuf| {
-        let bytes = files::read(path).map_err(|error| Failure::named_file(path, &error))?;
-        Ok(File { name: shown(path), bytes })
-    };
-    Ok(Project { files: paths.iter().map(file).collect::<Result<_>>()?, level: None })
+    let files = paths.iter().map(|path| target::read(path)).collect::<Result<_>>()?;
+    Ok(Project { files, level: None })
 }
 
 type Checked<T> = std::result::Result<T, Vec<Diagnostic>>;

@@ -8,7 +8,7 @@ mod staged;
 
 use std::fs;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use hack_source::{Diagnostic, FileId, Sources};
 
@@ -42,6 +42,13 @@ pub fn parse<T>(
         terminal::report(&[error], &sources);
         Failure::Reported
     })
+}
+
+/// The paths in a folder named on the command line, or `None` if it is a file.
+pub fn entries(path: &Path) -> Result<Option<Vec<PathBuf>>> {
+    let list = || fs::read_dir(path)?.map(|entry| Ok(entry?.path())).collect::<io::Result<_>>();
+    let listed = fs::metadata(path).and_then(|it| it.is_dir().then(list).transpose());
+    listed.map_err(|error| Failure::named_file(path, &error))
 }
 
 pub fn is_stdout(path: &Path) -> bool {

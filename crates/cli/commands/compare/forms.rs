@@ -85,12 +85,7 @@ impl Forms {
 
 /// The file, or the files in the folder that are not hidden, in order of name.
 fn listed(path: &Path) -> Result<Vec<PathBuf>> {
-    let unreadable = |error| Failure::named_file(path, &error);
-    if !fs::metadata(path).map_err(unreadable)?.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let entries = fs::read_dir(path).map_err(unreadable)?.map(|entry| Ok(entry?.path()));
-    let mut paths = entries.collect::<std::io::Result<Vec<_>>>().map_err(unreadable)?;
+    let Some(mut paths) = files::entries(path)? else { return Ok(vec![path.to_owned()]) };
     paths.retain(|path| path.is_file() && !class_of(path).starts_with('.'));
     paths.sort();
     Ok(paths)
