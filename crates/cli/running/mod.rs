@@ -78,9 +78,11 @@ impl<'a> Plan<'a> {
 
     /// The course's VM files of project 7 count on a script for their segments.
     fn first_settings(&self, program: &Executable) -> impl Iterator<Item = Setting> + use<> {
-        let is_bare = matches!(program, Executable::Vm(it)
-            if !it.modules.iter().flat_map(|module| module.functions()).any(|it| it.0 == os::INIT));
-        let pointers = (self.is_debugged && is_bare).then_some(USABLE_POINTERS).into_iter();
+        let is_bare = |code: &hack_vm::Program| {
+            !code.modules.iter().flat_map(|module| module.functions()).any(|it| it.0 == os::INIT)
+        };
+        let needs_them = self.is_debugged && matches!(program, Executable::Vm(it) if is_bare(it));
+        let pointers = needs_them.then_some(USABLE_POINTERS).into_iter();
         pointers.flatten().map(|(pointer, value)| Setting::of_register(pointer, value))
     }
 
