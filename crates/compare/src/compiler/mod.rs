@@ -34,10 +34,9 @@ pub fn compiler(
     let program = Program { modules: reference.modules.iter().map(own).collect() };
     let compared =
         reference.modules.iter().filter(|module| classes.contains(&module.name.as_str()));
-    let files = compared.filter_map(|module| Some(module.commands.first()?.span.file));
     let comparison = Comparison {
         mine: &Form::new(&program, &classes)?,
-        statements: Statements::of(files, sources),
+        statements: Statements::of(compared),
         classes: &classes,
         options,
         sources,

@@ -2,28 +2,20 @@
 
 use std::collections::HashMap;
 
-use hack_jack::{Rule, Tree};
-use hack_source::{FileId, Sources, Span};
-
-const STATEMENTS: [Rule; 5] = [
-    Rule::let_statement,
-    Rule::do_statement,
-    Rule::if_statement,
-    Rule::while_statement,
-    Rule::return_statement,
-];
+use hack_source::{FileId, Span};
+use hack_vm::Module;
 
 /// Those of each file, in order of their starts.
 pub(super) struct Statements(HashMap<FileId, Vec<Span>>);
 
 impl Statements {
-    pub fn of(files: impl Iterator<Item = FileId>, sources: &Sources) -> Self {
-        let in_file = |file| {
-            let tree = Tree::parse(sources, file);
-            let statements = tree.nodes().filter(|node| STATEMENTS.contains(&node.rule()));
-            (file, statements.map(|node| node.span()).collect())
+    pub fn of<'a>(modules: impl Iterator<Item = &'a Module>) -> Self {
+        let in_module = |module: &Module| {
+            let functions = &module.variables.as_ref()?.functions;
+            let spans = functions.iter().flat_map(|it| &it.statements).map(|start| start.span);
+            Some((module.commands.first()?.span.file, spans.collect()))
         };
-        Self(files.map(in_file).collect())
+        Self(modules.filter_map(in_module).collect())
     }
 
     pub fn count(&self) -> usize {

@@ -41,7 +41,6 @@ pub(super) enum Fit {
     Clean,
     /// They end there, with the top of the stack in D.
     TopInD,
-
     /// They leave the right values, with the top of the stack in RAM or in D.
     Values,
 }

@@ -68,7 +68,6 @@ impl StartUp<'_> {
     fn run(&self, pointers: &[(u16, u16)], count: usize) -> Run {
         let mut trace = Trace::new(&self.plan.rom.words, pointers, self.options);
         let mut ram = trace.ram().to_vec();
-
         let steps = trace.first(count);
         trace.accept(steps.len());
         for (address, value) in steps.iter().filter_map(|it| it.write).filter(|it| it.0 < KEYBOARD)
