@@ -1,6 +1,6 @@
 //! Jack against VM code.
 
-use hack_compare::{End, Options, Outcome};
+use hack_compare::{Options, Outcome};
 use hack_machine::{Machine, Mode, Vm};
 use hack_source::{Sources, Span};
 use hack_vm::{Module, Program};
@@ -58,19 +58,8 @@ impl Case {
         (hack_compare::compiler(&self.program, &mine, &self.options, &sources).unwrap(), sources)
     }
 
-    /// The summary of a difference, or how the agreement ends and its notes.
     fn verdict(&self, output: &Output) -> String {
-        match self.compare(output) {
-            (Outcome::Differ(difference), sources) => difference.summary(&sources),
-            (Outcome::Agree(agreement), _) => {
-                let notes: String =
-                    agreement.notes.iter().map(|it| format!("; {}", it.headline)).collect();
-                match agreement.end {
-                    End::Cut(why) => why.headline,
-                    end => format!("{end:?}{notes}"),
-                }
-            }
-        }
+        crate::verdict(self.compare(output))
     }
 
     /// The heap and the screen at the end, if the code can be loaded.

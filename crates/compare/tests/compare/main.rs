@@ -9,6 +9,7 @@ mod translators;
 
 use std::sync::LazyLock;
 
+use hack_compare::{End, Outcome};
 use hack_driver::{Build, Os, Project};
 use hack_source::Sources;
 use hack_vm::Program;
@@ -33,4 +34,19 @@ fn load<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> (Program, So
     let mut build = Build::new(&OS);
     let program = build.program(&Project::of_texts(files), &mut |_| Err(String::new()));
     (program.unwrap_or_else(|_| panic!("{:?}", build.diagnostics)), build.sources)
+}
+
+/// The summary of a difference, or how the agreement ends and its notes.
+fn verdict((outcome, sources): (Outcome, Sources)) -> String {
+    match outcome {
+        Outcome::Differ(difference) => difference.summary(&sources),
+        Outcome::Agree(agreement) => {
+            let notes: String =
+                agreement.notes.iter().map(|it| format!("; {}", it.headline)).collect();
+            match agreement.end {
+                End::Cut(why) => why.headline,
+                end => format!("{end:?}{notes}"),
+            }
+        }
+    }
 }

@@ -1,7 +1,7 @@
 //! VM code against assembly.
 
 use hack_asm::{Comp, Compiled, Compute, Dest, Jump, Line};
-use hack_compare::{Difference, End, Options, Outcome};
+use hack_compare::{Difference, Options, Outcome};
 use hack_driver::Rom;
 use hack_machine::{Cpu, Engine, Machine};
 use hack_source::{Sources, Span};
@@ -76,19 +76,8 @@ impl Case {
         joined(&translate(&self.program, style))
     }
 
-    /// The summary of a difference, or how the agreement ends and its notes.
     fn verdict(&self, text: &str, options: &Options) -> String {
-        match self.compare(text, options) {
-            (Outcome::Differ(difference), sources) => difference.summary(&sources),
-            (Outcome::Agree(agreement), _) => {
-                let notes: String =
-                    agreement.notes.iter().map(|it| format!("; {}", it.headline)).collect();
-                match agreement.end {
-                    End::Cut(why) => why.headline,
-                    end => format!("{end:?}{notes}"),
-                }
-            }
-        }
+        crate::verdict(self.compare(text, options))
     }
 
     /// What a test script could see at the end: pointers, `temp 0` to 3, stack, segments and heap.
