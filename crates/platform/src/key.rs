@@ -8,7 +8,11 @@ pub const ESCAPE: u16 = 140;
 pub const TAB: u16 = 9;
 const F1: u16 = 141;
 
-/// A key's first name is the one that is shown.
+/// The reads of a keystroke. Some versions of `readChar` first wait for no key, and some read a key
+/// several times before they wait for its release.
+pub const READS_OF_PAUSE: u64 = 2;
+pub const READS_OF_PRESS: u64 = 4;
+
 const WORDS: [(&str, u16); 22] = [
     ("none", 0),
     ("tab", TAB),
@@ -62,16 +66,6 @@ pub fn code_as_typed(name: &str) -> Option<u16> {
     }
 }
 
-/// The name that [`code`] takes back to this key.
-pub fn name(code: u16) -> Option<String> {
-    let word = words().find(|&(_, known)| known == code).map(|(word, _)| word);
-    word.or_else(|| match char::from_u32(code.into())? {
-        letter @ 'a'..='z' => Some(format!("'{letter}'")),
-        character @ '!'..='~' => Some(character.into()),
-        _ => None,
-    })
-}
-
 /// Every name that is a word, and so may be misspelt.
 pub fn names() -> impl Iterator<Item = String> {
     words().map(|(word, _)| word)
@@ -80,6 +74,16 @@ pub fn names() -> impl Iterator<Item = String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// The name that [`code`] takes back to this key.
+    fn name(code: u16) -> Option<String> {
+        let word = words().find(|&(_, known)| known == code).map(|(word, _)| word);
+        word.or_else(|| match char::from_u32(code.into())? {
+            letter @ 'a'..='z' => Some(format!("'{letter}'")),
+            character @ '!'..='~' => Some(character.into()),
+            _ => None,
+        })
+    }
 
     #[test]
     fn every_key_has_a_name_that_leads_back_to_it() {

@@ -3,17 +3,12 @@
 use std::collections::VecDeque;
 
 use hack_machine::{Keys, Machine, Stop};
-use hack_platform::key::{BACKSPACE, ESCAPE, NEW_LINE};
+use hack_platform::key::{BACKSPACE, ESCAPE, NEW_LINE, READS_OF_PAUSE, READS_OF_PRESS};
 use hack_platform::os::{self, Hook};
 
 use crate::observer::{End, Leg, Observer, Verdict};
 use crate::repeat::RepeatFinder;
 use crate::{FaultReport, Input};
-
-/// The reads of a keystroke. Some versions of `readChar` first wait for no key, and some read a key
-/// several times before they wait for its release.
-const READS_BEFORE_PRESS: u64 = 2;
-const READS_OF_PRESS: u64 = 4;
 
 #[derive(Default)]
 pub(crate) struct Keyboard {
@@ -55,7 +50,7 @@ impl Keyboard {
 
     pub fn type_key(&mut self, machine: &mut dyn Machine) -> Option<Verdict> {
         let stroke = match self.codes.pop_front() {
-            Some(code) => Keys::from_iter([(0, READS_BEFORE_PRESS), (code, READS_OF_PRESS)]),
+            Some(code) => Keys::from_iter([(0, READS_OF_PAUSE), (code, READS_OF_PRESS)]),
             // The program goes on to its next keyboard read, so that its cursor is on the screen.
             None if self.has_text_ended => Keys::default(),
             None => return Some(Verdict::NeedsLine),

@@ -4,16 +4,13 @@
 use std::collections::VecDeque;
 
 use hack_machine::{InputLog, Keys, Machine, Press, Stop, Tracer};
+use hack_platform::key::{READS_OF_PAUSE, READS_OF_PRESS};
 use hack_run::{RepeatFinder, Session};
 
 use super::Leg;
 
 /// The reads of a key that stays down until the next, or until the program waits for its release.
 const HELD: u64 = u64::MAX;
-
-/// Some versions of `readChar` first wait for no key, and some read a key several times.
-const READS_OF_PAUSE: u64 = 2;
-const READS_OF_PRESS: u64 = 4;
 
 const PAUSE: Press = Press { code: 0, reads: READS_OF_PAUSE };
 
