@@ -18,8 +18,9 @@ pub enum Fault {
     NoReturn,
     /// A `return` found no frame, or one that has been overwritten.
     BrokenFrame,
-    /// Only in [`Mode::Checked`](crate::Mode::Checked). The next run goes on as the hardware would.
-    /// Each step of the user's code gives this at most once, with all that it calls in our OS.
+    /// Only in [`Mode::Checked`](crate::Mode::Checked). The next run goes on as the hardware would,
+    /// but leaves out a write through null. Each step of the user's code gives this at most once,
+    /// with all that it calls in our OS.
     Memory(Box<MemoryFault>),
     /// Only in [`Mode::Script`](crate::Mode::Script): a local or an argument past the `count`.
     NoSuchIndex {
