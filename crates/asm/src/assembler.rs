@@ -3,7 +3,7 @@
 use hack_platform::ROM_WORDS;
 use hack_source::{Diagnostic, FileId, Span, Warnings};
 use pest::Parser;
-use pest::iterators::Pair;
+use pest::iterators::{Pair, Pairs};
 
 use crate::debug::{DebugMap, FunctionId, Site, SiteId, Word};
 use crate::{Compiled, Dest, Jump, Line, Listing, ListingError, spelling, symbols, variables};
@@ -60,6 +60,32 @@ pub fn assemble(file: FileId, text: &str) -> Result<Assembly, Vec<Diagnostic>> {
         }]
     })?;
     Ok(Assembly { words, compiled: Compiled { listing, map }, warnings })
+}
+
+/// A name in the text.
+pub struct Mention {
+    pub name: String,
+    pub span: Span,
+    /// Whether this is a `(label)`.
+    pub is_label: bool,
+}
+
+/// The names on all the lines that can be read, in order.
+pub fn mentions(file: FileId, text: &str) -> Vec<Mention> {
+    let (mut found, mut is_label) = (Vec::new(), false);
+    for pair in Grammar::parse(Rule::program, text).into_iter().flat_map(Pairs::flatten) {
+        match pair.as_rule() {
+            Rule::label | Rule::spaced_label => is_label = true,
+            Rule::symbol | Rule::spaced_symbol => {
+                let name = pair.as_str().replace(' ', "");
+                let span = Span::new(file, pair.as_span().start()..pair.as_span().end());
+                let is_label = std::mem::take(&mut is_label);
+                found.extend((!is_number(&name)).then_some(Mention { name, span, is_label }));
+            }
+            _ => {}
+        }
+    }
+    found
 }
 
 pub(crate) fn map_by_label(lines: &[(Line, Span)]) -> DebugMap {

@@ -9,7 +9,7 @@ mod spelling;
 mod symbols;
 mod variables;
 
-pub use assembler::{Assembly, assemble};
+pub use assembler::{Assembly, Mention, assemble, mentions};
 pub use binary::{disassemble, read_hack, write_hack};
 pub use instruction::{Comp, Compute, Dest, Jump};
 pub use listing::{Line, Listing, ListingError, Symbol, SymbolKind, predefined, predefined_names};

@@ -14,10 +14,27 @@ pub const MAX_WORDS: usize = 16384;
 const KEYWORDS: &str = "boolean char class constructor do else false field function if int let \
                         method null return static this true var void while";
 
-#[derive(Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Classes(BTreeMap<String, Draft>);
 
+/// The classes that were last written. Packing their data is most of the work.
+#[derive(Clone, Debug, Default)]
+pub struct Packed {
+    drafts: Classes,
+    classes: Vec<Class>,
+}
+
+impl Packed {
+    pub(crate) fn finish(&mut self, drafts: Classes) -> Vec<Class> {
+        if drafts != self.drafts {
+            *self = Packed { classes: drafts.finish(), drafts };
+        }
+        self.classes.clone()
+    }
+}
+
 /// A class that is being written.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Draft {
     name: String,
     declared: Span,
@@ -67,7 +84,7 @@ impl Classes {
         Ok(Asset { class: self.class(class, span)?, name, span, is_wanted, is_drawn })
     }
 
-    pub fn finish(self) -> Vec<Class> {
+    fn finish(&self) -> Vec<Class> {
         let data = self
             .0
             .values()

@@ -16,6 +16,7 @@ use hack_source::{Diagnostic, FileId, Sources, Span, Warnings};
 use toml::Spanned;
 
 use class::Classes;
+pub use class::Packed;
 pub use counts::Counts;
 use manifest::Manifest;
 pub use wanted::Wanted;
@@ -63,6 +64,7 @@ pub fn generate(
     read: Read<'_>,
     level: Option<FileId>,
     wanted: &Wanted,
+    packed: &mut Packed,
     warnings: &mut Warnings,
 ) -> Result<Assets, Vec<Diagnostic>> {
     let declared = Manifest::parse(sources, manifest).map_err(|error| vec![error])?;
@@ -86,7 +88,7 @@ pub fn generate(
         .counts
         .and_then(|path| build.counts(&path).map_err(|error| errors.push(error)).ok());
     if errors.is_empty() {
-        Ok(Assets { classes: build.classes.finish(), counts })
+        Ok(Assets { classes: packed.finish(build.classes), counts })
     } else {
         Err(errors)
     }

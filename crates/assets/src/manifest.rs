@@ -53,7 +53,7 @@ pub struct Picture {
     pub prefer: Option<Spanned<Preference>>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Preference {
     Size,

@@ -23,6 +23,7 @@ use crate::manifest::Preference;
 const MAX_PLAIN: usize = 64;
 
 /// Rows of words.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Data {
     pub words: Vec<i16>,
     pub width: usize,
@@ -30,7 +31,7 @@ pub struct Data {
 }
 
 /// What the words mean, which tells the codings that suit them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
     /// One row.
     Numbers,

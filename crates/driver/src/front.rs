@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use hack_asm::Assembly;
-use hack_assets::{Assets, Class, Read, Wanted};
-use hack_jack::{Input, Origin};
+use hack_assets::{Assets, Class, Packed, Read, Wanted};
+use hack_jack::{Input, Origin, Trees};
 use hack_platform::os;
 use hack_source::{Diagnostic, FileId, Sources, Warnings};
 use hack_vm::{Module, Program};
@@ -45,8 +45,10 @@ impl Build<'_> {
             .filter(|file| classes.insert(class_name(&file.name).to_owned()))
             .filter_map(|file| self.add(file).ok())
             .collect();
-        let Assets { classes: declared, counts } =
-            self.assets(project, &inputs, &vm_files, read_asset)?;
+        let assets = self.assets(project, &inputs, &vm_files, read_asset);
+        let has_bad_assets = assets.is_err();
+        let Assets { classes: declared, counts } = assets.unwrap_or_default();
+        let said_of_assets = self.diagnostics.len();
         let generated = self.add_classes(declared, &inputs);
         let generated_classes: HashSet<String> = self.classes_of(&generated).collect();
         inputs.extend(generated);
@@ -70,7 +72,18 @@ impl Build<'_> {
         let is_needed = |input: &Input| !classes.contains(class_name(os.sources.name(input.file)));
         inputs.extend(os.inputs().filter(is_needed));
         modules.extend(os.modules.iter().filter(|module| !classes.contains(&module.name)).cloned());
-        let (compiled, diagnostics) = hack_jack::compile(&self.sources, &inputs, &modules);
+        if let Some(memo) = &mut self.memo {
+            memo.note(&self.sources, &inputs, &modules);
+        }
+        if has_bad_assets {
+            // Without the generated classes, other messages would mislead.
+            self.diagnostics.truncate(said_of_assets);
+            return Err(Failed);
+        }
+        let none = Trees::default();
+        let trees = self.memo.as_ref().map_or(&none, |memo| &memo.trees);
+        let (compiled, diagnostics) =
+            hack_jack::compile_with(&self.sources, &inputs, &modules, trees);
         self.diagnostics.extend(diagnostics);
         if self.diagnostics.iter().any(Diagnostic::is_error) {
             return Err(Failed);
@@ -148,8 +161,11 @@ impl Build<'_> {
             Wanted::by(callers.map(|&file| self.sources.text(file)))
         };
         let mut warnings = Warnings::default();
+        let mut fresh = Packed::default();
+        let packed = self.memo.as_mut().map_or(&mut fresh, |memo| &mut memo.packed);
+        let sources = &mut self.sources;
         let assets =
-            hack_assets::generate(&mut self.sources, id, read, level, &wanted, &mut warnings);
+            hack_assets::generate(sources, id, read, level, &wanted, packed, &mut warnings);
         self.diagnostics.extend(warnings.folded(&self.sources));
         self.keep(assets)
     }

@@ -7,6 +7,7 @@
 mod built_in;
 mod counts;
 mod definitions;
+mod editing;
 mod front;
 mod link;
 mod listing;
@@ -14,17 +15,20 @@ mod os;
 mod project;
 mod rom;
 mod selection;
+mod sizes;
 mod start;
 
 use hack_source::{Diagnostic, FileId, Sources};
 use hack_vm::{NamedStatic, Program};
 
 pub use built_in::BuiltIn;
+pub use editing::Memo;
 pub use hack_assets::{File, MANIFEST};
 pub use os::{OS, Os};
 pub use project::{Kind, Project};
 pub use rom::{Level, Options, Rom, RomError};
 pub use selection::{NoProgram, Prefer, Selection, shown};
+pub use sizes::Sizes;
 
 /// A stage has failed, for the reasons in [`Build::diagnostics`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +55,8 @@ pub struct Build<'a> {
     /// Where the manifest's counts are from.
     counts_file: Option<FileId>,
     named: Vec<NamedStatic>,
+    /// Only an editor's build has one.
+    memo: Option<Memo>,
 }
 
 impl<'a> Build<'a> {
@@ -63,6 +69,7 @@ impl<'a> Build<'a> {
             counts: None,
             counts_file: None,
             named: Vec::new(),
+            memo: None,
         }
     }
 

@@ -3,16 +3,17 @@
 use std::cmp::Reverse;
 use std::fmt::Write;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use hack_asm::debug::DebugMap;
 use hack_asm::{Compiled, Listing};
-use hack_opt::{Goal, Optimised};
+use hack_opt::{Declined, Goal, Optimised};
 use hack_platform::ROM_WORDS;
 use hack_source::Diagnostic;
 use hack_vm::{NamedStatic, Program, StaticAddresses};
 
 use crate::definitions::definitions;
-use crate::{Build, Failed, start};
+use crate::{Build, Failed, Sizes, start};
 
 /// How many functions a program that is too large is told of.
 const LARGEST_FUNCTIONS: usize = 10;
@@ -75,7 +76,7 @@ impl From<Failed> for RomError {
 impl Build<'_> {
     pub fn rom(&mut self, program: &Program, options: &Options) -> Result<Rom, RomError> {
         self.diagnostics.extend(start::check(program));
-        let (mut compiled, addresses) = self.compile(program, options)?;
+        let (mut compiled, addresses) = self.compile(program, options, None)?;
         compiled.map.definitions = definitions(program, &compiled.map);
         compiled.map.classes = program.classes();
         let size = compiled.listing.word_count();
@@ -90,25 +91,31 @@ impl Build<'_> {
 
     /// The optimiser's form of the program, as text.
     pub fn ir(&mut self, program: &Program, options: &Options) -> Result<String, Failed> {
-        let text = self.optimise(program, options).map(|optimised| optimised.ir_text());
+        let text = self.optimise(program, options, None)?.map(|optimised| optimised.ir_text());
         self.keep(text.ok_or(Some(Diagnostic::error("the standard mapping has no IR"))))
     }
 
-    fn compile(
+    pub(crate) fn compile(
         &mut self,
         program: &Program,
         options: &Options,
+        cancel: Option<&AtomicBool>,
     ) -> Result<(Compiled, StaticAddresses), Failed> {
-        match self.optimise(program, options) {
+        match self.optimise(program, options, cancel)? {
             Some(optimised) => Ok((optimised.compiled, optimised.named)),
             None => self.keep(hack_vm::translate_naming(program, options.clock_hz, &self.named)),
         }
     }
 
     /// `None` if the program is to have the standard mapping.
-    fn optimise(&mut self, program: &Program, options: &Options) -> Option<Optimised> {
+    fn optimise(
+        &mut self,
+        program: &Program,
+        options: &Options,
+        cancel: Option<&AtomicBool>,
+    ) -> Result<Option<Optimised>, Failed> {
         let goal = match options.level {
-            Level::Standard => return None,
+            Level::Standard => return Ok(None),
             Level::Speed => Goal::Speed(options.room),
             Level::Size => Goal::Size,
         };
@@ -120,24 +127,21 @@ impl Build<'_> {
                 counts: self.counts.as_ref(),
                 is_tight: self.counts_file.is_some(),
                 named: &self.named,
+                cancel,
             },
         );
         self.diagnostics.extend(match &result {
             Ok(optimised) => optimised.note(),
+            Err(Declined::Cancelled) => return Err(Failed),
             Err(declined) => declined.note(),
         });
-        result.ok()
+        Ok(result.ok())
     }
 }
 
 fn too_large(size: usize, map: &DebugMap, level: Level) -> Diagnostic {
-    let mut sizes: Vec<(&str, usize)> =
-        map.functions.iter().map(|name| (name.as_str(), 0)).collect();
-    for word in &map.words {
-        sizes[map.site(word.site).function.0 as usize].1 += 1;
-    }
-    sizes.retain(|&(_, words)| words > 0);
-    sizes.sort_by_key(|&(name, words)| (Reverse(words), name));
+    let mut sizes: Vec<(String, usize)> = Sizes::of(map).functions.into_iter().collect();
+    sizes.sort_by_key(|&(_, words)| Reverse(words));
     let mut largest = String::from("the largest functions, in words:");
     for (name, words) in sizes.iter().take(LARGEST_FUNCTIONS) {
         let _ = write!(largest, "\n{words:7}  {name}");

@@ -1,7 +1,7 @@
 //! The Jack compiler's front end: from Jack to VM code, with diagnostics.
 //!
-//! `syntax` reads each file, and `resolve` says what its names mean to `check`, `codegen` and
-//! `variables`.
+//! `syntax` reads each file, and `resolve` says what its names mean to `check`, `codegen`,
+//! `variables` and `view`.
 
 mod check;
 mod codegen;
@@ -9,12 +9,13 @@ mod report;
 mod resolve;
 mod syntax;
 mod variables;
+pub mod view;
 mod xml;
 
 use std::path::Path;
 use std::sync::Arc;
 
-use hack_source::{Diagnostic, FileId, Sources};
+use hack_source::{Diagnostic, FileId, Fix, Sources};
 use hack_vm::Module;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -26,7 +27,7 @@ use crate::syntax::nesting::{self, Outline};
 use crate::syntax::{Parsed, Text};
 
 pub use syntax::nesting::MAX_NESTING;
-pub use syntax::{Node, Rule, Tree};
+pub use syntax::{Node, Rule, Tree, Trees};
 pub use xml::{syntax_xml, tokens_xml};
 
 /// Who wrote a class.
@@ -56,13 +57,23 @@ pub fn compile(
     inputs: &[Input],
     others: &[Module],
 ) -> (Vec<Module>, Vec<Diagnostic>) {
+    compile_with(sources, inputs, others, &Trees::default())
+}
+
+/// As [`compile`], but parses only the files that `trees` does not have.
+pub fn compile_with(
+    sources: &Sources,
+    inputs: &[Input],
+    others: &[Module],
+    trees: &Trees,
+) -> (Vec<Module>, Vec<Diagnostic>) {
     let units: Vec<Unit<'_>> = inputs.par_iter().map(|&input| Unit::new(sources, input)).collect();
     let depth = units
         .iter()
         .filter_map(|unit| unit.outline.as_ref().ok())
         .map(|outline| outline.depth)
         .max();
-    nesting::with_stack_for(depth.unwrap_or(0), || compile_units(sources, &units, others))
+    nesting::with_stack_for(depth.unwrap_or(0), || compile_units(sources, &units, others, trees))
         .unwrap_or_else(|error| (Vec::new(), vec![error]))
 }
 
@@ -70,8 +81,9 @@ fn compile_units(
     sources: &Sources,
     units: &[Unit<'_>],
     others: &[Module],
+    trees: &Trees,
 ) -> (Vec<Module>, Vec<Diagnostic>) {
-    let parsed: Vec<Parsed<'_>> = units.par_iter().map(Unit::parse).collect();
+    let parsed: Vec<Parsed<'_>> = units.par_iter().map(|unit| unit.parse(sources, trees)).collect();
     let mut classes = Classes::default();
     let mut first_files = FxHashMap::default();
     for (unit, parsed) in units.iter().zip(&parsed) {
@@ -129,6 +141,11 @@ fn compile_units(
     (modules, report::merge(sources, reports))
 }
 
+/// The class that a file must hold.
+fn class_name(sources: &Sources, file: FileId) -> &str {
+    Path::new(sources.name(file)).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
 struct Unit<'a> {
     text: Text<'a>,
     name: &'a str,
@@ -139,12 +156,13 @@ struct Unit<'a> {
 impl<'a> Unit<'a> {
     fn new(sources: &'a Sources, Input { file, origin }: Input) -> Self {
         let text = Text { file, text: sources.text(file) };
-        let name = Path::new(sources.name(file)).file_stem().and_then(|stem| stem.to_str());
-        Self { text, name: name.unwrap_or_default(), origin, outline: nesting::outline(text) }
+        Self { text, name: class_name(sources, file), origin, outline: nesting::outline(text) }
     }
 
-    fn parse(&self) -> Parsed<'a> {
-        let read = |outline| Ok(Parsed::of(&Tree::of_class(self.text)?, outline));
+    fn parse(&self, sources: &'a Sources, trees: &Trees) -> Parsed<'a> {
+        let known = trees.get(sources, self.text.file).filter(|tree| tree.class().is_some());
+        let tree = || known.map_or_else(|| Tree::of_class(self.text), Ok);
+        let read = |outline| Ok(Parsed::of(&tree()?, outline));
         (self.outline.clone().and_then(read))
             .unwrap_or_else(|error| Parsed { class: None, errors: vec![error] })
     }
@@ -163,6 +181,7 @@ impl<'a> Unit<'a> {
                 Diagnostic::error(format!("the class `{name}` is in a file of another name"))
                     .at(span, format!("expected `{}`", self.name))
                     .with_help(format!("rename the class, or the file to `{name}.jack`"))
+                    .with_fix(view::is_name(self.name).then(|| Fix::write(span, self.name)))
             });
         } else if first_file != self.text.file {
             report.error(|| {

@@ -29,7 +29,7 @@ struct Warning {
     lint: Lint,
     /// What is warned of once in a program, however often it comes up.
     subject: Option<String>,
-    /// Absent once there are too many of its kind to show or list.
+    /// Absent once there are too many of its kind in the file.
     diagnostic: Option<Diagnostic>,
 }
 
@@ -96,10 +96,7 @@ pub fn merge(sources: &Sources, reports: Vec<Report>) -> Vec<Diagnostic> {
             if subject.is_some_and(|subject| !subjects.insert((lint, subject))) {
                 continue;
             }
-            match diagnostic {
-                Some(warning) => warnings.add(lint.topic(), || warning),
-                None => warnings.add_unnamed(lint.topic()),
-            }
+            warnings.add_made(lint.topic(), diagnostic);
         }
         report.errors.sort_by_key(place);
         let file = report.errors.iter().find_map(place).map(|span| sources.name(span.file));
@@ -130,13 +127,5 @@ impl Lint {
             Lint::NotAscii => "characters that cannot be printed",
             Lint::Unclosed => "strings and comments left open",
         }
-    }
-}
-
-/// Adds "did you mean" to `diagnostic`, if there is a guess.
-pub fn suggest(diagnostic: Diagnostic, guess: Option<&str>) -> Diagnostic {
-    match guess {
-        Some(guess) => diagnostic.with_help(format!("did you mean `{guess}`?")),
-        None => diagnostic,
     }
 }

@@ -15,6 +15,8 @@ mod plan;
 #[cfg(test)]
 mod tests;
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use hack_asm::Compiled;
 use hack_platform::ROM_WORDS;
 use hack_source::{Diagnostic, Span};
@@ -39,6 +41,15 @@ pub struct Options<'a> {
     /// Whether the program is known to need its counts, which spares a build without them.
     pub is_tight: bool,
     pub named: &'a [NamedStatic],
+    /// Once another thread sets this, the build ends before its next stage.
+    pub cancel: Option<&'a AtomicBool>,
+}
+
+impl Options<'_> {
+    fn go_on(&self) -> Result<(), Declined> {
+        let is_cancelled = self.cancel.is_some_and(|it| it.load(Ordering::Relaxed));
+        if is_cancelled { Err(Declined::Cancelled) } else { Ok(()) }
+    }
 }
 
 pub struct Optimised {
@@ -72,9 +83,10 @@ impl Optimised {
     }
 }
 
-/// Why a program needs the standard mapping.
+/// Why a program is not optimised. If it is still wanted, it needs the standard mapping.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Declined {
+    Cancelled,
     NoMain,
     /// The code depends on the book's stack frames.
     Stack {
@@ -95,7 +107,7 @@ impl Declined {
     /// Code with no `Main.main` is a course exercise, which expects the standard mapping anyway.
     pub fn note(&self) -> Option<Diagnostic> {
         let (reason, span) = match self {
-            Declined::NoMain => return None,
+            Declined::Cancelled | Declined::NoMain => return None,
             Declined::Stack { function, span } => {
                 (format!("the stack of `{function}` cannot be followed"), *span)
             }
@@ -127,6 +139,7 @@ pub fn compile(program: &Program, options: &Options<'_>) -> Result<Optimised, De
     let Some(counts) = counts.filter(|_| guessed.traded) else { return Ok(guessed) };
     front::measure(&mut source, counts);
     let counted = build(&source, &names, options).ok();
+    options.go_on()?;
     Ok(counted.filter(|it| it.words() <= ROM_WORDS).unwrap_or(guessed))
 }
 
@@ -138,7 +151,7 @@ fn build(
     let attempt = |plan: &Plan| {
         let (mut unit, table) = front::translate(source, plan)?;
         let mut names = names.clone();
-        pipeline::optimise(&mut unit, &table, &mut names, plan)?;
+        pipeline::optimise(&mut unit, &table, &mut names, plan, || options.go_on())?;
         let (compiled, statics) = back::generate(&unit, &table, &names, plan, options.clock_hz)?;
         let named = source.named.iter().map(|id| id.map(|id| statics[id.index()])).collect();
         let traded = options.goal != Goal::Size && plan.is_tight();

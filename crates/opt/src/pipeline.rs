@@ -27,6 +27,7 @@ pub fn optimise(
     table: &Table,
     names: &mut Names,
     plan: &Plan,
+    go_on: impl Fn() -> Result<(), Declined>,
 ) -> Result<(), Declined> {
     let mut summary = Summary::default();
     each(unit, |function| Context::new(plan, &summary, None).simplify(function));
@@ -34,9 +35,12 @@ pub fn optimise(
     estimate(unit);
     let objects = settle(unit, table, plan);
     names.place_objects(unit, &objects);
+    go_on()?;
     inline(unit, &summary, plan, true);
+    go_on()?;
     refine(unit, &mut summary, plan);
     check_addresses(unit, &summary)?;
+    go_on()?;
     refine(unit, &mut summary, plan);
     estimate(unit);
     each(unit, |function| {
@@ -50,13 +54,17 @@ pub fn optimise(
     unit.folded = each(unit, |function| recursion::fold_tail_calls(function, plan)).concat();
     each(unit, |function| Context::new(plan, &summary, None).run(function, &[TIDY]));
     // Constants from other functions have made some bodies smaller and some calls cheaper.
+    go_on()?;
     inline(unit, &summary, plan, false);
     prune(unit, &mut summary);
     estimate(unit);
+    go_on()?;
     each(unit, |function| reshape(function, &mut Context::new(plan, &summary, None)));
+    go_on()?;
     refine(unit, &mut summary, plan);
     refine(unit, &mut summary, plan);
     estimate(unit);
+    go_on()?;
     let effects = Effects::of(unit, &CallGraph::of(unit));
     each(unit, |function| {
         let mut cx = Context::new(plan, &summary, Some(&effects));
@@ -66,6 +74,7 @@ pub fn optimise(
     });
     prune(unit, &mut summary);
     each(unit, |function| Context::new(plan, &summary, None).clean(function));
+    go_on()?;
     recursion::keep_in_statics(unit, names);
     Ok(())
 }

@@ -152,7 +152,7 @@ fn whole_programs_print_and_parse_back_before_and_after_the_passes() {
         let (mut unit, table) =
             front::translate(&front::read(&program, &names, &[]).unwrap(), &plan).unwrap();
         assert!(format!("{unit:#}").parse::<Unit>().unwrap() == unit);
-        pipeline::optimise(&mut unit, &table, &mut names, &plan).unwrap();
+        pipeline::optimise(&mut unit, &table, &mut names, &plan, || Ok(())).unwrap();
         // Only the debug map has a use for these.
         unit.folded.clear();
         assert!(format!("{unit:#}").parse::<Unit>().unwrap() == unit);

@@ -6,7 +6,7 @@ mod sources;
 mod spelling;
 mod warnings;
 
-pub use diagnostic::{Diagnostic, Severity};
+pub use diagnostic::{Diagnostic, Fix, Severity};
 pub use sources::{FileId, MAX_FILE_BYTES, Position, Sources, Span};
 pub use spelling::{counted, did_you_mean};
 pub use warnings::Warnings;

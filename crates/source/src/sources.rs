@@ -29,6 +29,21 @@ impl Span {
         Self { end: last.end, ..self }
     }
 
+    /// The empty place just before it.
+    pub fn before(self) -> Self {
+        Self { end: self.start, ..self }
+    }
+
+    /// The empty place just after it.
+    pub fn after(self) -> Self {
+        Self { start: self.end, ..self }
+    }
+
+    /// Whether a cursor at `offset` is in it, or at either end.
+    pub fn touches(self, offset: u32) -> bool {
+        (self.start..=self.end).contains(&offset)
+    }
+
     pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
@@ -84,6 +99,10 @@ impl Sources {
             )));
         }
         Ok(self.add(name, encoding_rs::UTF_8.decode(bytes).0))
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
     }
 
     pub fn name(&self, file: FileId) -> &str {

@@ -20,7 +20,7 @@ struct Topic {
 
 impl Warnings {
     /// Past this many on one topic, warnings are only counted.
-    pub const KEPT: usize = SHOWN + LISTED;
+    pub const KEPT: usize = 100;
 
     pub fn add(&mut self, topic: &'static str, make: impl FnOnce() -> Diagnostic) {
         let topic = self.add_to(topic);
@@ -29,9 +29,9 @@ impl Warnings {
         }
     }
 
-    /// Counts a warning whose message was never made.
-    pub fn add_unnamed(&mut self, topic: &'static str) {
-        self.add_to(topic);
+    /// For a caller that has a limit of its own, past which it makes no message.
+    pub fn add_made(&mut self, topic: &'static str, warning: Option<Diagnostic>) {
+        self.add_to(topic).kept.extend(warning);
     }
 
     fn add_to(&mut self, name: &'static str) -> &mut Topic {
@@ -63,15 +63,17 @@ impl Topic {
     fn rest(&self, sources: &Sources) -> Option<Diagnostic> {
         let count = self.count - self.kept.len().min(SHOWN);
         let mut text = format!("{} about {}", crate::counted(count, "more warning"), self.name);
-        for warning in self.kept.iter().skip(SHOWN) {
+        for warning in self.kept.iter().skip(SHOWN).take(LISTED) {
             let span = place(warning)?;
             let (name, at) = (sources.name(span.file), sources.position(span));
             text += &format!("\n{name}:{}:{}: {}", at.line, at.column, warning.headline);
         }
-        if self.count > self.kept.len() {
-            text += &format!("\nand {} more", self.count - self.kept.len());
+        let unlisted = self.count - self.kept.len().min(SHOWN + LISTED);
+        if unlisted > 0 {
+            text += &format!("\nand {unlisted} more");
         }
-        (count > 0).then(|| Diagnostic::note(text))
+        let folded = self.kept.iter().skip(SHOWN).cloned().collect();
+        (count > 0).then(|| Diagnostic { folded, ..Diagnostic::note(text) })
     }
 }
 

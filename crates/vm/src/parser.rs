@@ -33,7 +33,7 @@ const FORMS: [(&str, &[&str]); 17] = [
 
 #[derive(pest_derive::Parser)]
 #[grammar = "vm.pest"]
-struct Grammar;
+pub(crate) struct Grammar;
 
 #[derive(Clone, Copy)]
 struct Word<'a> {
@@ -134,13 +134,11 @@ fn read_number(word: Word<'_>, largest: u16, what: &str) -> Result<u16, Diagnost
 }
 
 fn unknown(kind: &str, word: Word<'_>, known: &[&str]) -> Diagnostic {
-    let help = match did_you_mean(word.text, known.iter().copied()) {
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => format!("the {kind}s are {}", known.join(", ")),
-    };
-    Diagnostic::error(format!("there is no {kind} `{}`", word.text))
-        .at(word.span, "")
-        .with_help(help)
+    let error = Diagnostic::error(format!("there is no {kind} `{}`", word.text)).at(word.span, "");
+    match did_you_mean(word.text, known.iter().copied()) {
+        None => error.with_help(format!("the {kind}s are {}", known.join(", "))),
+        meant => error.suggesting(word.span, meant),
+    }
 }
 
 fn explain(keyword: Word<'_>, operands: &[Word<'_>], whole: Span) -> Diagnostic {

@@ -1,12 +1,12 @@
 //! Checks a call against the subroutine that it goes to.
 
-use hack_source::{Diagnostic, counted, did_you_mean};
+use hack_source::{Diagnostic, Fix, counted, did_you_mean};
 
 use super::names::needs_object;
 use super::{lints, too_many};
 use crate::Origin;
-use crate::report::{Lint, Report, suggest};
-use crate::resolve::{Known, Scope, Target};
+use crate::report::{Lint, Report};
+use crate::resolve::{Known, Receiver, Scope, Target};
 use crate::syntax::ast::{Kind, Name, Subroutine};
 use crate::syntax::literal::LARGEST;
 
@@ -30,7 +30,7 @@ pub fn check(scope: Scope<'_>, target: Target<'_>, report: &mut Report) {
         Some(Known::Unreadable) => {}
         Some(Known::Vm(names)) if names.contains(name) => {}
         Some(Known::Vm(names)) => target.warn_missing(names.iter().copied(), report),
-        Some(Known::Jack { origin, subroutines }) => {
+        Some(Known::Jack { origin, subroutines, .. }) => {
             let names = subroutines.keys().copied();
             let is_strict =
                 *origin == Origin::User && classes.is_users(scope.outer.class.name.text);
@@ -77,7 +77,11 @@ impl<'s> Target<'s> {
             ),
         };
         let warning = Diagnostic::warning(format!("unknown subroutine `{}`", self.full_name()));
-        suggest(warning.at(owner.span, label), guess).with_help(STOPS_IF_REACHED)
+        let misspelt = match receiver {
+            Some(Receiver::Variable(slot)) => slot.variable.type_name,
+            _ => owner,
+        };
+        warning.at(owner.span, label).suggesting(misspelt.span, guess).with_help(STOPS_IF_REACHED)
     }
 
     fn matches(&self, callee: &Subroutine<'_>) -> bool {
@@ -103,7 +107,7 @@ impl<'s> Target<'s> {
         let Name { text, span } = self.call.name;
         let label = format!("`{}` has no subroutine of this name", self.class);
         let diagnostic = new(format!("unknown subroutine `{}`", self.full_name())).at(span, label);
-        suggest(diagnostic, did_you_mean(text, names))
+        diagnostic.suggesting(span, did_you_mean(text, names))
     }
 
     fn mismatch(&self, new: fn(String) -> Diagnostic, callee: &Subroutine<'_>) -> Diagnostic {
@@ -125,7 +129,8 @@ impl<'s> Target<'s> {
                         "called on `this`"
                     },
                 )
-                .with_help(format!("write `{full_name}(...)`")),
+                .with_help(format!("write `{full_name}(...)`"))
+                .with_fix(Fix::write(span.to(self.call.name.span), &full_name)),
             _ => {
                 let wanted = counted(callee.parameters.len(), "argument");
                 let given = self.call.arguments.len();

@@ -5,7 +5,7 @@
 //! -1, so they are the ones that are checked.
 
 use hack_platform::{KEYBOARD, os};
-use hack_source::{Diagnostic, Span};
+use hack_source::{Diagnostic, Fix, Span};
 use hack_vm::Segment;
 use rustc_hash::FxHashMap;
 
@@ -45,7 +45,8 @@ struct Test {
 #[derive(Clone, Copy)]
 enum Form {
     While,
-    IfNot,
+    /// With the place of its `~` and operand.
+    IfNot(Span),
 }
 
 impl Test {
@@ -60,11 +61,15 @@ impl Test {
                     .with_help(format!(
                         "to go on while it is not {zero}, write `while (~(... = {zero}))`"
                     ))
+                    .with_fix(flow::while_not_zero(span, zero))
             }),
-            Form::IfNot => report.warn(Lint::Inverted, || {
+            Form::IfNot(whole) => report.warn(Lint::Inverted, || {
+                let sign = Span { end: whole.start + 1, ..whole };
+                let fix = Fix::new(format!("Write `... = {zero}`"), sign, "");
                 Diagnostic::warning(format!("`~` of {what} is true whether or not it is {zero}"))
                     .at(span, "`~` flips every bit, so only -1 becomes false")
                     .with_help(format!("to test for {zero}, write `if (... = {zero})`"))
+                    .with_fix(fix.and(whole.after(), format!(" = {zero}")))
             }),
         }
     }
@@ -133,11 +138,13 @@ impl<'a> Walker<'a, '_> {
     }
 
     fn choice(&mut self, condition: &'a Expression<'a>) {
-        match lone_term(condition).map(|term| &term.value) {
-            Some(Value::Inverted(operand)) if flow::constant(condition).is_none() => {
+        match lone_term(condition) {
+            Some(Term { value: Value::Inverted(operand), span })
+                if flow::constant(condition).is_none() =>
+            {
                 let mut operands = Vec::new();
                 self.operands(operand, &[], &mut operands);
-                self.tests.push(Test { form: Form::IfNot, operands });
+                self.tests.push(Test { form: Form::IfNot(*span), operands });
             }
             _ => self.give(None, condition),
         }

@@ -1,9 +1,10 @@
 //! Checks of returns, loops that never run and code that is never reached.
 
-use hack_source::{Diagnostic, Span};
+use hack_source::{Diagnostic, Fix, Span};
 
 use crate::report::{Lint, Report};
 use crate::syntax::ast::*;
+use crate::syntax::lines::Lines;
 use crate::syntax::literal;
 
 /// Whether control can come out of the end of some statements.
@@ -16,7 +17,7 @@ struct Exit {
     counts_as_return: bool,
 }
 
-pub fn check(subroutine: &Subroutine<'_>, body: &Body<'_>, report: &mut Report) {
+pub fn check(subroutine: &Subroutine<'_>, body: &Body<'_>, text: &str, report: &mut Report) {
     let exit = Flow { subroutine, report }.statements(&body.statements);
     let name = subroutine.name.text;
     let help = || match subroutine.kind {
@@ -29,6 +30,17 @@ pub fn check(subroutine: &Subroutine<'_>, body: &Body<'_>, report: &mut Report) 
             subroutine.result.text
         ),
     };
+    let fix = || {
+        let line = match (subroutine.kind, subroutine.result.text) {
+            (Kind::Constructor, _) => "return this;",
+            (_, "void") => "return;",
+            (_, "boolean") => "return false;",
+            (_, "int" | "char") => "return 0;",
+            _ => "return null;",
+        };
+        let (place, new) = Lines(text).last_in_block(body.span.end as usize - 1, line);
+        Fix::new(format!("Add `{line}`"), Span::new(body.span.file, place..place), new)
+    };
     if !exit.counts_as_return {
         let label = match exit.blocked_by {
             Some(_) => "Jack wants a `return` before this, even after an endless loop",
@@ -36,14 +48,16 @@ pub fn check(subroutine: &Subroutine<'_>, body: &Body<'_>, report: &mut Report) 
         };
         report.error(|| {
             Diagnostic::error(format!("missing `return` at the end of `{name}`"))
-                .at(body.closing_brace, label)
+                .at(body.closing_brace(), label)
                 .with_help(help())
+                .with_fix(fix())
         });
     } else if exit.blocked_by.is_none() {
         report.warn(Lint::NoReturn, || {
             Diagnostic::warning(format!("`{name}` may end without a `return`"))
-                .at(body.closing_brace, "this is reached if the loop does not run")
+                .at(body.closing_brace(), "this is reached if the loop does not run")
                 .with_help(help())
+                .with_fix(fix())
         });
     }
 }
@@ -121,6 +135,10 @@ impl Flow<'_> {
                     format!("{what}, and `while` goes on only for `true`, which is -1"),
                 )
                 .with_help(help)
+                .with_fix(match value {
+                    Some(_) => Fix::write(condition.span(), "true"),
+                    None => while_not_zero(condition.span(), "0"),
+                })
         });
     }
 
@@ -132,22 +150,31 @@ impl Flow<'_> {
             _ if kind == Kind::Constructor => self.report.error(|| {
                 Diagnostic::error("a constructor must return `this`")
                     .at(span, "write `return this;`")
+                    .with_fix(Fix::write(span, "return this;"))
             }),
             Some(value) if self.subroutine.is_void() => self.report.error(|| {
                 Diagnostic::error(format!("`{}` is `void`, but returns a value", name.text))
                     .at(value.span(), "a value is returned")
                     .at(result.span, "declared to return nothing")
                     .with_help("write `return;`, or put the value's type in place of `void`")
+                    .with_fix(Fix::write(span, "return;"))
             }),
             None if !self.subroutine.is_void() => self.report.error(|| {
                 Diagnostic::error(format!("`{}` must return a value", name.text))
                     .at(span, "no value is returned")
                     .at(result.span, format!("declared to return `{}`", result.text))
                     .with_help("put a value after `return`, or make the subroutine `void`")
+                    .with_fix(Fix::new(format!("Make `{}` `void`", name.text), result.span, "void"))
             }),
             _ => {}
         }
     }
+}
+
+/// Makes a loop go on while the value at `span` is not `zero`.
+pub fn while_not_zero(span: Span, zero: &str) -> Fix {
+    Fix::new(format!("Write `~(... = {zero})`"), span.before(), "~(")
+        .and(span.after(), format!(" = {zero})"))
 }
 
 fn is_return(statement: &Statement<'_>) -> bool {

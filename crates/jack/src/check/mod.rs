@@ -5,6 +5,7 @@ pub mod conditions;
 mod flow;
 mod lints;
 mod names;
+pub mod order;
 mod truth;
 
 use hack_source::{Diagnostic, Span};
@@ -79,7 +80,7 @@ impl<'a> Checker<'a, '_> {
                 names::warn_redeclared(winner.variable, local.variable, self.report);
             }
         }
-        flow::check(subroutine, body, self.report);
+        flow::check(subroutine, body, self.text, self.report);
         self.statements(&body.statements);
         self.used.warn_of_others(locals, "variable", self.report);
     }
@@ -108,7 +109,7 @@ impl<'a> Checker<'a, '_> {
     }
 
     fn expression(&mut self, expression: &'a Expression<'a>) {
-        lints::precedence(expression, self.text, self.report);
+        order::check(expression, self.text, self.report);
         self.term(&expression.first);
         expression.rest.iter().for_each(|(_, term)| self.term(term));
     }
@@ -137,7 +138,7 @@ impl<'a> Checker<'a, '_> {
         let slot = self.scope.variable(name.text);
         self.used.add(slot.or_else(|| self.scope.outer.fields.get(name.text)));
         if slot.is_none() && self.undeclared.insert(name.text) {
-            self.report.error(|| names::unknown_variable(name, self.scope));
+            self.report.error(|| names::unknown_variable(name, self.scope, self.text));
         }
     }
 

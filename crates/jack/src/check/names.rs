@@ -1,12 +1,13 @@
 //! Checks declarations, and says why a name means nothing.
 
 use hack_platform::os;
-use hack_source::{Diagnostic, Span, did_you_mean};
+use hack_source::{Diagnostic, Fix, Span, did_you_mean};
 
 use super::{lints, too_many};
-use crate::report::{Lint, Report, suggest};
+use crate::report::{Lint, Report};
 use crate::resolve::{Classes, Scope, Table};
 use crate::syntax::ast::{Kind, Name, PRIMITIVES, Subroutine, Variable};
+use crate::syntax::lines::Lines;
 use crate::syntax::literal::LARGEST;
 
 pub fn check_heading(scope: Scope<'_>, report: &mut Report) {
@@ -30,6 +31,7 @@ pub fn check_heading(scope: Scope<'_>, report: &mut Report) {
         report.error(|| {
             Diagnostic::error("a constructor's type must be its own class")
                 .at(result.span, format!("write `{owner}` here"))
+                .with_fix(Fix::write(result.span, owner))
         });
     } else if !subroutine.is_void() {
         check_type(result, classes, report);
@@ -59,7 +61,7 @@ fn check_type(Name { text, span }: Name<'_>, classes: &Classes<'_>, report: &mut
             _ => did_you_mean(text, classes.names().chain(PRIMITIVES)),
         };
         let warning = Diagnostic::warning(format!("unknown type `{text}`"));
-        suggest(warning.at(span, "no class has this name"), guess)
+        warning.at(span, "no class has this name").suggesting(span, guess)
     });
 }
 
@@ -71,23 +73,32 @@ pub fn warn_redeclared(winner: &Variable<'_>, hidden: &Variable<'_>, report: &mu
     });
 }
 
-pub fn unknown_variable(Name { text, span }: Name<'_>, scope: Scope<'_>) -> Diagnostic {
+pub fn unknown_variable(
+    Name { text, span }: Name<'_>,
+    scope: Scope<'_>,
+    source: &str,
+) -> Diagnostic {
     let (classes, class) = (scope.outer.classes, scope.outer.class.name.text);
     if scope.outer.fields.get(text).is_some() {
         return needs_object(&format!("the field `{text}`"), span, scope.subroutine);
     }
     let error = Diagnostic::error(format!("unknown variable `{text}`")).at(span, "not declared");
+    let declaration = scope.subroutine.body.as_ref().map(|body| {
+        let (line, at) = (format!("var int {text};"), body.span.start as usize);
+        let (place, new) = Lines(source).first_in_block(at, &line);
+        Fix::new(format!("Declare `{line}`"), Span::new(span.file, place..place), new)
+    });
     match did_you_mean(text, scope.variable_names().chain(["true", "false", "null", "this"])) {
-        _ if classes.subroutine(class, text).is_some() => {
-            error.with_help(format!("`{text}` is a subroutine, and a call needs parentheses"))
-        }
+        _ if classes.subroutine(class, text).is_some() => error
+            .with_help(format!("`{text}` is a subroutine, and a call needs parentheses"))
+            .with_fix(Fix::write(span, format!("{text}()"))),
         None if classes.has(text) => {
             error.with_help(format!("`{text}` is a class, which is not a value"))
         }
-        None => {
-            error.with_help(format!("declare it at the top of the subroutine: `var int {text};`"))
-        }
-        guess => suggest(error, guess),
+        None => error
+            .with_help(format!("declare it at the top of the subroutine: `var int {text};`"))
+            .with_fix(declaration),
+        guess => error.suggesting(span, guess).with_fix(declaration),
     }
 }
 
@@ -96,4 +107,9 @@ pub fn needs_object(what: &str, span: Span, function: &Subroutine<'_>) -> Diagno
         .at(span, "this needs an object")
         .at(function.name.span, "a function has none")
         .with_help(format!("make `{}` a method, or pass it an object", function.name.text))
+        .with_fix(make_method(function))
+}
+
+pub fn make_method(function: &Subroutine<'_>) -> Fix {
+    Fix::new(format!("Make `{}` a method", function.name.text), function.keyword(), "method")
 }

@@ -9,6 +9,7 @@ use crate::syntax::ast::{Class, Subroutine};
 pub enum Known<'a> {
     Jack {
         origin: Origin,
+        class: &'a Class<'a>,
         subroutines: FxHashMap<&'a str, &'a Subroutine<'a>>,
     },
     /// VM code tells only the names.
@@ -24,7 +25,7 @@ impl<'a> Classes<'a> {
     pub fn add_jack(&mut self, class: &'a Class<'a>, origin: Origin) {
         // The first of two that share a name is the one that counts.
         let subroutines = class.subroutines.iter().rev().map(|one| (one.name.text, one)).collect();
-        self.0.entry(class.name.text).or_insert(Known::Jack { origin, subroutines });
+        self.0.entry(class.name.text).or_insert(Known::Jack { origin, class, subroutines });
     }
 
     pub fn add_unreadable(&mut self, name: &'a str) {
@@ -57,6 +58,13 @@ impl<'a> Classes<'a> {
 
     pub fn has(&self, class: &str) -> bool {
         self.0.contains_key(class)
+    }
+
+    pub fn class(&self, name: &str) -> Option<&'a Class<'a>> {
+        match self.0.get(name)? {
+            Known::Jack { class, .. } => Some(class),
+            _ => None,
+        }
     }
 
     pub fn subroutine(&self, class: &str, name: &str) -> Option<&'a Subroutine<'a>> {

@@ -112,14 +112,19 @@ impl<'a> Scope<'a> {
         tables.into_iter().flat_map(|table| table.by_name.keys().copied())
     }
 
-    /// A variable hides a class of its name.
     pub fn target(self, call: &'a Call<'a>) -> Target<'a> {
-        let (class, receiver) = match call.owner.map(|it| (it.text, self.variable(it.text))) {
+        let (class, receiver) = self.owner(call.owner.map(|it| it.text));
+        Target { call, class, receiver }
+    }
+
+    /// The class that a call goes to, and its object, by the name before its dot. A variable hides
+    /// a class of its name.
+    pub fn owner(self, name: Option<&'a str>) -> (&'a str, Option<Receiver<'a>>) {
+        match name.map(|name| (name, self.variable(name))) {
             Some((_, Some(slot))) => (slot.variable.type_name.text, Some(Receiver::Variable(slot))),
             Some((class, None)) => (class, None),
             None => (self.outer.class.name.text, Some(Receiver::This)),
-        };
-        Target { call, class, receiver }
+        }
     }
 }
 

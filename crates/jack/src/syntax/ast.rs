@@ -38,6 +38,14 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub fn of(keyword: &str) -> Kind {
+        match keyword {
+            "constructor" => Kind::Constructor,
+            "method" => Kind::Method,
+            _ => Kind::Function,
+        }
+    }
+
     pub fn keyword(self) -> &'static str {
         match self {
             Kind::Constructor => "constructor",
@@ -48,6 +56,7 @@ impl Kind {
 }
 
 pub struct Subroutine<'a> {
+    pub span: Span,
     pub kind: Kind,
     /// A type or `void`.
     pub result: Name<'a>,
@@ -61,12 +70,24 @@ impl Subroutine<'_> {
     pub fn is_void(&self) -> bool {
         self.result.text == "void"
     }
+
+    /// The word that says its kind.
+    pub fn keyword(&self) -> Span {
+        Span { end: self.span.start + self.kind.keyword().len() as u32, ..self.span }
+    }
 }
 
 pub struct Body<'a> {
     pub locals: Vec<Variable<'a>>,
     pub statements: Vec<Statement<'a>>,
-    pub closing_brace: Span,
+    /// With its braces.
+    pub span: Span,
+}
+
+impl Body<'_> {
+    pub fn closing_brace(&self) -> Span {
+        Span { start: self.span.end - 1, ..self.span }
+    }
 }
 
 pub struct Statement<'a> {

@@ -1,15 +1,19 @@
 //! From a file's text to its lossless [`Tree`], and from that to its syntax errors and its class.
 
 pub mod ast;
+pub mod declarations;
 mod errors;
+pub mod lines;
 pub mod literal;
 pub mod nesting;
 mod read;
 mod tree;
+mod trees;
 
 use hack_source::{Diagnostic, FileId};
 
 pub use tree::{Node, Rule, Tree};
+pub use trees::Trees;
 
 /// One file's text.
 #[derive(Clone, Copy)]

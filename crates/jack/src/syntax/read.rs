@@ -1,8 +1,6 @@
 //! From the tree to the class that it declares. Each function gives `None` where it meets a
 //! mistake, and leaves the explaining to `errors`.
 
-use hack_source::Span;
-
 use super::ast::*;
 use super::{Node, Rule, Tree};
 
@@ -32,7 +30,7 @@ fn each<'a, T>(node: Node<'_, 'a>, read: fn(Node<'_, 'a>) -> Option<T>) -> Optio
     Some(list)
 }
 
-fn name<'a>(node: Node<'_, 'a>) -> Name<'a> {
+pub fn name<'a>(node: Node<'_, 'a>) -> Name<'a> {
     Name { text: node.text(), span: node.span() }
 }
 
@@ -69,22 +67,18 @@ fn variables<'a>(node: Node<'_, 'a>, list: &mut Vec<Variable<'a>>) -> Option<()>
 
 fn subroutine<'a>(node: Node<'_, 'a>) -> Option<Subroutine<'a>> {
     let mut parts = parts(node);
-    let kind = match parts.next()?.text() {
-        "constructor" => Kind::Constructor,
-        "method" => Kind::Method,
-        _ => Kind::Function,
-    };
+    let keyword = parts.next()?;
+    let (kind, span) = (Kind::of(keyword.text()), node.span());
     let result = name(parts.next().filter(|part| part.rule() != Rule::no_return_type)?);
     let name = name(only(parts.next(), Rule::name)?);
     let mut parameters = Vec::new();
     variables(only(parts.next(), Rule::parameters)?, &mut parameters)?;
     let body = body(only(parts.next(), Rule::body)?);
-    Some(Subroutine { kind, result, name, parameters, body })
+    Some(Subroutine { span, kind, result, name, parameters, body })
 }
 
 fn body<'a>(node: Node<'_, 'a>) -> Option<Body<'a>> {
-    let closing_brace = Span { start: node.span().end - 1, ..node.span() };
-    let mut body = Body { locals: Vec::new(), statements: Vec::new(), closing_brace };
+    let mut body = Body { locals: Vec::new(), statements: Vec::new(), span: node.span() };
     for part in parts(node) {
         match part.rule() {
             Rule::variables => variables(part, &mut body.locals)?,

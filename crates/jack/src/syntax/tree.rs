@@ -1,6 +1,7 @@
 //! The lossless tree. Every byte of a file is in one token, be it a blank, a comment or a mistake.
 
 use std::fmt::{self, Display, Formatter};
+use std::sync::Arc;
 
 use hack_source::{Diagnostic, FileId, Sources, Span};
 use pest::Parser;
@@ -25,20 +26,20 @@ impl Rule {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Element {
-    rule: Rule,
-    start: u32,
-    end: u32,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Element {
+    pub rule: Rule,
+    pub start: u32,
+    pub end: u32,
     /// How many of the elements that follow lie inside this one.
-    inside: u32,
+    pub inside: u32,
 }
 
 /// The rules of `jack.pest` that a file has matched. It is displayed as the file's text.
 pub struct Tree<'a> {
     pub(crate) text: Text<'a>,
     /// In preorder, so that nothing recurses to build, search or drop it.
-    elements: Vec<Element>,
+    pub(super) elements: Arc<Vec<Element>>,
 }
 
 impl<'a> Tree<'a> {
@@ -67,6 +68,11 @@ impl<'a> Tree<'a> {
         Node { tree: self, index: 0 }
     }
 
+    /// Absent in a tree of only tokens.
+    pub fn class(&self) -> Option<Node<'_, 'a>> {
+        self.root().child(Rule::class)
+    }
+
     /// Every node and token, each before those inside it.
     pub fn nodes(&self) -> impl Iterator<Item = Node<'_, 'a>> {
         (0..self.elements.len()).map(|index| Node { tree: self, index })
@@ -74,7 +80,28 @@ impl<'a> Tree<'a> {
 
     /// The tokens that are not trivia.
     pub fn words(&self) -> impl Iterator<Item = Node<'_, 'a>> {
-        self.nodes().filter(|node| node.rule().is_token() && !node.rule().is_trivia())
+        self.nodes().filter(|node| node.is_word())
+    }
+
+    /// The tokens that start before `offset`, nearest first.
+    pub fn tokens_before(&self, offset: u32) -> impl Iterator<Item = Node<'_, 'a>> + Clone {
+        self.tokens((0..self.first_from(offset)).rev())
+    }
+
+    /// The tokens that start at `offset` or later.
+    pub fn tokens_from(&self, offset: u32) -> impl Iterator<Item = Node<'_, 'a>> + Clone {
+        self.tokens(self.first_from(offset)..self.elements.len())
+    }
+
+    fn first_from(&self, offset: u32) -> usize {
+        self.elements.partition_point(|element| element.start < offset)
+    }
+
+    fn tokens(
+        &self,
+        indexes: impl Iterator<Item = usize> + Clone,
+    ) -> impl Iterator<Item = Node<'_, 'a>> + Clone {
+        indexes.map(|index| Node { tree: self, index }).filter(|node| node.rule().is_token())
     }
 }
 
@@ -115,6 +142,21 @@ impl<'t, 'a> Node<'t, 'a> {
         })
     }
 
+    /// All that lies inside it, each node before those inside that.
+    pub fn descendants(self) -> impl Iterator<Item = Node<'t, 'a>> {
+        (self.index + 1..self.after()).map(move |index| Node { index, ..self })
+    }
+
+    /// Its first child of this rule.
+    pub fn child(self, rule: Rule) -> Option<Node<'t, 'a>> {
+        self.children().find(|child| child.rule() == rule)
+    }
+
+    /// Whether it is a token, and not trivia.
+    pub fn is_word(self) -> bool {
+        self.rule().is_token() && !self.rule().is_trivia()
+    }
+
     fn after(self) -> usize {
         self.index + 1 + self.tree.elements[self.index].inside as usize
     }
@@ -149,7 +191,7 @@ impl<'a> Builder<'a> {
         builder.cover(text.text.len());
         let mut elements = builder.elements;
         (elements[0].end, elements[0].inside) = (text.text.len() as u32, elements.len() as u32 - 1);
-        Tree { text, elements }
+        Tree { text, elements: Arc::new(elements) }
     }
 
     fn push(&mut self, rule: Rule, start: usize) -> usize {

@@ -1,6 +1,6 @@
 //! Looking at the tokens round a mistake.
 
-use hack_source::{Diagnostic, Span};
+use hack_source::{Diagnostic, Fix, Span};
 
 use crate::syntax::{Node, Rule, Text};
 
@@ -33,6 +33,11 @@ impl<'a> Gap<'a> {
         self.tokens.get(self.index.checked_add_signed(offset)?).copied()
     }
 
+    /// The gap so many tokens further on.
+    pub fn on(self, offset: isize) -> Self {
+        Gap { index: self.index.saturating_add_signed(offset).min(self.tokens.len()), ..self }
+    }
+
     /// The token that comes `count` before the gap, from 1.
     pub fn before(self, count: isize) -> &'a str {
         self.token(-count).map_or("", |token| token.text)
@@ -52,7 +57,7 @@ impl<'a> Gap<'a> {
         self.token(0).map_or_else(|| self.end_of_previous(), |token| token.span)
     }
 
-    fn end_of_previous(self) -> Span {
+    pub fn end_of_previous(self) -> Span {
         let end = self.token(-1).map_or(0, |token| token.span.end as usize);
         Span::new(self.text.file, end..end)
     }
@@ -89,6 +94,16 @@ impl<'a> Gap<'a> {
     pub fn expected(self, what: &str) -> Diagnostic {
         let error = Diagnostic::error(format!("expected {what}, found {}", self.found()));
         error.at(self.here(), format!("expected {what}"))
+    }
+
+    /// Puts `text` straight after the previous token.
+    pub fn add(self, text: &str) -> Fix {
+        Fix::new(format!("Add `{}`", text.trim()), self.end_of_previous(), text)
+    }
+
+    /// Puts `keyword` before the next token.
+    pub fn start_with(self, keyword: &str) -> Fix {
+        Fix::new(format!("Add `{keyword}`"), self.here().before(), format!("{keyword} "))
     }
 
     /// For a sign that belongs straight after the previous token.

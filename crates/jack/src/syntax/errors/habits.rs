@@ -1,8 +1,9 @@
 //! What to write in place of habits from other languages and from word processors.
 
-use hack_source::{Diagnostic, Span};
+use hack_source::{Diagnostic, Fix, Span};
 
 use super::gap::Gap;
+use super::rewrites::TYPOGRAPHIC_QUOTES;
 use crate::syntax::Rule;
 
 pub const ELSE_IF: &str = "put the second `if` inside braces: `else { if (...) { ... } }`";
@@ -11,31 +12,44 @@ impl Gap<'_> {
     /// Tokens that are wrong wherever they stand.
     pub fn foreign_token(self) -> Option<Diagnostic> {
         let token = self.token(0)?;
-        let error = |headline: &str, help: &str| {
-            Some(Diagnostic::error(headline).at(token.span, "").with_help(help))
+        let error = |headline: &str, help: &str, fix: Option<Fix>| {
+            Some(Diagnostic::error(headline).at(token.span, "").with_help(help).with_fix(fix))
         };
+        let write = |text: &str| Some(Fix::write(token.span, text));
         match token.text {
             _ if token.rule == Rule::single_quoted => match token.text.as_bytes() {
                 [_, code @ b' '..=b'~', b'\'']
                 | [_, b'\\', code @ (b'\\' | b'\'' | b'"'), b'\''] => error(
                     "Jack has no character literals",
                     &format!("write the character's code: `{code}`"),
+                    write(&code.to_string()),
                 ),
-                br"'\n'" => error("Jack has no character literals", "write `String.newLine()`"),
+                br"'\n'" => error(
+                    "Jack has no character literals",
+                    "write `String.newLine()`",
+                    write("String.newLine()"),
+                ),
                 _ => error(
                     "Jack has no single quotes",
                     "put a string in double quotes, and write a character as its code",
+                    (token.text[1..].strip_suffix('\'').filter(|inner| !inner.contains('"')))
+                        .and_then(|inner| write(&format!("\"{inner}\""))),
                 ),
             },
-            "“" | "”" | "‘" | "’" | "„" => {
-                error("this is a typographic quote", "write a plain `\"`")
+            quote if quote.starts_with(TYPOGRAPHIC_QUOTES) => error(
+                "this is a typographic quote",
+                "write a plain `\"`",
+                Some(self.plain_quotes()),
+            ),
+            "–" | "—" | "−" => {
+                error("this is a typographic dash", "write a plain `-`", write("-"))
             }
-            "–" | "—" | "−" => error("this is a typographic dash", "write a plain `-`"),
             sign if token.rule == Rule::symbol && !sign.is_ascii() => error(
                 &format!("{} means nothing in Jack", self.found()),
                 "remove it; it may be invisible",
+                Some(Fix::new("Remove it", token.span, "")),
             ),
-            "#" => error("Jack has no `#`", "a comment starts with `//`"),
+            "#" => error("Jack has no `#`", "a comment starts with `//`", write("//")),
             _ => None,
         }
     }
@@ -87,7 +101,8 @@ impl Gap<'_> {
         Some(
             Diagnostic::error(format!("Jack has no `{sign}` operator"))
                 .at(span, "")
-                .with_help(help),
+                .with_help(help)
+                .with_fix(self.without_operator(&sign, span)),
         )
     }
 
@@ -95,9 +110,17 @@ impl Gap<'_> {
         let error = |headline: &str, span: Span, help: &str| {
             Some(Diagnostic::error(headline).at(span, "").with_help(help))
         };
-        let this_dot = "leave out `this.`: inside a method, a bare name means the object's own";
+        let fixed = |error: Option<Diagnostic>, fix: Option<Fix>| Some(error?.with_fix(fix));
+        let no_this = |span| {
+            let fix = Fix::new("Remove `this.`", span, "");
+            let help = "leave out `this.`: inside a method, a bare name means the object's own";
+            fixed(error("Jack has no `this.`", span, help), Some(fix))
+        };
         match (self.before(1), self.after(1), self.after(2)) {
-            ("else", "if", _) => error("Jack has no `else if`", self.around(), ELSE_IF),
+            ("else", "if", _) => fixed(
+                error("Jack has no `else if`", self.around(), ELSE_IF),
+                self.else_if(self.around()),
+            ),
             ("]", "[", _) => error(
                 "only a variable can be indexed",
                 self.here(),
@@ -108,8 +131,8 @@ impl Gap<'_> {
                 self.here(),
                 "put the array in a variable first",
             ),
-            ("this", ".", _) => error("Jack has no `this.`", self.around(), this_dot),
-            (_, "this", ".") => error("Jack has no `this.`", self.next_two(), this_dot),
+            ("this", ".", _) => no_this(self.around()),
+            (_, "this", ".") => no_this(self.next_two()),
             (before, ".", _) if matches!(before, ")" | "]") || self.is(-1, Rule::string) => error(
                 "a method can be called only on a variable",
                 self.here(),
@@ -135,18 +158,19 @@ impl Gap<'_> {
                     "declare the variable as an `Array`, and make one with `let a = Array.new(size);`",
                 )
             }
-            ("new", class, "(") if self.is(0, Rule::name) => error(
-                "Jack has no `new` operator",
-                self.around(),
-                &format!("call the constructor: `{class}.new(...)`"),
+            ("new", class, "(") if self.is(0, Rule::name) => fixed(
+                error(
+                    "Jack has no `new` operator",
+                    self.around(),
+                    &format!("call the constructor: `{class}.new(...)`"),
+                ),
+                Some(Fix::write(self.around(), format!("{class}.new"))),
             ),
             ("0", digits, _) if digits.starts_with(['x', 'X']) => {
-                let value = u16::from_str_radix(&digits[1..], 16).ok()?;
-                error(
-                    "Jack has only decimal numbers",
-                    self.around(),
-                    &format!("write `{}`", value as i16),
-                )
+                let value = u16::from_str_radix(&digits[1..], 16).ok()? as i16;
+                let help = format!("write `{value}`");
+                let fix = Fix::write(self.around(), value.to_string());
+                fixed(error("Jack has only decimal numbers", self.around(), &help), Some(fix))
             }
             _ => None,
         }
