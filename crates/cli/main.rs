@@ -9,6 +9,7 @@ mod link;
 mod running;
 mod target;
 mod terminal;
+mod tested;
 mod testing;
 mod values;
 

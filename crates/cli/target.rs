@@ -83,6 +83,16 @@ impl Target {
         build: &mut Build<'_>,
         assets: &mut Vec<PathBuf>,
     ) -> Result<std::result::Result<Executable, Failed>> {
+        self.check_selection(&self.selection()?, build, assets)
+    }
+
+    /// As [`Target::check`], of files that the caller has chosen.
+    pub fn check_selection(
+        &self,
+        selection: &Selection,
+        build: &mut Build<'_>,
+        assets: &mut Vec<PathBuf>,
+    ) -> Result<std::result::Result<Executable, Failed>> {
         let mut read_asset = |name: &str| match self {
             Target::BuiltIn { program, .. } => program.asset(name),
             Target::Path { path: folder, .. } => {
@@ -92,9 +102,8 @@ impl Target {
                 file
             }
         };
-        let selection = self.selection()?;
         build.diagnostics.extend(selection.note());
-        Ok(build.load(&self.project(&selection)?, &mut read_asset))
+        Ok(build.load(&self.project(selection)?, &mut read_asset))
     }
 
     /// Reads and checks the program, and reports what was found.

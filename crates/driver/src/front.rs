@@ -10,7 +10,7 @@ use hack_source::{Diagnostic, FileId, Sources, Warnings};
 use hack_vm::{Module, Program};
 
 use crate::project::class_name;
-use crate::{Build, Executable, Failed, File, Kind, Project, Rom, link};
+use crate::{ASSERT, Build, Executable, Failed, File, Kind, Project, Rom, link};
 
 /// Each class's name with one stage of it as text.
 type Texts = Vec<(String, String)>;
@@ -45,8 +45,15 @@ impl Build<'_> {
             .filter(|file| classes.insert(class_name(&file.name).to_owned()))
             .filter_map(|file| self.add(file).ok())
             .collect();
+        let written: Vec<FileId> =
+            inputs.iter().map(|input| input.file).chain(vm_files.iter().copied()).collect();
+        // Or else it would be suggested for a misspelt name, and its words would keep assets.
+        if !written.iter().any(|&file| has_word(self.sources.text(file), ASSERT)) {
+            classes.insert(ASSERT.to_owned());
+        }
+        let knows_assert = !classes.contains(ASSERT);
         let Assets { classes: declared, counts } =
-            self.assets(project, &inputs, &vm_files, read_asset)?;
+            self.assets(project, &written, knows_assert, read_asset)?;
         let generated = self.add_classes(declared, &inputs);
         let generated_classes: HashSet<String> = self.classes_of(&generated).collect();
         inputs.extend(generated);
@@ -62,7 +69,8 @@ impl Build<'_> {
         classes.extend(generated_classes);
         // One `.vm` file may hold many classes, among them a `Random` of the user's own.
         let in_vm_code = modules.iter().flat_map(Module::functions).map(|it| os::class_of(it.0));
-        classes.extend(in_vm_code.filter(|class| os::DRIVERS.contains(class)).map(str::to_owned));
+        let is_ours = |class: &&str| os::DRIVERS.contains(class) || *class == ASSERT;
+        classes.extend(in_vm_code.filter(is_ours).map(str::to_owned));
         let replaces_os = os::CLASSES.into_iter().any(|class| classes.contains(class));
         let needs_link_check = replaces_os || !modules.is_empty();
 
@@ -132,8 +140,8 @@ impl Build<'_> {
     fn assets(
         &mut self,
         project: &Project,
-        written: &[Input],
-        vm_files: &[FileId],
+        written: &[FileId],
+        knows_assert: bool,
         read: Read<'_>,
     ) -> Result<Assets, Failed> {
         let Some(manifest) = project.files_of(Kind::Manifest).next() else {
@@ -141,7 +149,9 @@ impl Build<'_> {
         };
         let id = self.add(manifest)?;
         let level = project.level.as_ref().map(|level| self.add(level)).transpose()?;
-        let callers = written.iter().map(|input| &input.file).chain(vm_files).chain(&self.os.files);
+        let is_known =
+            |file: &&FileId| knows_assert || class_name(self.sources.name(**file)) != ASSERT;
+        let callers = written.iter().chain(self.os.files.iter().filter(is_known));
         let wanted = if self.is_library {
             Wanted::All
         } else {
@@ -169,4 +179,9 @@ impl Build<'_> {
         }
         inputs
     }
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let is_gap = |it: char| !it.is_ascii_alphanumeric() && it != '_';
+    text.contains(word) && text.split(is_gap).any(|it| it == word)
 }

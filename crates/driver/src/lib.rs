@@ -15,16 +15,18 @@ mod project;
 mod rom;
 mod selection;
 mod start;
+mod unit_tests;
 
 use hack_source::{Diagnostic, FileId, Sources};
 use hack_vm::{NamedStatic, Program};
 
 pub use built_in::BuiltIn;
 pub use hack_assets::{File, MANIFEST};
-pub use os::{OS, Os};
+pub use os::{ASSERT, OS, Os};
 pub use project::{Kind, Project};
 pub use rom::{Level, Options, Rom, RomError};
-pub use selection::{NoProgram, Prefer, Selection, shown};
+pub use selection::{NoProgram, Prefer, Selection, TESTS, shown};
+pub use unit_tests::UnitTest;
 
 /// A stage has failed, for the reasons in [`Build::diagnostics`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

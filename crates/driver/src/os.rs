@@ -11,6 +11,9 @@ use crate::Kind;
 
 static FOLDER: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/$JACK_ROOT/os");
 
+/// The class that unit tests check with. A build knows of it only if a file of the user's names it.
+pub const ASSERT: &str = "Assert";
+
 /// Our own, from `os/`.
 pub static OS: LazyLock<Os> = LazyLock::new(|| {
     let classes = FOLDER.files().filter(|file| Kind::of(file.path()) == Some(Kind::Jack));

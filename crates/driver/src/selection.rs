@@ -1,7 +1,6 @@
 //! Which files make the program that a path names.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
@@ -10,6 +9,9 @@ use hack_source::Diagnostic;
 use hack_vm::{Module, Program};
 
 use crate::Kind;
+
+/// The folder, in a program's own, that holds its unit tests.
+pub const TESTS: &str = "tests";
 
 /// Which to take where a class has both a `.jack` and a `.vm` file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,11 +44,12 @@ impl fmt::Display for NoProgram {
 
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
-    /// In order of name.
+    /// In order of name, with any test files last.
     pub read: Vec<PathBuf>,
     /// Where a class has both a `.jack` and a `.vm` file, the one that is not read.
     pub passed_over: Vec<PathBuf>,
     prefer: Option<Prefer>,
+    tests: Vec<PathBuf>,
 }
 
 /// Just these files.
@@ -60,7 +63,7 @@ impl Selection {
     pub fn of_file(path: &Path, prefer: Option<Prefer>) -> Result<Self, NoProgram> {
         match Kind::of(path) {
             Some(Kind::Manifest) | None => Err(NoProgram::OtherKind(path.to_owned())),
-            Some(_) => Ok(Self { read: vec![path.to_owned()], passed_over: Vec::new(), prefer }),
+            Some(_) => Ok(Self { read: vec![path.to_owned()], prefer, ..Self::default() }),
         }
     }
 
@@ -71,8 +74,7 @@ impl Selection {
         mut files: Vec<PathBuf>,
         prefer: Option<Prefer>,
     ) -> Result<Self, NoProgram> {
-        let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
-        files.retain(|path| !path.file_name().is_some_and(is_hidden));
+        files.retain(|path| !is_hidden(path));
         files.sort();
         let of = |kinds: &[Kind]| -> Vec<PathBuf> {
             let is_wanted = |path: &&PathBuf| Kind::of(path).is_some_and(|it| kinds.contains(&it));
@@ -96,12 +98,35 @@ impl Selection {
         let sources = of(&[Kind::Jack, Kind::Vm, Kind::Manifest]).into_iter();
         let (passed_over, read) = sources
             .partition(|path| Kind::of(path) == Some(loser) && classes.contains(&path.file_stem()));
-        Ok(Self { read, passed_over, prefer })
+        Ok(Self { read, passed_over, prefer, tests: Vec::new() })
+    }
+
+    /// A folder's program with the Jack among the `files` directly in its folder [`TESTS`].
+    ///
+    /// `None` if those are not unit tests: there is no Jack among them, they have a `Main` and so
+    /// are a program of their own, or this program is machine code.
+    pub fn with_tests(&self, mut files: Vec<PathBuf>) -> Option<Self> {
+        let is_code = |path: &PathBuf| matches!(Kind::of(path), Some(Kind::Jack | Kind::Vm));
+        let is_main = |path: &PathBuf| class_in(path) == Some(os::class_of(os::MAIN));
+        let is_program = files.iter().any(|path| is_code(path) && is_main(path));
+        files.retain(|path| Kind::of(path) == Some(Kind::Jack) && !is_hidden(path));
+        files.sort();
+        (!is_program && !files.is_empty() && self.read.iter().any(is_code)).then(|| Self {
+            read: [&self.read[..], &files].concat(),
+            tests: files,
+            ..self.clone()
+        })
+    }
+
+    /// The files that [`Selection::with_tests`] has added to those that are read.
+    pub fn tests(&self) -> &[PathBuf] {
+        &self.tests
     }
 
     /// A note if Jack is compiled where the user may take it that their own VM code is run.
     pub fn note(&self) -> Option<Diagnostic> {
-        let jack = self.read.iter().filter(|path| Kind::of(path) == Some(Kind::Jack));
+        let own = self.read.iter().filter(|path| !self.tests.contains(path));
+        let jack = own.filter(|path| Kind::of(path) == Some(Kind::Jack));
         Some(Diagnostic::note(match self.prefer {
             None => format!(
                 "compiled the Jack, and passed over {}; `--prefer vm` takes the VM code",
@@ -133,6 +158,10 @@ impl Selection {
         let starts = [os::MAIN, os::INIT].map(os::class_of);
         others.filter_map(|other| class_in(other)).any(|class| starts.contains(&class))
     }
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }
 
 fn class_in(path: &Path) -> Option<&str> {

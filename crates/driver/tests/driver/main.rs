@@ -2,3 +2,4 @@
 
 mod linking;
 mod mutations;
+mod unit_tests;
