@@ -6,6 +6,7 @@ mod compare;
 mod completions;
 mod dap;
 mod debug;
+mod fmt;
 mod new;
 mod play;
 mod profile;
@@ -26,6 +27,8 @@ pub enum Command {
     Build(build::Args),
     /// Report errors and warnings, and write nothing
     Check(check::Args),
+    /// Lay Jack files out in the book's style
+    Fmt(fmt::Args),
     /// Run the course's .tst test scripts
     Test(test::Args),
     /// Find the first mistake in the output of your compiler, VM translator or assembler
@@ -49,6 +52,7 @@ impl Command {
             Command::Dap => dap::run(),
             Command::Build(args) => build::run(args),
             Command::Check(args) => check::run(args),
+            Command::Fmt(args) => fmt::run(args),
             Command::Test(args) => test::run(args),
             Command::Compare(args) => compare::run(args),
             Command::Profile(args) => profile::run(args),

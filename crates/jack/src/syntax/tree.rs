@@ -6,7 +6,7 @@ use hack_source::{Diagnostic, FileId, Sources, Span};
 use pest::Parser;
 use pest::iterators::Pairs;
 
-use super::{Text, nesting};
+use super::{Parsed, Text, nesting};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "syntax/jack.pest"]
@@ -48,6 +48,18 @@ impl<'a> Tree<'a> {
         nesting::outline(text)
             .and_then(|outline| nesting::with_stack_for(outline.depth, || Self::of_class(text))?)
             .unwrap_or_else(|_| Self::of_tokens(text))
+    }
+
+    /// The tree of a file whose syntax is right, or else its syntax errors.
+    pub fn parse_whole(sources: &'a Sources, file: FileId) -> Result<Self, Vec<Diagnostic>> {
+        let text = Text { file, text: sources.text(file) };
+        let outline = nesting::outline(text).map_err(|error| vec![error])?;
+        let parse = || {
+            let tree = Self::of_class(text).map_err(|error| vec![error])?;
+            let errors = Parsed::of(&tree, outline).errors;
+            if errors.is_empty() { Ok(tree) } else { Err(errors) }
+        };
+        nesting::with_stack_for(outline.depth, parse).map_err(|error| vec![error])?
     }
 
     /// The grammar matches any text, so this fails only where pest finds the stack too small.
