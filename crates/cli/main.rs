@@ -1,9 +1,12 @@
 //! The `hack` command. It and the window are all that touch files, the terminal or the clock.
 
 mod commands;
+#[cfg(feature = "lsp")]
+mod editor;
 mod failure;
 mod files;
 mod flags;
+mod frames;
 mod interrupt;
 mod link;
 mod running;

@@ -7,6 +7,7 @@ mod completions;
 mod dap;
 mod debug;
 mod fmt;
+mod lsp;
 mod new;
 mod play;
 mod profile;
@@ -37,6 +38,8 @@ pub enum Command {
     Profile(profile::Args),
     /// Make a folder with a starter program
     New(new::Args),
+    /// Serve Jack, VM code and assembly to an editor, by the Language Server Protocol on stdio
+    Lsp(lsp::Args),
     /// Serve the debugger to an editor, by the Debug Adapter Protocol on stdio
     Dap,
     /// Print a shell's completion script
@@ -49,6 +52,7 @@ impl Command {
             Command::Play(args) => play::run(args),
             Command::Run(args) => run::run(args),
             Command::Debug(args) => debug::run(args),
+            Command::Lsp(args) => lsp::run(args),
             Command::Dap => dap::run(),
             Command::Build(args) => build::run(args),
             Command::Check(args) => check::run(args),

@@ -6,6 +6,9 @@ use crate::{Node, Rule, Tree};
 const DECLARING: [&str; 7] =
     ["class", "constructor", "function", "method", "static", "field", "var"];
 
+/// A declaration is searched for its ends only over so many tokens.
+const REACH: usize = 500;
+
 /// A variable's is at the end of its line, or else above it, as a class's or subroutine's is.
 pub fn of<'a>(tree: &Tree<'a>, symbol: &Symbol<'a>) -> Option<String> {
     let comments = match symbol.sort {
@@ -25,7 +28,7 @@ fn line_ends(token: Node<'_, '_>) -> usize {
 
 fn beside<'a>(tree: &Tree<'a>, symbol: &Symbol<'a>) -> Option<&'a str> {
     let on_line = |it: &Node<'_, '_>| it.rule() != Rule::blank || line_ends(*it) == 0;
-    let line = tree.tokens_from(symbol.span.end).take_while(on_line);
+    let line = tree.tokens_from(symbol.span.end).take(REACH).take_while(on_line);
     let mut own = line.take_while(|it| it.rule() != Rule::keyword);
     own.find(|it| it.rule() == Rule::comment).map(Node::text)
 }
@@ -33,7 +36,7 @@ fn beside<'a>(tree: &Tree<'a>, symbol: &Symbol<'a>) -> Option<&'a str> {
 /// One block comment, or a run of line comments. Only `/** */` may have a blank line below it.
 fn above<'a>(tree: &Tree<'a>, symbol: &Symbol<'a>) -> Option<Vec<&'a str>> {
     let is_start = |it: &Node<'_, '_>| it.rule() == Rule::keyword && DECLARING.contains(&it.text());
-    let start = tree.tokens_before(symbol.span.start).find(is_start)?.span().start;
+    let start = tree.tokens_before(symbol.span.start).take(REACH).find(is_start)?.span().start;
     let mut tokens = tree.tokens_before(start);
     let (mut found, mut is_apart) = (Vec::new(), false);
     while let Some(token) = tokens.next().filter(|it| it.rule().is_trivia()) {

@@ -93,13 +93,16 @@ impl<'a> View<'a> {
         }
     }
 
+    pub fn subroutine(self, class: &str, name: &str) -> Option<Symbol<'a>> {
+        let found = self.classes.subroutine(class, name)?;
+        Some(Symbol::of_subroutine(self.classes.class(class)?.name.text, found))
+    }
+
     /// Its declaration, if that is in Jack.
     pub fn symbol(self, meaning: Meaning<'a>) -> Option<Symbol<'a>> {
         match meaning {
             Meaning::Class(name) => self.classes.class(name).map(Symbol::of_class),
-            Meaning::Subroutine { class, name } => {
-                Some(Symbol::of_subroutine(class, self.classes.subroutine(class, name)?))
-            }
+            Meaning::Subroutine { class, name } => self.subroutine(class, name),
             Meaning::Variable(symbol) => Some(symbol),
             Meaning::Unknown => None,
         }

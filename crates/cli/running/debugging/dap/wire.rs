@@ -1,7 +1,7 @@
-//! The protocol's messages on stdio: JSON, each after a header that gives its length.
+//! The protocol's messages on stdio.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, Read, Write};
+use std::io;
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
@@ -11,10 +11,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::failure::{Failure, Result};
+use crate::frames::{self, Frames};
 use crate::terminal::{self, Stream};
 
-const MOST_BYTES: u64 = 16 << 20;
-const LONGEST_HEADER: u64 = 1 << 10;
 /// So many requests may wait, before the editor must.
 const MOST_WAITING: usize = 1 << 10;
 
@@ -68,10 +67,7 @@ fn send(kind: &str, mut message: Value) {
     let mut sent = SENT.lock().unwrap_or_else(PoisonError::into_inner);
     *sent += 1;
     (message["seq"], message["type"]) = ((*sent).into(), kind.into());
-    let text = message.to_string();
-    let framed = format!("Content-Length: {}\r\n\r\n{text}", text.len());
-    // An editor that has gone has closed stdin too, and that ends the run.
-    let _ = io::stdout().write_all(framed.as_bytes()).and_then(|()| io::stdout().flush());
+    frames::send(&message.to_string());
 }
 
 /// The requests that have come.
@@ -86,11 +82,7 @@ impl Inbox {
     /// From here on, whatever is printed goes to the editor as output.
     pub fn of_stdin() -> Result<Inbox> {
         let (sender, coming) = mpsc::sync_channel(1);
-        let read = move || {
-            let mut stdin = io::stdin().lock();
-            let mut messages = std::iter::from_fn(|| read_message(&mut stdin).transpose());
-            messages.try_for_each(|message| sender.send(message))
-        };
+        let read = move || Frames::of_stdin().try_for_each(|message| sender.send(message));
         thread::Builder::new().spawn(read).map_err(|error| Failure::Error(error.to_string()))?;
         terminal::divert(Some(Box::new(|stream, text| {
             output(if stream == Stream::Stdout { "stdout" } else { "stderr" }, text);
@@ -136,31 +128,5 @@ impl Inbox {
 impl Drop for Inbox {
     fn drop(&mut self) {
         terminal::divert(None);
-    }
-}
-
-/// None at the end of the stream.
-fn read_message(stream: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
-    let mut length = None;
-    loop {
-        let mut line = String::new();
-        if stream.by_ref().take(LONGEST_HEADER).read_line(&mut line)? == 0 {
-            return Ok(None);
-        }
-        match (line.split_once(':'), length) {
-            (Some((name, value)), _) if name.eq_ignore_ascii_case("Content-Length") => {
-                let valid = value.trim().parse().ok().filter(|&bytes| bytes <= MOST_BYTES);
-                let wrong = || format!("its length must be from 0 to {} MiB", MOST_BYTES >> 20);
-                length = Some(valid.ok_or_else(|| io::Error::other(wrong()))?);
-            }
-            (Some((name, _)), _) if name.starts_with(char::is_alphabetic) => {}
-            (None, None) if line.trim().is_empty() => {}
-            (None, Some(length)) if line.trim().is_empty() => {
-                let mut bytes = Vec::new();
-                stream.take(length).read_to_end(&mut bytes)?;
-                return Ok(Some(bytes).filter(|bytes| bytes.len() as u64 == length));
-            }
-            _ => return Err(io::Error::other("it has no `Content-Length` header")),
-        }
     }
 }

@@ -1,0 +1,54 @@
+//! The ROM words of the program above its class, and of each subroutine above that.
+
+use gen_lsp_types::{CodeLens, Command};
+use hack_driver::Kind;
+use hack_platform::ROM_WORDS;
+
+use crate::figures::Built;
+use crate::page::Page;
+use crate::program::Key;
+
+/// Unit tests and our own classes are not built as programs.
+pub fn has_some(page: Page<'_>) -> bool {
+    page.kind() == Some(Kind::Jack)
+        && !page.is_in_library()
+        && !matches!(page.book.program.key, Key::Tests(_))
+}
+
+/// While the program has errors, the last figures stay, so that the lines do not jump.
+pub fn of(page: Page<'_>, built: &Built) -> Option<Vec<CodeLens>> {
+    let (sizes, is_current) = (built.sizes.as_ref()?, built.serial == page.book.program.serial);
+    let lens = |span, text: String| {
+        let title = if is_current { text } else { text + " (last build)" };
+        let command = Command { title, command: String::new(), tooltip: None, arguments: None };
+        CodeLens { range: page.book.range(span), command: Some(command), data: None }
+    };
+    page.jack(|_, file| {
+        let (mut lenses, mut own) = (Vec::new(), 0);
+        for symbol in file.members().iter().filter(|it| it.is_subroutine()) {
+            let name = format!("{}.{}", symbol.class, symbol.name);
+            let count = sizes.functions.get(&name).copied().unwrap_or(0);
+            own += count;
+            lenses.push(lens(symbol.span, words(count)));
+        }
+        let verdict = match sizes.total.checked_sub(ROM_WORDS) {
+            Some(excess @ 1..) => format!("{} too many", grouped(excess)),
+            _ => format!("{}%", 100 * sizes.total / ROM_WORDS),
+        };
+        let (total, room) = (grouped(sizes.total), grouped(ROM_WORDS));
+        let heading = format!("{}; the program takes {total} of {room} ({verdict})", words(own));
+        lenses.insert(0, lens(file.class().span, heading));
+        Some(lenses)
+    })
+}
+
+fn words(count: usize) -> String {
+    format!("{} ROM word{}", grouped(count), if count == 1 { "" } else { "s" })
+}
+
+fn grouped(number: usize) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}

@@ -1,0 +1,316 @@
+//! Takes the messages in order. Checks wait until none is left, so quick typing costs one.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use gen_lsp_types::{
+    DidChangeTextDocumentParams, DidChangeWatchedFilesParams, DidOpenTextDocumentParams,
+};
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId};
+use serde_json::{Value, json};
+
+use crate::Host;
+use crate::client::Client;
+use crate::documents::{Document, path_of};
+use crate::features::diagnostics::Published;
+use crate::features::lenses;
+use crate::figures::Figures;
+use crate::inbox::{Event, Inbox};
+use crate::page::{Book, Page};
+use crate::program::{Key, Program};
+use crate::requests::{self, About, Answer, Handler, Refusal, read};
+use crate::workspace::Workspace;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Orderly,
+    /// The editor said `exit` with no `shutdown` before it.
+    Abrupt,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    New,
+    Serving,
+    ShutDown,
+}
+
+/// Answers `messages`, each a text of JSON or the reason why one was lost, until they end.
+pub fn serve(
+    host: &dyn Host,
+    messages: impl Iterator<Item = io::Result<Vec<u8>>> + Send + 'static,
+) -> io::Result<Ending> {
+    let mut inbox = Inbox::of(messages)?;
+    let mut server = Server {
+        workspace: Workspace::new(host, Client::default()),
+        figures: Figures::new(inbox.sender.clone())?,
+        stage: Stage::New,
+        touched: BTreeSet::new(),
+        published: Published::default(),
+        lens_requests: BTreeMap::new(),
+        asked: 0,
+    };
+    loop {
+        let event = inbox
+            .next(Some(Duration::ZERO))
+            .or_else(|| inbox.next(guarded(|| server.idle()).flatten()));
+        match event {
+            None => {}
+            Some(Event::End) => {
+                guarded(|| server.settle());
+                return Ok(Ending::Orderly);
+            }
+            Some(Event::Message(Message::Notification(it))) if it.method == "exit" => {
+                let is_orderly = server.stage == Stage::ShutDown;
+                return Ok(if is_orderly { Ending::Orderly } else { Ending::Abrupt });
+            }
+            Some(event) => _ = guarded(|| server.take(event)),
+        }
+    }
+}
+
+/// Even a fault of ours must not cost the user the server.
+fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
+    panic::catch_unwind(AssertUnwindSafe(work)).ok()
+}
+
+struct Server<'h> {
+    workspace: Workspace<'h>,
+    figures: Figures,
+    stage: Stage,
+    /// The files that have changed since the last check.
+    touched: BTreeSet<PathBuf>,
+    published: Published,
+    /// Those that wait for a build.
+    lens_requests: BTreeMap<PathBuf, (RequestId, Key)>,
+    /// How many requests we have made.
+    asked: u32,
+}
+
+impl Server<'_> {
+    fn take(&mut self, event: Event) {
+        let cancelled = || Err(Refusal(ErrorCode::RequestCanceled, "cancelled".to_owned()));
+        if let Some(id) = event.cancels() {
+            let found = self.lens_requests.extract_if(.., |_, (it, _)| *it == id).next();
+            return found.iter().for_each(|_| self.respond(json!(id), cancelled()));
+        }
+        match event {
+            Event::Message(Message::Request(request)) => {
+                let fault = || {
+                    Refusal(ErrorCode::InternalError, "`hack` has met a fault of its own".into())
+                };
+                let answer = guarded(|| self.answer(&request)).unwrap_or_else(|| Err(fault()));
+                if let Some(answer) = answer.transpose() {
+                    self.respond(json!(request.id), answer);
+                }
+            }
+            Event::Message(Message::Notification(it)) if self.stage == Stage::Serving => {
+                if let Err(Refusal(_, why)) = self.hear(&it) {
+                    let message = format!("`{}` is passed over: {why}", it.method);
+                    self.tell("window/logMessage", json!({ "type": 2, "message": message }));
+                }
+            }
+            Event::Broken { id, code, why } => self.respond(id, Err(Refusal(code, why))),
+            Event::Withdrawn(id) => self.respond(json!(id), cancelled()),
+            Event::Built(built) => {
+                if self.figures.take(built) && self.workspace.client.refreshes_lenses {
+                    self.ask("workspace/codeLens/refresh", None);
+                }
+            }
+            Event::Message(_) | Event::End => {}
+        }
+    }
+
+    /// `None` if the answer is to come later.
+    fn answer(
+        &mut self,
+        Request { id, method, params }: &Request,
+    ) -> Result<Option<Value>, Refusal> {
+        let refuse = |code, why: &str| Err(Refusal(code, why.to_owned()));
+        match (self.stage, method.as_str()) {
+            (Stage::New, "initialize") => {
+                (self.stage, self.workspace.client) = (Stage::Serving, Client::of(params));
+                return Ok(Some(self.workspace.client.greeting()));
+            }
+            (Stage::New, _) => {
+                return refuse(ErrorCode::ServerNotInitialized, "`initialize` comes first");
+            }
+            (Stage::ShutDown, _) => {
+                return refuse(ErrorCode::InvalidRequest, "only `exit` follows `shutdown`");
+            }
+            (_, "initialize") => {
+                return refuse(ErrorCode::InvalidRequest, "`initialize` comes only once");
+            }
+            _ => self.settle(),
+        }
+        match (requests::handler(method), method.as_str()) {
+            (Some(Handler::Workspace(handle)), _) => handle(&self.workspace, params).map(Some),
+            (Some(Handler::Page(handle)), _) => self.on_page(params, false, handle).map(Some),
+            (Some(Handler::Everywhere(handle)), _) => self.on_page(params, true, handle).map(Some),
+            (None, "textDocument/codeLens") => {
+                let Some((path, key)) = self.locate(params, false)? else {
+                    return Ok(Some(Value::Null));
+                };
+                if let Some((earlier, _)) = self.lens_requests.insert(path, (id.clone(), key)) {
+                    self.respond(
+                        json!(earlier),
+                        Err(Refusal(ErrorCode::ContentModified, "asked again".into())),
+                    );
+                }
+                Ok(None)
+            }
+            (None, "shutdown") => {
+                self.stage = Stage::ShutDown;
+                self.answer_lenses();
+                Ok(Some(Value::Null))
+            }
+            (None, _) => refuse(ErrorCode::MethodNotFound, "there is no such method"),
+        }
+    }
+
+    /// The file that a request is about, and its program, which is now up to date.
+    fn locate(
+        &mut self,
+        params: &Value,
+        with_tests: bool,
+    ) -> Result<Option<(PathBuf, Key)>, Refusal> {
+        let path = path_of(&read::<About>(params)?.text_document.uri);
+        let key = path.as_ref().and_then(|path| self.workspace.key_of(path));
+        let key = key.map(|key| if with_tests { self.workspace.with_tests(key) } else { key });
+        if let Some(key) = &key
+            && self.workspace.refresh(key)
+        {
+            self.touched.insert(key.root().to_owned());
+        }
+        Ok(path.zip(key))
+    }
+
+    fn on_page(
+        &mut self,
+        params: &Value,
+        with_tests: bool,
+        handle: fn(Page<'_>, &Value) -> Answer,
+    ) -> Answer {
+        let found = self.locate(params, with_tests)?;
+        let page = found.and_then(|(path, key)| self.page(&path, &key));
+        page.map_or(Ok(Value::Null), |page| handle(page, params))
+    }
+
+    fn page(&self, path: &Path, key: &Key) -> Option<Page<'_>> {
+        let program = self.workspace.programs().get(key)?;
+        Some(Page { book: Book { workspace: &self.workspace, program }, file: program.file(path)? })
+    }
+
+    fn hear(&mut self, Notification { method, params }: &Notification) -> Result<(), Refusal> {
+        let (client, documents) = (self.workspace.client, &mut self.workspace.documents);
+        match method.as_str() {
+            "initialized" if client.watches_files => {
+                self.ask("client/registerCapability", Some(Client::watchers()));
+            }
+            "textDocument/didOpen" => {
+                let item = read::<DidOpenTextDocumentParams>(params)?.text_document;
+                let Some(path) = path_of(&item.uri) else { return Ok(()) };
+                let document = Document { uri: item.uri, version: item.version, text: item.text };
+                documents.insert(path.clone(), document);
+                self.touched.insert(path);
+            }
+            "textDocument/didChange" => {
+                let DidChangeTextDocumentParams { text_document: it, content_changes } =
+                    read(params)?;
+                let Some(path) = path_of(&it.text_document_identifier.uri) else { return Ok(()) };
+                let Some(document) = documents.get_mut(&path) else { return Ok(()) };
+                document.version = it.version;
+                content_changes.into_iter().for_each(|it| document.change(it, client.encoding));
+                self.figures.note_edit();
+                self.touched.insert(path);
+            }
+            "textDocument/didClose" | "textDocument/didSave" => {
+                let Some(path) = path_of(&read::<About>(params)?.text_document.uri) else {
+                    return Ok(());
+                };
+                if method.ends_with("Close") {
+                    documents.remove(&path);
+                }
+                self.touched.insert(path);
+            }
+            "workspace/didChangeWatchedFiles" => {
+                let changes = read::<DidChangeWatchedFilesParams>(params)?.changes;
+                self.touched.extend(changes.iter().filter_map(|it| path_of(&it.uri)));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Checks what has changed, and tells the editor what was found.
+    fn settle(&mut self) {
+        let touched = std::mem::take(&mut self.touched);
+        if !touched.is_empty() {
+            self.workspace.settle(&touched);
+            for news in self.published.update(&self.workspace, &touched) {
+                self.tell("textDocument/publishDiagnostics", json!(news));
+            }
+        }
+    }
+
+    /// Does all that has waited for the inbox to be empty. Gives the time until more is due.
+    fn idle(&mut self) -> Option<Duration> {
+        self.settle();
+        self.answer_lenses();
+        let programs = self.workspace.programs();
+        let is_wanted = |program: &&Program| {
+            let is_shown = self.workspace.client.refreshes_lenses
+                && self.figures.latest(&program.key).is_some();
+            (is_shown || self.lens_requests.values().any(|(_, key)| *key == program.key))
+                && self.stage == Stage::Serving
+                && self.figures.are_due(program)
+        };
+        let wanted: Vec<&Program> = programs.values().filter(is_wanted).collect();
+        self.figures.steer(&wanted, programs)
+    }
+
+    fn answer_lenses(&mut self) {
+        for (path, (id, key)) in std::mem::take(&mut self.lens_requests) {
+            let page = self.page(&path, &key).filter(|&page| lenses::has_some(page));
+            if self.stage == Stage::Serving
+                && page.is_some_and(|it| self.figures.are_due(it.book.program))
+            {
+                self.lens_requests.insert(path, (id, key));
+            } else {
+                let found = page.and_then(|page| lenses::of(page, self.figures.latest(&key)?));
+                self.respond(json!(id), Ok(json!(found.unwrap_or_default())));
+            }
+        }
+    }
+
+    fn respond(&self, id: Value, answer: Answer) {
+        let mut message = json!({ "id": id });
+        match answer {
+            Ok(result) => message["result"] = result,
+            Err(Refusal(code, why)) => {
+                message["error"] = json!({ "code": code as i32, "message": why })
+            }
+        }
+        self.send(message);
+    }
+
+    fn tell(&self, method: &str, params: Value) {
+        self.send(json!({ "method": method, "params": params }));
+    }
+
+    /// No answer matters to us.
+    fn ask(&mut self, method: &str, params: Option<Value>) {
+        self.asked += 1;
+        let mut request = json!({ "id": self.asked, "method": method });
+        params.into_iter().for_each(|params| request["params"] = params);
+        self.send(request);
+    }
+
+    fn send(&self, mut message: Value) {
+        message["jsonrpc"] = "2.0".into();
+        self.workspace.host.send(&message.to_string());
+    }
+}
