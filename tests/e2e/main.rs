@@ -23,6 +23,8 @@ mod fault_values;
 mod faults;
 mod lab;
 mod language;
+#[cfg(feature = "lsp")]
+mod lsp;
 mod memory;
 mod messy;
 mod names;

@@ -4,10 +4,13 @@
 //! An argument picks the rows whose names hold it.
 
 mod peak;
+mod sprites;
 
 use std::fs;
 use std::process::Command;
 use std::time::Instant;
+
+use sprites::{numbered, sprite};
 
 type Files = Vec<(String, String)>;
 /// A name, the smaller size, and the program of a size.
@@ -39,45 +42,9 @@ const BUILT: &[Shape] = &[
     }),
 ];
 
-/// Twenty lines of ordinary code, with `#` for its number.
-const METHOD: &str = r#"
-    /** Moves the sprite one step, and says whether it is still on the screen. */
-    method boolean advance#(Array speeds, int limit) {
-        var int index, total;
-        let index = 0;
-        while (index < limit) {
-            // The last speed counts twice.
-            if ((speeds[index] > 0) & (~(index = limit))) {
-                let total = total + (speeds[index] * 3);
-            } else {
-                let speeds[index] = -speeds[index];
-            }
-            let index = index + 1;
-        }
-        let x = x + (total / 16);
-        do Screen.drawRectangle(x, y, x + 15, y + 15);
-        do Output.printString("moved");
-        return (x < 496) | advance#(speeds, limit - 1);
-    }
-"#;
-
-/// `count` copies of `piece`, in which `#` is the copy's number and `%` the next's.
-fn numbered(count: usize, piece: &str) -> String {
-    let copy = |at: usize| piece.replace('#', &at.to_string()).replace('%', &(at + 1).to_string());
-    (0..count).map(|at| copy(at) + "\n").collect()
-}
-
 fn main_class(body: &str, functions: &str) -> (String, String) {
     let text = format!("class Main {{ function void main() {{ {body} return; }} {functions} }}");
     ("Main.jack".into(), text)
-}
-
-fn sprite(number: usize, lines: usize) -> (String, String) {
-    let methods = numbered(lines / 20, METHOD.trim_end());
-    (
-        format!("Sprite{number}.jack"),
-        format!("class Sprite{number} {{ field int x, y; {methods} }}"),
-    )
 }
 
 /// One function of `count` pieces, in which `X`, `Y` and `Z` are three of its locals.

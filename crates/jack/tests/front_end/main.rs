@@ -2,6 +2,7 @@
 
 mod code;
 mod diagnostics;
+mod fixes;
 mod robustness;
 mod tree;
 mod xml;

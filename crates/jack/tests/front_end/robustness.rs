@@ -139,6 +139,9 @@ fn no_mutation_panics_or_is_refused_without_a_place() {
         let has_tree = syntax_xml(&compiled.sources, Default::default()).is_ok();
         assert!(has_tree || compiled.modules.is_empty(), "{}", text);
         assert!(tokens_xml(&compiled.sources, Default::default()).is_ok() || !has_tree);
+        for fix in compiled.diagnostics.iter().flat_map(|it| &it.fixes) {
+            assert_ne!(crate::fixes::applied(&text, fix), text, "{fix:?}");
+        }
         refused += usize::from(compiled.messages().contains("error: "));
     }
     assert!((750..1500).contains(&refused), "{refused}");
