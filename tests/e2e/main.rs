@@ -21,6 +21,7 @@ mod display;
 mod duel;
 mod fault_values;
 mod faults;
+mod fmt;
 mod lab;
 mod language;
 mod memory;

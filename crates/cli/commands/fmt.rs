@@ -1,6 +1,6 @@
 //! `hack fmt`
 
-mod saved;
+mod encoding;
 mod search;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +10,6 @@ use hack_source::{Diagnostic, FileId, Sources, Span, counted};
 
 use crate::failure::{Failure, Result};
 use crate::{files, terminal};
-use saved::Saved;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -81,12 +80,12 @@ impl Change {
         sources: &mut Sources,
     ) -> std::result::Result<Option<Self>, Vec<Diagnostic>> {
         let file = sources.add_bytes(path.display().to_string(), bytes).map_err(|it| vec![it])?;
-        let saved = Saved::of(bytes, sources, file).map_err(|it| vec![it])?;
         let formatted = hack_format::format(sources, file)?;
         if formatted == sources.text(file) {
             return Ok(None);
         }
-        let bytes = saved.encode(&formatted, sources.name(file)).map_err(|it| vec![it])?;
+        let bytes =
+            encoding::saved_like(bytes, &formatted, sources, file).map_err(|it| vec![it])?;
         Ok(Some(Self { first_line: first_difference(sources, file, &formatted), bytes }))
     }
 }

@@ -19,6 +19,7 @@ struct Row<'t> {
 }
 
 pub fn align(lines: &mut [Line<'_>]) {
+    align_by(lines, index_row);
     align_by(lines, statement_row);
     align_by(lines, list_row);
 }
@@ -42,6 +43,14 @@ fn align_by<'t>(lines: &mut [Line<'t>], row_of: fn(&[&'t Token<'t>]) -> Option<R
             align_column(&mut table, column);
         }
     }
+}
+
+/// The end of the index in `let table[base + 1] = `.
+fn index_row<'t>(tokens: &[&'t Token<'t>]) -> Option<Row<'t>> {
+    let assign = tokens.iter().position(|token| token.role == Role::Assign)?;
+    let [_, array, .., _, close] = tokens[..assign] else { return None };
+    let cells = vec![Cell { first: assign - 2, end: assign - 1 }];
+    (close.role == Role::Close).then_some(Row { name: array.text, cells })
 }
 
 /// The `=` and the value of a `let`, a declaration's first name, or a block on its `if`'s line.
