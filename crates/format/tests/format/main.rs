@@ -3,6 +3,7 @@
 mod comments;
 mod properties;
 mod style;
+mod tables;
 
 use expect_test::Expect;
 use hack_source::{Diagnostic, Sources};

@@ -99,6 +99,10 @@ class A {
             100,  2, 3);
         if (x = 1)  { do h(1,  2); }
         if (x = 10) { do h(10, 2); }
+        let t[0] =  1;
+        let t[1] = 10;
+        if (x >  9) { let t[x +  9] = 1; }
+        if (x > 10) { let t[x + 10] = 1; }
         if (x) {
             /* e */ return;
         } else { if (y
