@@ -27,7 +27,7 @@ impl Gap<'_> {
             ..self
         };
         let (before, after) = (at(span.start), at(span.end));
-        let sides = |stops| Some((before.operand(-1, stops)?, after.operand(1, stops)?));
+        let sides = |stops: &[&str]| Some((before.operand(-1, stops)?, after.operand(1, stops)?));
         let negated = |instead: &str| {
             let (left, right) = sides(&LOGIC)?;
             let (left_text, right_text) = (self.written(left.span), self.grouped(&right));
@@ -43,7 +43,8 @@ impl Gap<'_> {
             "==" => Some(Fix::write(span, "=")),
             "!" => Some(Fix::write(span, "~")),
             "&&" | "||" => {
-                let (left, right) = sides(&LOGIC)?;
+                // In `a || b && c`, the `&&` is meant to go first.
+                let (left, right) = sides(if sign == "||" { &["|"] } else { &LOGIC })?;
                 let text =
                     format!("{} {} {}", self.grouped(&left), &sign[1..], self.grouped(&right));
                 Some(Fix::write(left.span.to(right.span), text))
