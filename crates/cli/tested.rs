@@ -11,6 +11,8 @@ use crate::target::select;
 /// A program that has unit tests.
 pub struct TestedProgram {
     pub folder: PathBuf,
+    /// The tests' folder.
+    pub tests: PathBuf,
     /// The program's files and the tests'.
     pub selection: Selection,
 }
@@ -28,6 +30,6 @@ impl TestedProgram {
         entries.retain(|entry| entry.is_file());
         let selection = select(&folder, prefer).ok()?.with_tests(entries)?;
         let is_test = selection.tests().iter().any(|test| test.file_name() == path.file_name());
-        (is_test || !is_file).then_some(Self { folder, selection })
+        (is_test || !is_file).then_some(Self { folder, tests: tests.to_owned(), selection })
     }
 }

@@ -40,6 +40,7 @@ mod running;
 mod script_files;
 mod script_reports;
 mod scripts;
+mod units;
 mod warnings;
 #[cfg(unix)]
 mod web;

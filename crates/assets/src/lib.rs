@@ -18,6 +18,7 @@ use toml::Spanned;
 use class::Classes;
 pub use counts::Counts;
 use manifest::Manifest;
+pub use picture::screen_of_png;
 pub use wanted::Wanted;
 
 /// The name of the manifest, which lies beside a program's sources.

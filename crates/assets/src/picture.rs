@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::io::Cursor;
 
+use hack_platform::{SCREEN_HEIGHT, SCREEN_WIDTH};
 use hack_source::Diagnostic;
 
 use crate::Build;
@@ -85,6 +86,16 @@ pub fn add(build: &mut Build, picture: &manifest::Picture) -> Result<(), Diagnos
     asset.constant("Height", "A tile's height in pixels.", height)?;
     asset.constant("Tiles", "The number of tiles.", tiles)?;
     if picture.form == Form::Bitmap { asset.draw() } else { Ok(()) }
+}
+
+/// The words of the screen that a PNG file shows, or why it shows none. Clear pixels are white.
+pub fn screen_of_png(bytes: &[u8]) -> Result<Vec<u16>, String> {
+    let image @ Image { width, height, .. } = Image::decode(bytes)?;
+    if (width, height) != (SCREEN_WIDTH, SCREEN_HEIGHT) {
+        let screen = format!("{SCREEN_WIDTH}x{SCREEN_HEIGHT}");
+        return Err(format!("it is {width}x{height}, and the screen is {screen}"));
+    }
+    Ok(image.words(Form::Bitmap).into_iter().map(i16::cast_unsigned).collect())
 }
 
 fn tile_size(

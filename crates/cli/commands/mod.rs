@@ -26,13 +26,13 @@ pub enum Command {
     Build(build::Args),
     /// Report errors and warnings, and write nothing
     Check(check::Args),
-    /// Run the course's .tst test scripts
+    /// Run Jack unit tests and the course's .tst test scripts
     Test(test::Args),
     /// Find the first mistake in the output of your compiler, VM translator or assembler
     Compare(compare::Args),
     /// Run a program and report where its cycles went
     Profile(profile::Args),
-    /// Make a folder with a starter program
+    /// Make a folder with a starter program and its first test
     New(new::Args),
     /// Serve the debugger to an editor, by the Debug Adapter Protocol on stdio
     Dap,

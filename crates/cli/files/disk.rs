@@ -46,7 +46,7 @@ impl DiskFolder {
 }
 
 /// Neither kind of link counts, since its other end may be anywhere.
-fn is_plain(found: &Metadata) -> bool {
+pub fn is_plain(found: &Metadata) -> bool {
     #[cfg(unix)]
     if std::os::unix::fs::MetadataExt::nlink(found) > 1 {
         return false;

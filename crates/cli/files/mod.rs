@@ -16,7 +16,7 @@ use crate::failure::{Failure, Result};
 use crate::terminal;
 
 pub use destination::{MOST_LINKS, is_plain_file, names_a_folder};
-pub use disk::DiskFolder;
+pub use disk::{DiskFolder, is_plain};
 pub use identity::Identity;
 pub use output::{check_outputs, check_writable, write, write_all};
 

@@ -15,8 +15,8 @@ use crate::files;
 use crate::target::select;
 
 /// These bound a script's memory, and its time outside steps.
-const MOST_READ_BYTES: usize = 64 << 20;
-const MOST_PROGRAM_BYTES: usize = 4 << 20;
+pub const MOST_READ_BYTES: usize = 64 << 20;
+pub const MOST_PROGRAM_BYTES: usize = 4 << 20;
 
 pub struct ScriptFolder<'a> {
     script: &'a Path,

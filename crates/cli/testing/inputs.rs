@@ -8,13 +8,15 @@ use hack_source::{FileId, Sources};
 use rayon::prelude::*;
 
 use super::names::{self, Real};
+use super::{Found, What};
 use crate::files::{self, Identity};
 use crate::target::select;
+use crate::tested::TestedProgram;
 
 /// What people write by hand, beside the programs that [`Kind`] knows.
 const HAND_MADE: &[&str] = &["hdl", "tst", "cmp", "dta", "png"];
 
-/// All that the scripts of a run may read. It is known before any runs, so that their order
+/// All that the scripts and builds of a run may read. It is known before any runs, so that their order
 /// makes no difference.
 pub struct Inputs {
     files: HashSet<Identity>,
@@ -23,14 +25,26 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    pub fn of(scripts: &[&Path]) -> Self {
-        let named = scripts.par_iter().flat_map_iter(|script| named_by(script));
+    pub fn of(found: &[Found]) -> Self {
+        let named = found.par_iter().flat_map_iter(|Found { path, what }| match what {
+            What::Script => named_by(path),
+            What::Units(units) => {
+                let TestedProgram { folder, selection, .. } = &units.program;
+                [&selection.read[..], std::slice::from_ref(folder)].concat()
+            }
+            What::Error(_) => Vec::new(),
+        });
         let named: HashSet<Real> = named.filter_map(|path| Real::of(&path).ok()).collect();
         let all: Vec<PathBuf> = named.par_iter().flat_map_iter(|it| files_of(it.path())).collect();
         Self {
             files: all.iter().filter_map(|path| Identity::of(path)).collect(),
             names: all.iter().filter_map(|path| Some(Real::of(path).ok()?.folded())).collect(),
         }
+    }
+
+    pub fn has(&self, file: &Real) -> bool {
+        Identity::of(file.path()).is_some_and(|it| self.files.contains(&it))
+            || self.names.contains(&file.folded())
     }
 
     /// As [`Inputs::at_stake`], for a path as the user has spelled it.
@@ -40,8 +54,7 @@ impl Inputs {
 
     /// What a write to `output` would destroy, in words.
     pub fn at_stake(&self, output: &Real) -> Option<&'static str> {
-        let is_read = Identity::of(output.path()).is_some_and(|file| self.files.contains(&file));
-        if is_read || self.names.contains(&output.folded()) {
+        if self.has(output) {
             return Some("an input of the tests");
         }
         let name = names::folded_name(output.path());
@@ -75,7 +88,7 @@ fn files_of(path: &Path) -> Vec<PathBuf> {
     paths
 }
 
-fn text_of(path: &Path) -> Option<(Sources, FileId)> {
+pub fn text_of(path: &Path) -> Option<(Sources, FileId)> {
     let mut sources = Sources::default();
     let file = sources.add_bytes("", &names::read_plain(path).ok()?).ok()?;
     Some((sources, file))

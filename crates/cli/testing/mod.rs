@@ -1,16 +1,25 @@
-//! The files of `hack test`: which scripts there are, and what each may read and write.
+//! The files and the report of `hack test`: which scripts and unit tests there are, and what each
+//! may read and write.
 
+mod filter;
 mod folder;
 mod inputs;
 mod names;
 mod outputs;
+pub mod report;
 mod rules;
 mod search;
 mod suggestion;
+mod unit_cases;
+mod unit_files;
+mod unit_search;
+mod units;
 
+pub use filter::Filter;
 pub use folder::ScriptFolder;
 pub use inputs::Inputs;
 pub use outputs::Outputs;
 pub use rules::Rules;
-pub use search::{Found, search};
+pub use search::{Found, What, search};
 pub use suggestion::suggest_comparison;
+pub use units::{Results, UnitSettings};

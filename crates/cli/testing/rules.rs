@@ -72,6 +72,11 @@ impl Rules {
         }
     }
 
+    /// Whether a script of the run, or a program that is tested, reads this file.
+    pub fn is_input(&self, file: &Real) -> bool {
+        self.inputs.has(file)
+    }
+
     fn confine(
         &self,
         home: &Path,

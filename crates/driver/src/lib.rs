@@ -26,7 +26,7 @@ pub use os::{ASSERT, OS, Os};
 pub use project::{Kind, Project};
 pub use rom::{Level, Options, Rom, RomError};
 pub use selection::{NoProgram, Prefer, Selection, TESTS, shown};
-pub use unit_tests::UnitTest;
+pub use unit_tests::{UnitTest, may_hold_test};
 
 /// A stage has failed, for the reasons in [`Build::diagnostics`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -42,6 +42,13 @@ impl Build<'_> {
     }
 }
 
+/// Whether Jack that may not compile declares or calls anything that is named as a test.
+pub fn may_hold_test(text: &str) -> bool {
+    let is_gap = |it: char| !it.is_ascii_alphanumeric() && it != '_';
+    let mut before_brackets = text.rsplit('(').skip(1).map(str::trim_end);
+    before_brackets.any(|it| it.rsplit(is_gap).next().is_some_and(|name| name.starts_with(PREFIX)))
+}
+
 fn subroutines(module: &Module) -> impl Iterator<Item = ((&str, Span), &FunctionVariables)> {
     module.functions().zip(module.variables.iter().flat_map(|class| &class.functions))
 }

@@ -33,6 +33,7 @@ pub use faults::ToldLines;
 pub use heap::live_blocks_table;
 pub use observer::End;
 pub use options::{Input, Options};
+pub use picture::png;
 pub use recording::{Recording, Setting};
 pub use repeat::RepeatFinder;
 pub use report::FaultReport;

@@ -19,7 +19,7 @@ const SHORTEST_INTERVAL: u64 = 10_000;
 const IN_MEMORY: &str = "a picture of the screen's size can always be encoded in memory";
 
 /// The screen's 8,192 words as a PNG file, in which a 0 is ink.
-pub(crate) fn png(screen: &[u16], palette: Palette) -> Vec<u8> {
+pub fn png(screen: &[u16], palette: Palette) -> Vec<u8> {
     let rows: Vec<u8> =
         screen.iter().flat_map(|word| (!word.reverse_bits()).to_be_bytes()).collect();
     let mut file = Vec::new();

@@ -5,9 +5,9 @@ use std::fmt::Write;
 
 use hack_asm::debug::is_made_up;
 use hack_driver::Executable;
-use hack_machine::{BlockHistory, Call, Fault, LiveBlocks, Machine, backtrace_with};
+use hack_machine::{BlockHistory, Call, Fault, LiveBlocks, Machine, Vm, backtrace_with};
 use hack_platform::{KEYBOARD, os};
-use hack_source::{Diagnostic, FileId, Severity, Sources};
+use hack_source::{Diagnostic, FileId, Severity, Sources, Span};
 
 use crate::frames::Frames;
 use crate::rerun::{Cause, Scene, Unrepeatable};
@@ -40,20 +40,38 @@ pub struct FaultReport {
     pub live_blocks: Option<Vec<LiveBlocks>>,
 }
 
+/// With no calls, so that its labels give its place.
+impl From<Diagnostic> for FaultReport {
+    fn from(diagnostic: Diagnostic) -> Self {
+        let values = Values::Known(BTreeMap::new()).into();
+        Self { diagnostic, backtrace: Vec::new(), values, block: None, live_blocks: None }
+    }
+}
+
 impl FaultReport {
     fn new(machine: &dyn Machine, headline: impl Into<String>) -> Self {
         let backtrace = machine.calls().into_iter().map(Call::into_owned).collect();
-        let (diagnostic, values) =
-            (Diagnostic::error(headline), Values::Known(BTreeMap::new()).into());
-        Self { diagnostic, backtrace, values, block: None, live_blocks: None }
+        Self { backtrace, ..Diagnostic::error(headline).into() }
+    }
+
+    /// What a tool has found wrong where `vm` stands. So many innermost calls are `left_out`.
+    pub fn in_vm(vm: &Vm, diagnostic: Diagnostic, left_out: usize) -> Self {
+        let backtrace = vm.innermost_calls().skip(left_out).map(Call::into_owned).collect();
+        let mut report = Self { backtrace, ..diagnostic.into() };
+        report.read_values(vm, left_out);
+        report
+    }
+
+    /// The backtrace starts at `first_depth` of the calls of `vm`.
+    fn read_values(&mut self, vm: &Vm, first_depth: usize) {
+        let listed = (first_depth..).zip(&self.backtrace).filter(|(_, call)| is_listed(call));
+        *self.values = read(&Frames::of(vm), &listed.map(|(depth, _)| depth).collect::<Vec<_>>());
     }
 
     /// Takes the values, or what it takes to find them. A wait has no one moment, and so has none.
     fn with_values(mut self, machine: &dyn Machine, cause: Cause) -> Self {
         if let Some(vm) = machine.vm() {
-            let depths = self.backtrace.iter().enumerate().filter(|(_, call)| is_listed(call));
-            *self.values =
-                read(&Frames::of(vm), &depths.map(|(depth, _)| depth).collect::<Vec<_>>());
+            self.read_values(vm, 0);
         } else if !machine.classes().is_empty() {
             *self.values = Values::Unread(Scene::of(machine, cause));
         }
@@ -127,7 +145,8 @@ impl FaultReport {
         )
     }
 
-    pub(crate) fn sys_error(machine: &dyn Machine, code: i16) -> Self {
+    /// `machine` has just called `Sys.error`.
+    pub fn sys_error(machine: &dyn Machine, code: i16) -> Self {
         let mut report = Self::new(machine, format!("the program called Sys.error({code})"))
             .with_values(machine, Cause::Error(code as u16));
         report.live_blocks = if code == os::HEAP_FULL { machine.live_blocks() } else { None };
@@ -154,6 +173,17 @@ impl FaultReport {
         self.with_help(help)
     }
 
+    /// The place that [`FaultReport::render`] points at.
+    pub fn place(&self, is_users: impl Fn(FileId) -> bool) -> Option<Span> {
+        self.users_call(is_users).or(self.diagnostic.labels.first().map(|&(span, _)| span))
+    }
+
+    fn users_call(&self, is_users: impl Fn(FileId) -> bool) -> Option<Span> {
+        // A `Sys.error` of the user's own only passes the fault on.
+        let causes = self.backtrace.iter().skip_while(|call| call.function == os::ERROR);
+        causes.filter_map(|call| call.span).find(|span| is_users(span.file))
+    }
+
     /// The cause, the innermost line in a file that `is_users`, and the backtrace; without a final
     /// line break.
     pub fn render(
@@ -163,10 +193,7 @@ impl FaultReport {
         colour: bool,
     ) -> String {
         let mut diagnostic = self.diagnostic.clone();
-        // A `Sys.error` of the user's own only passes the fault on.
-        let causes = self.backtrace.iter().skip_while(|call| call.function == os::ERROR);
-        let mut spans = causes.filter_map(|call| call.span);
-        if let Some(span) = spans.find(|span| is_users(span.file)) {
+        if let Some(span) = self.users_call(&is_users) {
             diagnostic.labels.insert(0, (span, String::new()));
         }
         diagnostic.labels.extend(

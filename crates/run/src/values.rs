@@ -30,19 +30,23 @@ fn printable(code: u16) -> Option<char> {
     char::from_u32(code.into()).filter(|letter| (' '..='~').contains(letter))
 }
 
-/// Asks the program's own `String` class, whose layout may be any.
-fn text(vm: &Vm, string: u16) -> Option<String> {
+/// The first `most` of a string. It asks the program's own `String` class, whose layout may be any.
+pub fn characters(vm: &Vm, string: u16, most: u16) -> Option<Vec<u16>> {
     (HEAP..SCREEN).contains(&string).then_some(())?;
     let mut trial = vm.trial();
     let length = trial.call(os::LENGTH, &[string]).ok().filter(|&length| length < SCREEN)?;
+    (0..length.min(most)).map(|index| trial.call(os::CHAR_AT, &[string, index]).ok()).collect()
+}
+
+fn text(vm: &Vm, string: u16) -> Option<String> {
+    let mut codes = characters(vm, string, MOST_CHARACTERS + 1)?.into_iter();
     let mut text = String::from('"');
-    for index in 0..length.min(MOST_CHARACTERS) {
-        let code = trial.call(os::CHAR_AT, &[string, index]).ok()?;
+    for code in codes.by_ref().take(MOST_CHARACTERS.into()) {
         match printable(code) {
             Some(letter @ ('"' | '\\')) => text.extend(['\\', letter]),
             Some(letter) => text.push(letter),
             None => text += &format!("\\{{{}}}", code as i16),
         }
     }
-    Some(text + if length > MOST_CHARACTERS { "\"..." } else { "\"" })
+    Some(text + if codes.next().is_some() { "\"..." } else { "\"" })
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hack_source::Sources;
 
-use crate::{Note, Report, Verdict};
+use crate::{LONGEST_DETAILS, Note, Report, Verdict};
 
 const LONGEST_HEADLINE: usize = 400;
 
@@ -12,17 +12,18 @@ const LONGEST_HEADLINE: usize = 400;
 pub enum Standing {
     Passed,
     Skipped,
-    /// The script ran well and its output differs.
+    /// The script ran well and its output differs, or a unit test's assertion does not hold.
     Mismatch,
     /// Something else stopped it.
     Error,
 }
 
-/// One script's run.
+/// One script's run, or one unit test's.
 #[derive(Clone, Debug)]
 pub struct Case {
-    /// The script's path.
+    /// The script's path, or the test's folder and name.
     pub name: String,
+    pub is_unit_test: bool,
     pub time: Duration,
     pub standing: Standing,
     /// One line: why it failed or was skipped, or what there is to say of a pass.
@@ -60,6 +61,7 @@ impl Case {
         let notes = report.notes.iter().map(|note| format!("{}\n", note.text)).collect();
         Self {
             name: printable(name).collect(),
+            is_unit_test: false,
             time,
             standing,
             summary,
@@ -67,6 +69,26 @@ impl Case {
             shown_details,
             notes,
         }
+    }
+
+    pub fn of_unit_test(name: &str, time: Duration, standing: Standing, summary: &str) -> Self {
+        let name = printable(name).collect();
+        let summary = printable(summary).take(LONGEST_HEADLINE).collect();
+        let (details, shown_details, notes) = Default::default();
+        Self { name, is_unit_test: true, time, standing, summary, details, shown_details, notes }
+    }
+
+    /// `render` gives a failure in full, in colour or not.
+    pub fn with_details(self, render: impl Fn(bool) -> String, colour: bool) -> Self {
+        let plain = render(false);
+        let details = harmless(&plain);
+        // Our colours could not be told from a stranger's controls.
+        let shown_details = if colour && details == plain { render(true) } else { details.clone() };
+        Self { details, shown_details, ..self }
+    }
+
+    pub fn with_notes(self, notes: &str) -> Self {
+        Self { notes: harmless(notes), ..self }
     }
 }
 
@@ -83,4 +105,11 @@ fn reservations(lines_compared: usize, notes: &[Note]) -> String {
 /// Names and headlines hold a stranger's text, which must not forge a line of the report.
 fn printable(text: &str) -> impl Iterator<Item = char> {
     text.chars().map(|it| if it.is_control() { char::REPLACEMENT_CHARACTER } else { it })
+}
+
+/// A backtrace quotes names of any length and kind. Each line of the result ends in a line break.
+pub(crate) fn harmless(text: &str) -> String {
+    let is_harmless = |it: &char| !it.is_control() || matches!(it, '\n' | '\t');
+    let text: String = text.chars().filter(is_harmless).take(LONGEST_DETAILS).collect();
+    text.lines().map(|line| format!("{line}\n")).collect()
 }

@@ -7,14 +7,15 @@ use std::time::Duration;
 use crate::{Case, Standing};
 
 /// A mismatch is a `failure`, and whatever else stops a script an `error`. Notes are `system-out`.
-pub fn junit_xml(cases: &[Case]) -> String {
+pub fn junit_xml<'a>(cases: impl IntoIterator<Item = &'a Case>) -> String {
+    let cases: Vec<&Case> = cases.into_iter().collect();
     let [failures, errors, skipped] = [Standing::Mismatch, Standing::Error, Standing::Skipped]
         .map(|standing| cases.iter().filter(|case| case.standing == standing).count());
     let (tests, time) = (cases.len(), cases.iter().map(|case| case.time).sum::<Duration>());
     let counts =
         format!(r#"name="hack test" tests="{tests}" failures="{failures}" errors="{errors}""#);
     let time = format!(r#"time="{:.3}""#, time.as_secs_f64());
-    let cases: String = cases.iter().map(test_case).collect();
+    let cases: String = cases.into_iter().map(test_case).collect();
     format!(
         r#"<?xml version="1.0" encoding="UTF-8"?>
 <testsuites {counts} {time}>
@@ -34,6 +35,8 @@ fn test_case(case: &Case) -> String {
     let mut content = match case.standing {
         Standing::Passed => String::new(),
         Standing::Skipped => format!("      <skipped message=\"{message}\"/>\n"),
+        Standing::Mismatch if case.is_unit_test => failed("failure", "assertion"),
+        Standing::Error if case.is_unit_test => failed("error", "test"),
         Standing::Mismatch => failed("failure", "comparison"),
         Standing::Error => failed("error", "script"),
     };

@@ -102,11 +102,7 @@ impl Failure {
     /// All that there is to say, with a final line break.
     pub fn render(&self, sources: &Sources, colour: bool) -> String {
         let errors = self.errors.iter().map(|error| error.render(sources, colour) + "\n");
-        // A backtrace quotes names of any length and kind.
-        let is_harmless = |it: &char| !it.is_control() || matches!(it, '\n' | '\t');
-        let details: String =
-            self.details.chars().filter(is_harmless).take(LONGEST_DETAILS).collect();
-        errors.chain(details.lines().map(|line| format!("{line}\n"))).collect()
+        errors.chain([case::harmless(&self.details)]).collect()
     }
 }
 

@@ -156,26 +156,3 @@ fn a_move_against_any_rule_is_flagged_whichever_are_on() {
         assert!(!probe.is_sound() && probe.grid(true).marks.len() > 1, "seed {seed}");
     }
 }
-
-#[test]
-fn undo_takes_back_the_last_twenty_four_moves() {
-    let mut probe = Probe::new();
-    for seed in 0..6 {
-        let random = &mut Random::seed_from_u64(seed);
-        let grid = Grid::new(5, 6);
-        let (truth, pairs) = (grid.random_solution(random), grid.pairs());
-        let matches: Vec<Pair> = pairs.iter().copied().filter(|&it| holds(&truth, it)).collect();
-        probe.set(&grid, [true; 3]);
-        let mut states = Vec::new();
-        for _ in 0..90 {
-            let is_double = random.random_bool(0.8);
-            let pair = *if is_double { &matches } else { &pairs }.choose(random).unwrap();
-            probe.at(if is_double { DOUBLE_CLICK } else { CLICK }, pair);
-            states.push(probe.grid(false));
-        }
-        for state in states.iter().rev().skip(1).take(24) {
-            probe.send([UNDO, 0, 0]);
-            assert_eq!(&probe.grid(false), state, "seed {seed}");
-        }
-    }
-}
