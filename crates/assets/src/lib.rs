@@ -19,6 +19,7 @@ use class::Classes;
 pub use class::Packed;
 pub use counts::Counts;
 use manifest::Manifest;
+pub use picture::screen_of_png;
 pub use wanted::Wanted;
 
 /// The name of the manifest, which lies beside a program's sources.

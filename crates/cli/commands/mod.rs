@@ -30,13 +30,13 @@ pub enum Command {
     Check(check::Args),
     /// Lay Jack files out in the book's style
     Fmt(fmt::Args),
-    /// Run the course's .tst test scripts
+    /// Run Jack unit tests and the course's .tst test scripts
     Test(test::Args),
     /// Find the first mistake in the output of your compiler, VM translator or assembler
     Compare(compare::Args),
     /// Run a program and report where its cycles went
     Profile(profile::Args),
-    /// Make a folder with a starter program
+    /// Make a folder with a starter program and its first test
     New(new::Args),
     /// Serve Jack, VM code and assembly to an editor, by the Language Server Protocol on stdio
     Lsp(lsp::Args),
