@@ -24,7 +24,7 @@ fn neovim_completes_renames_and_fixes_with_the_manuals_lines() {
     for name in ["CONFIG", "CACHE", "DATA", "STATE"] {
         nvim.env(format!("XDG_{name}_HOME"), folder.path(name));
     }
-    nvim.args(["--headless", "-n", "-u", "../init.lua", "-l"])
+    nvim.args(["--headless", "-n", "-u", "../init.lua", "-S"])
         .arg(repository("tests/e2e/lsp/neovim.lua"));
     let output = nvim.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

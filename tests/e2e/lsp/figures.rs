@@ -17,8 +17,8 @@ fn the_figures_are_the_profilers_and_stay_through_an_error() {
     let mut editor = game();
     editor.open("Ball.jack");
     let shown = titles(&mut editor, "Ball.jack");
-    editor.folder.hack("profile . --headless --json p.json").succeeds();
-    let profile: Value = serde_json::from_str(&editor.folder.read("p.json")).unwrap();
+    let json = editor.folder.hack("profile . --headless --json").succeeds().stdout;
+    let profile: Value = serde_json::from_str(&json).unwrap();
     let words = |name: &str| {
         let found = profile["functions"].as_array().unwrap().iter().find(|it| it["name"] == name);
         found.map_or(0, |it| it["rom_words"].as_u64().unwrap())

@@ -82,7 +82,7 @@ fn signature_help_follows_the_cursor_through_nested_calls() {
         active.map(|at| each(&help["signatures"][0]["parameters"], "/label")[at].clone())
     };
     assert_eq!(help(&mut editor, "move($count").unwrap(), "int dx");
-    assert_eq!(help(&mut editor, "Math.max(1,$ 2").unwrap(), "int b");
+    assert_eq!(help(&mut editor, "Math.max(1,$ 2").unwrap(), "int y");
     assert_eq!(help(&mut editor, "Math.max(1, 2)$)").unwrap(), "int dy");
     assert_eq!(help(&mut editor, "2))$;"), None);
     assert_eq!(help(&mut editor, "main($)"), None);

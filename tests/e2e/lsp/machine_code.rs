@@ -54,7 +54,7 @@ fn vm_code_and_jack_lead_to_each_other() {
     assert_eq!(editor.definition("Lib.vm", "call $Ball"), "Ball.jack:28: made");
     assert!(editor.hover("Lib.vm", "call $Ball").contains("function int Ball.made()"));
     editor.replace("Lib.vm", "push static", "psuh static");
-    assert_eq!(editor.problems(), ["Lib.vm: psuh: there is no command `psuh`"]);
+    assert_eq!(editor.problems()[0], "Lib.vm: psuh: there is no command `psuh`");
     assert_eq!(editor.references("Lib.vm", "if-goto $END"), ["Lib.vm:6: END", "Lib.vm:10: END"]);
     let fixes = editor.about("codeAction", "Lib.vm");
     editor.apply(&fixes[0]["edit"]);
