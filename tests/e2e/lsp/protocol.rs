@@ -60,7 +60,8 @@ fn deep_and_huge_texts_are_answered() {
         (String::new(), "found the end of the file"),
     ] {
         editor.splice("Main.jack", 0..editor.text("Main.jack").len(), &text);
-        let found = editor.diagnostics()["Main.jack"].iter().map(Value::to_string).collect::<String>();
+        let found =
+            editor.diagnostics()["Main.jack"].iter().map(Value::to_string).collect::<String>();
         assert!(found.contains(problem), "{found}");
         for method in [
             "hover",

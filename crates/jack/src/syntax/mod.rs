@@ -7,6 +7,7 @@ pub mod lines;
 pub mod literal;
 pub mod nesting;
 mod read;
+mod reparse;
 mod tree;
 mod trees;
 

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::tree::Element;
-use super::{Text, Tree};
+use super::{Text, Tree, reparse};
 use crate::Input;
 
 /// By the files' names.
@@ -21,13 +21,19 @@ struct Kept {
 }
 
 impl Trees {
-    /// Parses those of `inputs` that have changed, and forgets all other files.
+    /// Parses what has changed in `inputs`, and forgets all other files.
     pub fn update(&mut self, sources: &Sources, inputs: &[Input]) {
         let current = |&Input { file, .. }: &Input| {
             let (name, text) = (sources.name(file), sources.text(file));
             let kept = match self.0.get(name) {
                 Some(kept) if *kept.text == *text => kept.clone(),
-                _ => Kept { text: text.into(), elements: Tree::parse(sources, file).elements },
+                earlier => {
+                    let mended =
+                        earlier.and_then(|it| reparse::elements(&it.text, &it.elements, text));
+                    let elements =
+                        mended.map_or_else(|| Tree::parse(sources, file).elements, Arc::new);
+                    Kept { text: text.into(), elements }
+                }
             };
             (name.to_owned(), kept)
         };
