@@ -5,10 +5,12 @@ import * as vscode from "vscode";
 
 import { expressionAt, LANGUAGES_WITH_EXPRESSIONS } from "./expression";
 import type { OpenFile } from "./openFile";
-import { programOf } from "./program";
+import { isScript, programOf } from "./program";
 import { requireBinary } from "./toolchain";
 
 const TYPE = "hack";
+const NO_DISPLAY =
+  "There is no display, so there is no window. At a stop, `screenshot FILE.png` saves the screen.";
 
 interface Launch extends vscode.DebugConfiguration {
   program?: string;
@@ -33,6 +35,10 @@ export function registerDebugging({ subscriptions }: vscode.ExtensionContext, op
       // This comes second, so that a `${` in a file's name is not taken for a variable.
       async resolveDebugConfigurationWithSubstitutedVariables(folder, given: Launch) {
         const file = await openFile.saved();
+        if (!given.program && file && isScript(file.fsPath)) {
+          await vscode.commands.executeCommand("hack.test");
+          return undefined;
+        }
         const launch = given.program ? given : withProgramOf(file, given);
         if (!launch || !requireBinary()) return undefined;
         return { ...launch, cwd: workingFolder(launch, folder), headless: launch.headless ?? !hasDisplay() };
@@ -43,6 +49,9 @@ export function registerDebugging({ subscriptions }: vscode.ExtensionContext, op
         const binary = requireBinary();
         return binary ? new vscode.DebugAdapterExecutable(binary, ["dap"]) : undefined;
       },
+    }),
+    vscode.debug.onDidStartDebugSession(({ type }) => {
+      if (type === TYPE && !hasDisplay()) vscode.debug.activeDebugConsole.appendLine(NO_DISPLAY);
     }),
     vscode.languages.registerEvaluatableExpressionProvider(LANGUAGES_WITH_EXPRESSIONS, {
       provideEvaluatableExpression(document, { line, character }) {
@@ -56,7 +65,13 @@ export function registerDebugging({ subscriptions }: vscode.ExtensionContext, op
 }
 
 function unnamedLaunch(): Launch {
-  return { type: TYPE, request: "launch", name: "Open program" };
+  // By default only a window's first run shows the console, where the program's text goes.
+  return {
+    type: TYPE,
+    request: "launch",
+    name: "Open program",
+    internalConsoleOptions: "openOnSessionStart",
+  };
 }
 
 /** If there is none, the user has been told. */

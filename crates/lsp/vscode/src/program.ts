@@ -11,6 +11,9 @@ export interface Target {
 
 const extensionOf = (file: string): string => path.extname(file).toLowerCase();
 
+export const isScript = (file: string): boolean => extensionOf(file) === ".tst";
+export const isManifest = (file: string): boolean => path.basename(file) === "hack.toml";
+
 /** What F5 runs. */
 export function programOf(file: string): Target | undefined {
   const folder = path.dirname(file);
@@ -26,13 +29,13 @@ export function programOf(file: string): Target | undefined {
     case ".hack":
       return { path: file, flags: [] };
     default:
-      return path.basename(file) === "hack.toml" ? { path: folder, flags: [] } : undefined;
+      return isManifest(file) ? { path: folder, flags: [] } : undefined;
   }
 }
 
 /** What `hack test` is given: a script, or the folder that holds a program's tests and scripts. */
 export function testsOf(file: string): Target | undefined {
-  if (extensionOf(file) === ".tst") return { path: file, flags: [] };
+  if (isScript(file)) return { path: file, flags: [] };
   const program = programOf(file);
   return program?.path === file ? { ...program, path: path.dirname(file) } : program;
 }

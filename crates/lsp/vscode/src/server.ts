@@ -5,6 +5,7 @@ import { promisify } from "node:util";
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 
+import { isManifest } from "./program";
 import { PATH_SETTING, reportBinary, requireBinary } from "./toolchain";
 
 const LANGUAGES = ["jack", "hack-vm", "hack-asm"];
@@ -38,7 +39,8 @@ export class Server {
 
   /** Someone who only writes HDL needs no binary, and is not asked for one. */
   private startFor({ languageId, uri }: vscode.TextDocument): void {
-    if (!this.isWanted && uri.scheme === "file" && LANGUAGES.includes(languageId)) void this.restart();
+    const isServed = uri.scheme === "file" && (LANGUAGES.includes(languageId) || isManifest(uri.fsPath));
+    if (isServed && !this.isWanted) void this.restart();
   }
 
   private restart(): Promise<void> {

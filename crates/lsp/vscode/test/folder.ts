@@ -4,7 +4,10 @@ import * as path from "node:path";
 import type { TestContext } from "node:test";
 
 /** Makes a folder that lasts for one test, and gives the full path of any name in it. */
-export function folderWith(test: TestContext, files: Record<string, string | Buffer>): (name: string) => string {
+export function folderWith(
+  test: TestContext,
+  files: Record<string, string | Buffer>,
+): (name: string) => string {
   const root = fs.mkdtempSync(path.join(os.tmpdir(), "hack-vscode-"));
   test.after(() => fs.rmSync(root, { recursive: true }));
   for (const [name, content] of Object.entries(files)) {

@@ -41,8 +41,12 @@ async function tokens(language: string, text: string): Promise<[string, string][
 function colours(title: string, language: string, text: string, expected: Record<string, string[]>): void {
   test(`${language}: ${title}`, async () => {
     const all = await tokens(language, text);
-    const within = (prefix: string) => all.filter(([, scope]) => scope.startsWith(prefix)).map(([token]) => token);
-    assert.deepEqual(Object.fromEntries(Object.keys(expected).map((prefix) => [prefix, within(prefix)])), expected);
+    const within = (prefix: string) =>
+      all.filter(([, scope]) => scope.startsWith(prefix)).map(([token]) => token);
+    assert.deepEqual(
+      Object.fromEntries(Object.keys(expected).map((prefix) => [prefix, within(prefix)])),
+      expected,
+    );
   });
 }
 
@@ -72,12 +76,17 @@ colours("a keyword inside a name is none", "jack", "let classes = done + intö +
   variable: ["classes", "done", "intö", "名前if", "x2"],
 });
 
-colours("a string ends with its line, unless a backslash is last", "jack", `"a\\"//\\200" "b\nx "c\\\nd" y 'e'`, {
-  "constant.character.escape": ['\\"', "\\200", "\\"],
-  comment: [],
-  variable: ["x", "y"],
-  invalid: ["'e'"],
-});
+colours(
+  "a string ends with its line, unless a backslash is last",
+  "jack",
+  `"a\\"//\\200" "b\nx "c\\\nd" y 'e'`,
+  {
+    "constant.character.escape": ['\\"', "\\200", "\\"],
+    comment: [],
+    variable: ["x", "y"],
+    invalid: ["'e'"],
+  },
+);
 
 colours("comments", "jack", "/**/ a /** b\nc */ d // e\n/*/ f */ g", {
   "comment.block.documentation": ["/**", "b", "c", "*/"],
@@ -107,14 +116,19 @@ colours("instructions", "hack-asm", "(LOOP)\n@R15\n@R16 // x\n@12\nAM=!D;JGE\n0;
   "keyword.control": ["JGE", "JMP"],
 });
 
-colours("rarer spellings", "hack-asm", "@my var\n@x D=NOTM (A B)\nD=M[2nd]\n0;J M P\n.word 1110000001010000", {
-  variable: ["my var", "x", "2nd"],
-  "keyword.operator": ["=", "NOT", "="],
-  "support.type": ["D", "M", "D", "M"],
-  "entity.name": ["A B"],
-  "keyword.control": ["J M P"],
-  "keyword.other.directive": [".word"],
-});
+colours(
+  "rarer spellings",
+  "hack-asm",
+  "@my var\n@x D=NOTM (A B)\nD=M[2nd]\n0;J M P\n.word 1110000001010000",
+  {
+    variable: ["my var", "x", "2nd"],
+    "keyword.operator": ["=", "NOT", "="],
+    "support.type": ["D", "M", "D", "M"],
+    "entity.name": ["A B"],
+    "keyword.control": ["J M P"],
+    "keyword.other.directive": [".word"],
+  },
+);
 
 colours(
   "a chip",

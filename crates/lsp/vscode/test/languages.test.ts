@@ -17,7 +17,8 @@ const jack = JSON.parse(fs.readFileSync("languages/jack.json", "utf8")) as Confi
 function onEnter(previousLine: string, before: string) {
   const fits = (pattern: string | undefined, text: string) => new RegExp(pattern ?? "").test(text);
   return jack.onEnterRules.find(
-    (rule) => fits(rule.beforeText, before) && fits(rule.afterText, "") && fits(rule.previousLineText, previousLine),
+    (rule) =>
+      fits(rule.beforeText, before) && fits(rule.afterText, "") && fits(rule.previousLineText, previousLine),
   )?.action;
 }
 

@@ -42,5 +42,8 @@ test("assembly and a ROM run alone, and are tested by the scripts beside them", 
 
 test("a script is a test and no program, and a chip is neither", () => {
   assert.equal(testsOf("Mult.tst")?.path, "Mult.tst");
-  assert.deepEqual([programOf("Mult.tst"), programOf("And.hdl"), testsOf("And.hdl")], [undefined, undefined, undefined]);
+  assert.deepEqual(
+    [programOf("Mult.tst"), programOf("And.hdl"), testsOf("And.hdl")],
+    [undefined, undefined, undefined],
+  );
 });
