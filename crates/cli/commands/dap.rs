@@ -24,7 +24,7 @@ fn arguments(launch: &Launch) -> Result<debug::Args> {
         let headline = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
         Failure::Usage(format!("`args`: {headline}"))
     })?;
-    args.run.headless |= launch.headless;
+    args.run.headless |= launch.headless || !cfg!(feature = "window");
     if args.run.files().any(crate::files::is_stdout) {
         return Err(Failure::Usage("`args`: stdout is the editor's, so name a file".into()));
     }

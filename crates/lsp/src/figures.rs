@@ -17,6 +17,8 @@ use crate::program::{Key, Program};
 
 /// How long no key must be typed before a build starts.
 const PAUSE: Duration = Duration::from_millis(300);
+/// As much as `hack build` has on its main thread.
+const STACK_BYTES: usize = 8 << 20;
 
 /// A build's result.
 pub struct Built {
@@ -43,8 +45,8 @@ pub struct Figures {
 impl Figures {
     pub fn new(news: SyncSender<Event>) -> std::io::Result<Self> {
         let cores = thread::available_parallelism().map_or(1, usize::from);
-        let pool = ThreadPoolBuilder::new().num_threads((cores - 1).max(1)).build();
-        let pool = pool.map_err(std::io::Error::other)?;
+        let pool = ThreadPoolBuilder::new().num_threads((cores - 1).max(1)).stack_size(STACK_BYTES);
+        let pool = pool.build().map_err(std::io::Error::other)?;
         Ok(Self { pool, news, running: None, latest: BTreeMap::new(), last_edit: None })
     }
 

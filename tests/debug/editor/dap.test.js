@@ -197,3 +197,20 @@ session('a wrong launch or request is refused with its cause, and the adapter li
   const [exited] = await Promise.all([event(client, 'exited'), client.configurationDoneRequest()]);
   assert.equal(exited.exitCode, 1);
 });
+
+session('a breakpoint holds in the language server\'s copy of an OS class', async (client, folder) => {
+  const text = fs.readFileSync(path.join(__dirname, '..', '..', '..', 'os', 'Math.jack'), 'utf8');
+  const copy = path.join(folder, 'copies', 'Math.jack');
+  const line = text.split('\n').findIndex((it) => it.includes('function int abs(')) + 2;
+  fs.mkdirSync(path.dirname(copy));
+  fs.writeFileSync(copy, text, { mode: 0o444 });
+  await launch(client, { program: program(folder, 'do Math.abs(-1);') });
+  await client.setBreakpointsRequest({ source: { path: copy }, lines: [line] });
+  assert.equal(await stop(client, client.configurationDoneRequest()), `breakpoint Math.abs:${line}`);
+});
+
+session('a plain run with no window says that it waits for a key', async (client, folder) => {
+  await client.launchRequest({ program: program(folder, 'do Keyboard.readChar();'), headless: true, noDebug: true });
+  await Promise.all([event(client, 'exited'), client.configurationDoneRequest()]);
+  assert.match(client.printed.console, /waits for a key/);
+});

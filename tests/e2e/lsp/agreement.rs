@@ -184,6 +184,14 @@ fn each_folder_is_a_program_and_its_tests_see_it() {
 }
 
 #[test]
+fn a_message_about_the_os_names_its_place_at_the_top_of_an_open_file() {
+    let mut editor = game();
+    editor.open_with("Keyboard.jack", "class Keyboard {}");
+    let message = editor.diagnostics()["Keyboard.jack"][0]["message"].to_string();
+    assert!(message.contains("`Keyboard.init`\\n<os>/Sys.jack:"), "{message}");
+}
+
+#[test]
 fn warnings_that_a_terminal_folds_are_all_shown() {
     let names: Vec<String> = (0..40).map(|n| format!("v{n}")).collect();
     let mut editor =

@@ -29,10 +29,13 @@ fn the_figures_are_the_profilers_and_stay_through_an_error() {
         shown[0],
         format!("{sum} ROM words; the program takes {total} of 32768 ({}%)", total * 100 / 32768)
     );
-    assert_eq!(shown[1..], own.map(|it| format!("{it} ROM words")));
+    let counts: Vec<_> =
+        shown[1..].iter().map(|it| it.split_once(" ROM word").unwrap().0).collect();
+    assert_eq!(counts, own.map(|it| it.to_string()));
+    assert_eq!(shown[3], "0 ROM words: unused or folded into its callers");
 
     editor.replace("Main.jack", "return;", "return");
-    assert_eq!(titles(&mut editor, "Ball.jack")[1], format!("{} (last build)", shown[1]));
+    assert_eq!(titles(&mut editor, "Ball.jack")[1], format!("{} at the last build", shown[1]));
     editor.replace("Main.jack", "return", "do Screen.drawCircle(count, 9, 9); return;");
     while editor.receive()["method"] != "workspace/codeLens/refresh" {}
     assert_ne!(titles(&mut editor, "Ball.jack")[0], shown[0]);

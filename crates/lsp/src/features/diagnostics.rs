@@ -89,6 +89,9 @@ fn translate(book: Book<'_>, diagnostic: &Diagnostic) -> lsp::Diagnostic {
         } else if let Some(uri) = book.uri(span.file) {
             let location = Location { uri, range: book.range(*span) };
             related.push(DiagnosticRelatedInformation { location, message: label.clone() });
+        } else {
+            let (name, line) = (book.sources().name(span.file), book.sources().line(*span));
+            lines.push(format!("{name}:{line}: {label}"));
         }
     }
     lines.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));

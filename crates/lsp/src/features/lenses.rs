@@ -19,7 +19,7 @@ pub fn has_some(page: Page<'_>) -> bool {
 pub fn of(page: Page<'_>, built: &Built) -> Option<Vec<CodeLens>> {
     let (sizes, is_current) = (built.sizes.as_ref()?, built.serial == page.book.program.serial);
     let lens = |span, text: String| {
-        let title = if is_current { text } else { text + " (last build)" };
+        let title = if is_current { text } else { text + ", at the last build" };
         let command = Command { title, command: String::new(), tooltip: None, arguments: None };
         CodeLens { range: page.book.range(span), command: Some(command), data: None }
     };
@@ -29,7 +29,8 @@ pub fn of(page: Page<'_>, built: &Built) -> Option<Vec<CodeLens>> {
             let name = format!("{}.{}", symbol.class, symbol.name);
             let count = sizes.functions.get(&name).copied().unwrap_or(0);
             own += count;
-            lenses.push(lens(symbol.span, words(count)));
+            let why = if count == 0 { ": unused, or folded into its callers" } else { "" };
+            lenses.push(lens(symbol.span, words(count) + why));
         }
         let verdict = match sizes.total.checked_sub(ROM_WORDS) {
             Some(excess @ 1..) => format!("{} too many", grouped(excess)),

@@ -41,7 +41,8 @@ export function testsOf(file: string): Target | undefined {
 }
 
 function isFolderOfTests(folder: string): boolean {
-  return path.basename(folder) === "tests" && hasFile(path.dirname(folder), ".jack", ".vm");
+  const isProgram = ["Main.jack", "Main.vm"].some((name) => fs.existsSync(path.join(folder, name)));
+  return path.basename(folder) === "tests" && !isProgram && hasFile(path.dirname(folder), ".jack", ".vm");
 }
 
 function hasFile(folder: string, ...extensions: string[]): boolean {

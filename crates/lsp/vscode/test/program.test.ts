@@ -13,7 +13,8 @@ test("a class and a manifest stand for their folder", (t) => {
 });
 
 test("a unit test stands for its program, unless `tests` is a program itself", (t) => {
-  const at = folderWith(t, { "Pong/Main.jack": "", "Pong/tests/BallTest.jack": "", "tests/Main.jack": "" });
+  const pong = { "Pong/Main.jack": "", "Pong/tests/BallTest.jack": "" };
+  const at = folderWith(t, { ...pong, "List.jack": "", "tests/Main.jack": "" });
   assert.equal(programOf(at("Pong/tests/BallTest.jack"))?.path, at("Pong"));
   assert.equal(testsOf(at("Pong/tests/BallTest.jack"))?.path, at("Pong"));
   assert.equal(programOf(at("tests/Main.jack"))?.path, at("tests"));

@@ -111,8 +111,11 @@ impl Adapter {
     }
 
     pub fn refuse(&mut self, launch: Launch, failure: Failure) {
-        let message = failure.message().unwrap_or("the program has errors; the output lists them");
-        launch.request.iter().for_each(|request| request.respond(Err(message.to_owned())));
+        let Some(request) = launch.request else { return };
+        match failure.message() {
+            Some(message) => request.respond(Err(message.to_owned())),
+            None => request.refuse_quietly("the program has errors; the output lists them"),
+        }
     }
 
     /// Debugs the one program of this adapter's life.

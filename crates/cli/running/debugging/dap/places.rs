@@ -82,7 +82,8 @@ impl Places {
         let identity = source.identity();
         let on_disk =
             self.files.iter().find(|(_, it)| Some(*it) == identity).map(|(file, _)| *file);
-        let file = referred(code, source.source_reference).or(on_disk);
+        let file =
+            referred(code, source.source_reference).or(on_disk).or_else(|| copied(code, source));
         Ok((
             file.ok_or("this file is not part of the program")?,
             line.saturating_add(self.line_shift),
@@ -198,6 +199,14 @@ impl Places {
 
 fn referred(code: &Code, reference: Option<u32>) -> Option<FileId> {
     Some(FileId(reference?.checked_sub(1)?)).filter(|file| code.files().contains(file))
+}
+
+/// The language server shows a built-in class as a read-only copy on the disk.
+fn copied(code: &Code, source: &Source) -> Option<FileId> {
+    let is_read_only = |it: fs::Metadata| it.is_file() && it.permissions().readonly();
+    let path = source.path.as_ref().filter(|path| path.metadata().is_ok_and(is_read_only))?;
+    let text = fs::read_to_string(path).ok()?;
+    code.files().into_iter().find(|&it| !code.is_on_disk(it) && code.sources.text(it) == text)
 }
 
 /// Of a class of the OS, or one made from assets.

@@ -21,7 +21,11 @@ impl Adapter {
             Cause::Ended | Cause::Starved if self.is_plain_run && !run.plan.flags.headless => {
                 return;
             }
-            Cause::Ended | Cause::Starved if self.is_plain_run => return self.stage = Stage::Over,
+            Cause::Starved if self.is_plain_run => {
+                output("console", "The program waits for a key; debug it, and `key` gives one.\n");
+                return self.stage = Stage::Over;
+            }
+            Cause::Ended if self.is_plain_run => return self.stage = Stage::Over,
             Cause::Ended if is_fault => "exception",
             Cause::Ended if run.plan.flags.headless => {
                 output("console", &cause.explain(debugger, &run.session));

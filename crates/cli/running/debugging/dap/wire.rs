@@ -41,11 +41,20 @@ impl Request {
     }
 
     pub fn respond(&self, answer: Answer) {
-        let mut response = match answer {
+        self.reply(match answer {
             Ok(Value::Null) => json!({ "success": true }),
             Ok(body) => json!({ "success": true, "body": body }),
             Err(message) => json!({ "success": false, "message": message, "body": {} }),
-        };
+        });
+    }
+
+    /// VS Code would otherwise cover the output with a dialog that offers to edit `launch.json`.
+    pub fn refuse_quietly(&self, message: &str) {
+        let error = json!({ "id": 1, "format": message, "showUser": false });
+        self.reply(json!({ "success": false, "message": message, "body": { "error": error } }));
+    }
+
+    fn reply(&self, mut response: Value) {
         (response["request_seq"], response["command"]) =
             (self.seq.into(), self.command.clone().into());
         send("response", response);
