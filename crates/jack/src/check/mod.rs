@@ -19,8 +19,8 @@ use crate::syntax::literal::LARGEST;
 /// All checks but [`conditions`], which needs the whole program.
 pub fn class(class: &Names<'_>, text: &str, report: &mut Report) {
     let mut used = Used::default();
-    names::check_table(&class.statics, class.classes, report);
-    names::check_table(&class.fields, class.classes, report);
+    names::check_table(&class.statics, class, report);
+    names::check_table(&class.fields, class, report);
     for scope in class.scopes() {
         names::check_heading(scope, report);
         if let Some(body) = &scope.subroutine.body {
@@ -72,8 +72,8 @@ struct Checker<'a, 'b> {
 impl<'a> Checker<'a, '_> {
     fn body(&mut self, body: &'a Body<'a>) {
         let Scope { outer, subroutine, parameters, locals } = self.scope;
-        names::check_table(parameters, outer.classes, self.report);
-        names::check_table(locals, outer.classes, self.report);
+        names::check_table(parameters, outer, self.report);
+        names::check_table(locals, outer, self.report);
         for &local in &locals.slots {
             if let Some(winner) = parameters.get(local.variable.name.text) {
                 self.used.add(Some(local));

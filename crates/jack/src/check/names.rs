@@ -1,11 +1,13 @@
 //! Checks declarations, and says why a name means nothing.
 
+use std::collections::BTreeSet;
+
 use hack_platform::os;
 use hack_source::{Diagnostic, Fix, Span, did_you_mean};
 
 use super::{lints, too_many};
 use crate::report::{Lint, Report};
-use crate::resolve::{Classes, Scope, Table};
+use crate::resolve::{Names, Scope, Table};
 use crate::syntax::ast::{Kind, Name, PRIMITIVES, Subroutine, Variable};
 use crate::syntax::lines::Lines;
 use crate::syntax::literal::LARGEST;
@@ -34,23 +36,24 @@ pub fn check_heading(scope: Scope<'_>, report: &mut Report) {
                 .with_fix(Fix::write(result.span, owner))
         });
     } else if !subroutine.is_void() {
-        check_type(result, classes, report);
+        check_type(result, scope.outer, report);
     }
 }
 
-pub fn check_table(table: &Table<'_>, classes: &Classes<'_>, report: &mut Report) {
+pub fn check_table(table: &Table<'_>, class: &Names<'_>, report: &mut Report) {
     if let Some(excess) = table.slots.iter().find(|slot| slot.index == LARGEST) {
         report.error(|| too_many("variables of one kind", excess.variable.name.span));
     }
     for slot in &table.slots {
-        check_type(slot.variable.type_name, classes, report);
+        check_type(slot.variable.type_name, class, report);
         if let Some(hidden) = slot.hides {
             warn_redeclared(slot.variable, hidden, report);
         }
     }
 }
 
-fn check_type(Name { text, span }: Name<'_>, classes: &Classes<'_>, report: &mut Report) {
+fn check_type(Name { text, span }: Name<'_>, class: &Names<'_>, report: &mut Report) {
+    let classes = class.classes;
     if PRIMITIVES.contains(&text) || classes.has(text) {
         return;
     }
@@ -61,7 +64,14 @@ fn check_type(Name { text, span }: Name<'_>, classes: &Classes<'_>, report: &mut
             _ => did_you_mean(text, classes.names().chain(PRIMITIVES)),
         };
         let warning = Diagnostic::warning(format!("unknown type `{text}`"));
-        warning.at(span, "no class has this name").suggesting(span, guess)
+        let mut warning = warning.at(span, "no class has this name").suggesting(span, guess);
+        // The others get no warning of their own.
+        if let (Some(fix), Some(guess)) = (warning.fixes.first_mut(), guess) {
+            let alike = class.class.type_names().filter(|it| it.text == text);
+            let spans: BTreeSet<Span> = alike.map(|it| it.span).collect();
+            fix.edits = spans.into_iter().map(|span| (span, guess.to_owned())).collect();
+        }
+        warning
     });
 }
 

@@ -17,7 +17,16 @@ pub struct Class<'a> {
     pub subroutines: Vec<Subroutine<'a>>,
 }
 
-impl Class<'_> {
+impl<'a> Class<'a> {
+    /// That of each variable and result.
+    pub fn type_names(&self) -> impl Iterator<Item = Name<'a>> {
+        let own = self.subroutines.iter().flat_map(|it| {
+            it.parameters.iter().chain(it.body.iter().flat_map(|body| &body.locals))
+        });
+        let variables = self.statics.iter().chain(&self.fields).chain(own);
+        variables.map(|it| it.type_name).chain(self.subroutines.iter().map(|it| it.result))
+    }
+
     /// Whether no body has a syntax error.
     pub fn is_whole(&self) -> bool {
         self.subroutines.iter().all(|subroutine| subroutine.body.is_some())

@@ -69,6 +69,14 @@ fn statements_are_mended() {
 }
 
 #[test]
+fn one_fix_mends_an_unknown_type_in_the_whole_class() {
+    let text =
+        "class Main { field bool a, b; method bool f(bool c) { var bool d; return a | b | d; } }";
+    let fix = Compiled::class(text).diagnostics.remove(0).fixes.remove(0);
+    assert_eq!(applied(text, &fix), text.replace("bool", "boolean"));
+}
+
+#[test]
 fn declarations_are_mended() {
     for (wrong, right) in [
         ("function f(x) { }", "function void f(int x) { return; }"),

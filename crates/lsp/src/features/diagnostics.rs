@@ -40,8 +40,11 @@ impl Published {
         let mut news = Vec::new();
         for (path, diagnostics) in found {
             let (old_uri, old) = self.0.remove(&path).unzip();
-            let uri = old_uri.filter(|_| !documents.contains_key(&path));
+            let uri = old_uri.clone().filter(|_| !documents.contains_key(&path));
             let Some(uri) = uri.or_else(|| uri_of(&path, documents)) else { continue };
+            // The editor may spell a file that it opens otherwise than we have.
+            let outdated = old_uri.filter(|it| *it != uri);
+            news.extend(outdated.map(|it| PublishDiagnosticsParams::new(it, None, Vec::new())));
             if edited.contains(&path) || old.as_ref() != Some(&diagnostics) {
                 let version = documents.get(&path).map(|it| it.version);
                 news.push(PublishDiagnosticsParams::new(uri.clone(), version, diagnostics.clone()));
