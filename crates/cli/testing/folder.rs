@@ -101,7 +101,7 @@ impl Folder for ScriptFolder<'_> {
             (Err(_), _) => {
                 let errors = build.diagnostics.iter().filter(|found| found.is_error());
                 return Err(Unavailable {
-                    error: Diagnostic::error("the program has errors"),
+                    error: Box::new(Diagnostic::error("the program has errors")),
                     details: errors.map(|it| it.render(&build.sources, false) + "\n").collect(),
                 });
             }

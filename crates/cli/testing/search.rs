@@ -95,6 +95,12 @@ fn search_folder(root: &Path, prefer: Option<Prefer>) -> Vec<Found> {
                 Err(error) if error.kind() == ErrorKind::PermissionDenied => {
                     found.push(unreadable(&entry, &error));
                 }
+                Ok(it) if it.is_file() && unit_search::is_too_deep(&entry, prefer) => {
+                    let name = shown(&entry);
+                    terminal::warning(format!(
+                        "{name} is not run: unit tests lie directly in `{TESTS}`"
+                    ));
+                }
                 _ if !is_script(&entry) => {}
                 Ok(it) if it.is_file() => found.push(Found { path: entry, what: What::Script }),
                 _ => terminal::note(format!("{} is left out: it is no plain file", shown(&entry))),

@@ -57,6 +57,7 @@ impl Units {
         let Ok(program) = files.build(&mut build) else {
             return unit_cases::unbuilt(&shown(tests_folder), start.elapsed(), &build).into();
         };
+        build.check_test_names(&program, selection);
         let mut tests = build.unit_tests(&program, selection);
         let mut cases = self.files_without_tests(&tests, &build);
         let name = |test: &UnitTest| shown(&tests_folder.join(&test.name));

@@ -36,6 +36,8 @@ struct Layout<'t> {
     is_label: bool,
     /// Whether the next line is the first after a subroutine of several lines.
     is_after_subroutine: bool,
+    /// The column of the first parameter, while in a list that begins on the line of its `(`.
+    parameters_column: Option<usize>,
 }
 
 impl<'t> Layout<'t> {
@@ -61,10 +63,27 @@ impl<'t> Layout<'t> {
         } else {
             self.extend_line(token);
         }
+        self.note_parameters(token, starts_line);
         self.indents.pass(token.role, self.level, starts_line || self.is_label);
         self.is_label = false;
         self.is_after_subroutine =
             token.role == Role::CloseBlock(Block::Tall) && token.parent == Rule::body;
+    }
+
+    fn note_parameters(&mut self, token: &Token<'_>, starts_line: bool) {
+        let Some(line) = self.lines.last() else { return };
+        match &line.words[..] {
+            _ if token.parent == Rule::subroutine => self.parameters_column = None,
+            [.., open, _]
+                if !starts_line
+                    && open.token.role == Role::OpenList
+                    && open.token.parent == Rule::subroutine =>
+            {
+                let is_plain = line.words.iter().all(|word| !word.token.spans_lines());
+                self.parameters_column = line.columns().last().filter(|_| is_plain);
+            }
+            _ => {}
+        }
     }
 
     fn breaks_before(&self, token: &Token<'_>) -> bool {
@@ -81,10 +100,12 @@ impl<'t> Layout<'t> {
     fn start_line(&mut self, token: &'t Token<'t>, level: usize) {
         let least = usize::from(std::mem::take(&mut self.is_after_subroutine));
         let most = if self.lines.is_empty() { 0 } else { MOST_BLANK_LINES };
+        let under_first = self.parameters_column.filter(|_| token.role != Role::Close);
+        let space = under_first.unwrap_or(level * INDENT).min(MOST_SPACES);
         self.level = level;
         self.lines.push(Line {
             blank_lines_before: token.breaks().saturating_sub(1).max(least).min(most),
-            words: vec![Word { token, space: (level * INDENT).min(MOST_SPACES) }],
+            words: vec![Word { token, space }],
         });
     }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use gen_lsp_types::{TextDocumentContentChangeEvent as Change, Uri};
-use hack_source::Sources;
+use gen_lsp_types::{Position, TextDocumentContentChangeEvent as Change, Uri};
+use ropey::Rope;
 use url::Url;
 
 use crate::columns::Encoding;
@@ -33,16 +33,34 @@ pub fn uri_of(path: &Path, open: &Documents) -> Option<Uri> {
 }
 
 impl Document {
-    pub fn change(&mut self, change: Change, encoding: Encoding) {
-        match change {
-            Change::TextDocumentContentChangeWholeDocument(whole) => self.text = whole.text,
-            Change::TextDocumentContentChangePartial(part) => {
-                let mut sources = Sources::default();
-                let file = sources.add("", self.text.as_str());
-                let [start, end] = [part.range.start, part.range.end]
-                    .map(|position| encoding.offset(&sources, file, position) as usize);
-                self.text.replace_range(start.min(end)..end.max(start), &part.text);
+    /// Each change may be one of thousands, and moves the places of the next.
+    pub fn change(&mut self, changes: Vec<Change>, encoding: Encoding) {
+        let mut rope = Rope::from_str(&self.text);
+        for change in changes {
+            match change {
+                Change::TextDocumentContentChangeWholeDocument(whole) => rope = whole.text.into(),
+                Change::TextDocumentContentChangePartial(part) => {
+                    let [start, end] =
+                        [part.range.start, part.range.end].map(|it| index(&rope, it, encoding));
+                    rope.remove(start.min(end)..end.max(start));
+                    rope.insert(start.min(end), &part.text);
+                }
             }
         }
+        self.text = rope.into();
     }
+}
+
+/// As [`Encoding::offset`], in characters.
+fn index(rope: &Rope, position: Position, encoding: Encoding) -> usize {
+    let (number, column) = (position.line as usize, position.character as usize);
+    let Some(line) = rope.get_line(number) else { return rope.len_chars() };
+    let ending =
+        line.chars_at(line.len_chars()).reversed().take_while(|it| matches!(it, '\r' | '\n'));
+    let within = match encoding {
+        Encoding::Utf8 => line.byte_to_char(column.min(line.len_bytes())),
+        Encoding::Utf16 => line.utf16_cu_to_char(column.min(line.len_utf16_cu())),
+        Encoding::Utf32 => column,
+    };
+    rope.line_to_char(number) + within.min(line.len_chars() - ending.count())
 }

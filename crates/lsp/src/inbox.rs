@@ -12,7 +12,7 @@ use serde_json::Value;
 use crate::figures::Built;
 
 /// So many events may wait, before the editor must.
-const MOST_WAITING: usize = 256;
+const MOST_WAITING: usize = 128;
 
 pub enum Event {
     Message(Message),
@@ -38,7 +38,7 @@ impl Inbox {
     pub fn of(
         texts: impl Iterator<Item = io::Result<Vec<u8>>> + Send + 'static,
     ) -> io::Result<Self> {
-        let (sender, coming) = mpsc::sync_channel(1);
+        let (sender, coming) = mpsc::sync_channel(MOST_WAITING);
         let reader = sender.clone();
         let read = move || texts.map(decode).chain([Event::End]).try_for_each(|it| reader.send(it));
         thread::Builder::new().spawn(read)?;

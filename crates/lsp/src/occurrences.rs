@@ -42,7 +42,7 @@ impl Referent {
     }
 
     /// Whether other files can name it.
-    fn is_shared(&self) -> bool {
+    pub fn is_shared(&self) -> bool {
         matches!(self, Self::Class(_) | Self::Function(_))
     }
 }

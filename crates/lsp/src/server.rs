@@ -223,7 +223,7 @@ impl Server<'_> {
                 let Some(path) = path_of(&it.text_document_identifier.uri) else { return Ok(()) };
                 let Some(document) = documents.get_mut(&path) else { return Ok(()) };
                 document.version = it.version;
-                content_changes.into_iter().for_each(|it| document.change(it, client.encoding));
+                document.change(content_changes, client.encoding);
                 self.figures.note_edit();
                 self.touched.insert(path);
             }

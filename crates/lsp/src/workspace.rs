@@ -1,7 +1,7 @@
 //! The open documents, and the programs that they belong to.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use hack_driver::{Kind, Memo, Prefer, Selection, TESTS};
@@ -83,12 +83,13 @@ impl<'h> Workspace<'h> {
 struct Files<'a> {
     host: &'a dyn Host,
     documents: &'a Documents,
-    listed: RefCell<HashMap<PathBuf, Vec<PathBuf>>>,
+    /// What each program that has been asked about reads.
+    members: RefCell<BTreeMap<Key, HashSet<PathBuf>>>,
 }
 
 impl<'a> Files<'a> {
     fn new(host: &'a dyn Host, documents: &'a Documents) -> Self {
-        Self { host, documents, listed: RefCell::default() }
+        Self { host, documents, members: RefCell::default() }
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
@@ -98,12 +99,16 @@ impl<'a> Files<'a> {
     }
 
     fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        let list = || {
-            let open = self.documents.keys().filter(|path| path.parent() == Some(folder)).cloned();
-            let all = self.host.files_in(folder).into_iter().chain(open);
-            all.collect::<BTreeSet<_>>().into_iter().collect()
-        };
-        self.listed.borrow_mut().entry(folder.to_owned()).or_insert_with(list).clone()
+        let below = self.documents.range(folder.to_owned()..).map(|(path, _)| path);
+        let open =
+            below.take_while(|it| it.starts_with(folder)).filter(|it| it.parent() == Some(folder));
+        let all = self.host.files_in(folder).into_iter().chain(open.cloned());
+        all.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    fn reads(&self, key: &Key, path: &Path) -> bool {
+        let read = || self.select(key).into_iter().flat_map(|it| it.read).collect();
+        self.members.borrow_mut().entry(key.clone()).or_insert_with(read).contains(path)
     }
 
     fn select(&self, key: &Key) -> Option<Selection> {
@@ -121,8 +126,7 @@ impl<'a> Files<'a> {
         let tested = folder.parent().filter(|_| folder.ends_with(TESTS));
         let tests = tested.map(|program| Key::Tests(program.to_owned()));
         let keys = [Key::Folder(folder.to_owned()), Key::VmCode(folder.to_owned())];
-        let reads_it =
-            |key: &Key| self.select(key).is_some_and(|it| it.read.iter().any(|it| it == path));
+        let reads_it = |key: &Key| self.reads(key, path);
         match kind {
             Kind::Manifest => keys.into_iter().find(reads_it),
             Kind::Asm | Kind::Hack => Some(Key::Alone(path.to_owned())),

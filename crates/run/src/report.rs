@@ -35,7 +35,7 @@ pub struct FaultReport {
     pub backtrace: Vec<Call<'static>>,
     values: Box<Values>,
     /// The block that was misused.
-    block: Option<BlockHistory>,
+    block: Option<Box<BlockHistory>>,
     /// What fills a full heap, if memory is checked.
     pub live_blocks: Option<Vec<LiveBlocks>>,
 }
@@ -119,9 +119,10 @@ impl FaultReport {
                 Self::new(machine, "stack overflow: the calls are nested too deeply")
                     .with_help("the stack ends at RAM[2047]; look for a recursion that never stops")
             }
-            Fault::Memory(misuse) => {
-                Self { block: misuse.block.clone(), ..Self::new(machine, fault.to_string()) }
-            }
+            Fault::Memory(misuse) => Self {
+                block: misuse.block.clone().map(Box::new),
+                ..Self::new(machine, fault.to_string())
+            },
             _ => Self::new(machine, fault.to_string()),
         };
         report.with_values(machine, Cause::Fault(fault.clone()))
@@ -197,7 +198,10 @@ impl FaultReport {
             diagnostic.labels.insert(0, (span, String::new()));
         }
         diagnostic.labels.extend(
-            self.block.iter().flat_map(heap::labels).filter(|(span, _)| is_users(span.file)),
+            self.block
+                .iter()
+                .flat_map(|block| heap::labels(block))
+                .filter(|(span, _)| is_users(span.file)),
         );
         let mut text = diagnostic.render(sources, colour);
         let calls: Vec<Call<'_>> = self.listed_calls().into_iter().cloned().collect();

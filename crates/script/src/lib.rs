@@ -52,14 +52,14 @@ pub trait Folder {
 #[derive(Clone, Debug)]
 pub struct Unavailable {
     /// It is given its place in the script.
-    pub error: Diagnostic,
+    pub error: Box<Diagnostic>,
     /// The build's own messages, ready to print.
     pub details: String,
 }
 
 impl From<Diagnostic> for Unavailable {
     fn from(error: Diagnostic) -> Self {
-        Self { error, details: String::new() }
+        Self { error: Box::new(error), details: String::new() }
     }
 }
 

@@ -81,7 +81,7 @@ pub(crate) fn run(
 
 impl From<Unavailable> for Failure {
     fn from(Unavailable { error, details }: Unavailable) -> Self {
-        Failure { details, ..error.into() }
+        Failure { details, ..(*error).into() }
     }
 }
 

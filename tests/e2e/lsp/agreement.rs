@@ -192,6 +192,19 @@ fn a_message_about_the_os_names_its_place_at_the_top_of_an_open_file() {
 }
 
 #[test]
+fn an_error_that_only_the_tests_build_has_is_shown_in_the_programs_file() {
+    let mut editor = game();
+    editor.replace("Main.jack", "var int count;", "var int count, spare;");
+    editor.open_with("tests/Math.jack", "class Math { function int max(int a) { return a; } }");
+    let problems = editor.problems();
+    assert_eq!(problems.len(), 2, "{problems:?}");
+    assert_eq!(
+        problems[1],
+        "Main.jack: Math.max(1, 2): `Math.max` takes 1 argument, but is given 2"
+    );
+}
+
+#[test]
 fn warnings_that_a_terminal_folds_are_all_shown() {
     let names: Vec<String> = (0..40).map(|n| format!("v{n}")).collect();
     let mut editor =

@@ -20,7 +20,13 @@ fn completion_fits_a_half_typed_statement() {
     assert_eq!(offered(editor, "if (1 + Ball.m$"), ["made", "new"]);
     assert_eq!(offered(editor, "do Sys.$"), ["error", "halt", "init", "wait"]);
     assert_eq!(offered(editor, "let $"), ["count", "ball"]);
-    assert_eq!(offered(editor, "wh$"), ["let", "do", "if", "while", "return", "var"]);
+    for start in ["wh$", "let count = true\nl$", "var int z\n$", "do ball.move(1\nd$"] {
+        assert_eq!(
+            offered(editor, start),
+            ["let", "do", "if", "while", "return", "var"],
+            "{start}"
+        );
+    }
     assert_eq!(offered(editor, "do $")[..4], ["ball", "main", "Array", "Ball"]);
     assert_eq!(offered(editor, "var $")[..5], ["int", "char", "boolean", "Array", "Ball"]);
     assert_eq!(offered(editor, "var String late; do late.app$").len(), 8);
@@ -44,6 +50,7 @@ fn completion_works_outside_bodies_and_where_the_class_is_broken() {
     editor.open_with("Ball.jack", text);
     let mut labels = |piece| each(&editor.at("completion", "Ball.jack", piece), "/label");
     assert_eq!(labels("{$\n  field")[..2], ["function", "method"]);
+    assert_eq!(labels("fu$")[..2], ["function", "method"]);
     assert_eq!(labels("a, $)")[..2], ["int", "char"]);
     assert_eq!(labels("method $void")[0], "void");
     assert_eq!(labels("$class"), ["class"]);
@@ -71,6 +78,12 @@ fn hover_gives_the_declaration_and_its_comment() {
     assert!(editor.hover("Ball.jack", "$made").ends_with("Ball.made()\n```"));
     assert!(editor.hover("Main.jack", "Output.$printInt").contains("```\n\nPrints"));
     assert_eq!(editor.hover("Main.jack", "ret$urn"), "");
+    editor.open_with(
+        "A.jack",
+        "class A {\n  field int a; // one,\n               // two\n  method void f() {} }",
+    );
+    assert!(editor.hover("A.jack", "$a;").contains("\n\none,\ntwo\n\n"));
+    assert!(editor.hover("A.jack", "$f(").ends_with("```"));
 }
 
 #[test]

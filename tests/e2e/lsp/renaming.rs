@@ -17,6 +17,7 @@ fn a_class_is_renamed_with_its_file_in_jack_vm_code_and_tests() {
         ("Ball2.vm", vm),
         ("tests/T.jack", test),
     ]);
+    editor.folder.write("Ball.vm", "function Ball.old 0");
     editor.open("Main.jack");
     editor.rename(editor.cursor("Main.jack", "$Ball.new"), "Dot").unwrap();
     editor.rename(editor.cursor("tests/T.jack", "Dot.$made"), "total").unwrap();
@@ -25,7 +26,8 @@ fn a_class_is_renamed_with_its_file_in_jack_vm_code_and_tests() {
     assert_eq!(editor.text("Dot.jack"), renamed(BALL));
     assert_eq!(editor.text("tests/T.jack"), renamed(test));
     assert_eq!(editor.text("Ball2.vm"), vm.replace("Ball.made", "Dot.total"));
-    assert!(!editor.folder.path("Ball.jack").exists());
+    assert!(!editor.folder.path("Ball.jack").exists() && !editor.folder.path("Ball.vm").exists());
+    editor.close("Dot.vm");
     assert_eq!(editor.problems(), [""; 0]);
 }
 
@@ -36,6 +38,8 @@ fn a_rename_that_would_change_a_meaning_is_refused() {
         ("Ball.jack", "int $dx", "x", "a name at Ball.jack:21 would change its meaning"),
         ("Ball.jack", "int $x", "dx", "`dx` is taken"),
         ("Ball.jack", "int $x", "y", "`y` is taken"),
+        ("Ball.jack", "int $x", "count", "`count` is taken, at Ball.jack:7"),
+        ("Ball.jack", "int $dx", "dy", "`dy` is taken, at Ball.jack:19"),
         ("Ball.jack", "$made", "move", "`move` is taken"),
         ("Main.jack", "Ball $ball", "Math", "`Math` is taken"),
         ("Main.jack", "$Ball ball", "Screen", "`Screen` is taken"),
@@ -53,11 +57,14 @@ fn a_rename_that_would_change_a_meaning_is_refused() {
 }
 
 #[test]
-fn a_rename_reaches_into_a_broken_statement() {
+fn a_rename_reaches_into_a_broken_statement_unless_a_name_there_is_unclear() {
     let mut editor = game();
     editor.replace("Main.jack", "let count = count + 1;", "count += ball.count(count");
+    let refusal = editor.rename(editor.cursor("Main.jack", "int $count"), "n").unwrap_err();
+    assert_eq!(refusal, "mend the syntax first: it is unclear what `count` means at Main.jack:7");
+    editor.replace("Main.jack", "ball.count", "ball.move");
     editor.rename(editor.cursor("Main.jack", "int $count"), "n").unwrap();
-    assert!(editor.text("Main.jack").contains("n += ball.count(n\n        do ball.move(n,"));
+    assert!(editor.text("Main.jack").contains("n += ball.move(n\n        do ball.move(n,"));
 }
 
 /// The compiler is the judge: with each new name put back, the VM code must be the same.

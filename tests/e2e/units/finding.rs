@@ -91,3 +91,18 @@ fn a_link_shows_no_file_from_outside_the_program() {
     assert!(!run.stderr.contains("secret"));
     folder.hack("test a --trust").exits(1).says("secret");
 }
+
+#[test]
+fn what_looks_like_a_test_and_is_not_run_gets_a_warning() {
+    let class = |name, second| {
+        format!(
+            "class {name} {{ function void testIt() {{ return; }} function void {second}() {{ return; }} }}"
+        )
+    };
+    let folder = Scratch::with_main("");
+    folder
+        .write("tests/T.jack", class("T", "TestMore"))
+        .write("tests/sub/U.jack", class("U", "help"));
+    folder.hack("test .").succeeds().says("`T.TestMore` is not run").says("U.jack is not run");
+    folder.hack("check tests").succeeds().says("did you mean `testMore`?");
+}

@@ -191,6 +191,28 @@ return;
 }
 
 #[test]
+fn further_parameters_go_under_the_first() {
+    check_class(
+        "class A { method void f(int a,\n// why\nArray b\n) {\nreturn; } method void g(\nint a) {\nreturn; } }",
+        expect![[r#"
+            class A {
+                method void f(int a,
+                              // why
+                              Array b
+                ) {
+                    return;
+                }
+
+                method void g(
+                    int a) {
+                    return;
+                }
+            }
+        "#]],
+    );
+}
+
+#[test]
 fn up_to_two_blank_lines_are_kept() {
     check_class(
         "\n\nclass A {\n \t\nfield int a;\n\n\n\n\nfield int b;\n\n\nfield int c;\n}\n\n\n",

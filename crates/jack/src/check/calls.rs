@@ -22,7 +22,7 @@ pub fn check(scope: Scope<'_>, target: Target<'_>, report: &mut Report) {
     let name = call.name.text;
     match classes.get(target.class) {
         None if let Some(field) = target.field_as_class(scope) => {
-            lints::field_as_class(field, scope.subroutine, report)
+            lints::field_as_class(field, scope, report)
         }
         None => report.warn_once(Lint::UnknownSubroutine, &target.full_name(), || {
             target.unknown_class(scope)
@@ -38,9 +38,9 @@ pub fn check(scope: Scope<'_>, target: Target<'_>, report: &mut Report) {
             match subroutines.get(name) {
                 None if is_strict => report.error(|| target.missing(Diagnostic::error, names)),
                 None => target.warn_missing(names, report),
-                Some(callee) if lacks_object && callee.kind == Kind::Method => report.error(|| {
-                    needs_object(&format!("the method `{name}`"), call.span, scope.subroutine)
-                }),
+                Some(callee) if lacks_object && callee.kind == Kind::Method => {
+                    report.error(|| needs_object(&format!("the method `{name}`"), call.span, scope))
+                }
                 Some(callee) if is_strict && !target.matches(callee) => report.error(|| {
                     target.mismatch(Diagnostic::error, callee).at(callee.name.span, "declared here")
                 }),

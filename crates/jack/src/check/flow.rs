@@ -157,14 +157,14 @@ impl Flow<'_> {
                     .at(value.span(), "a value is returned")
                     .at(result.span, "declared to return nothing")
                     .with_help("write `return;`, or put the value's type in place of `void`")
-                    .with_fix(Fix::write(span, "return;"))
+                    .with_fix(constant(value).map(|_| Fix::write(span, "return;")))
+                    .with_fix(Fix::new("Make it `int`", result.span, "int"))
             }),
             None if !self.subroutine.is_void() => self.report.error(|| {
                 Diagnostic::error(format!("`{}` must return a value", name.text))
                     .at(span, "no value is returned")
                     .at(result.span, format!("declared to return `{}`", result.text))
                     .with_help("put a value after `return`, or make the subroutine `void`")
-                    .with_fix(Fix::new(format!("Make `{}` `void`", name.text), result.span, "void"))
             }),
             _ => {}
         }

@@ -5,6 +5,7 @@ use hack_source::{Diagnostic, Fix, Span};
 use super::names::make_method;
 use super::too_many;
 use crate::report::{Lint, Report};
+use crate::resolve::Scope;
 use crate::syntax::ast::{Kind, Name, Subroutine};
 use crate::syntax::literal::{self, LARGEST};
 
@@ -25,7 +26,6 @@ pub fn number(written: &str, span: Span, report: &mut Report) {
         report.warn(Lint::Fraction, || {
             Diagnostic::warning(format!("`{written}` is read as {value}"))
                 .at(span, "Jack has only whole numbers")
-                .with_fix(Fix::write(span, value.to_string()))
         });
     }
 }
@@ -65,14 +65,14 @@ pub fn entry_point(main: &Subroutine<'_>, report: &mut Report) {
 }
 
 /// `field.f()` in a function, which the Java compiler takes for a call into a class.
-pub fn field_as_class(field: Name<'_>, function: &Subroutine<'_>, report: &mut Report) {
+pub fn field_as_class(field: Name<'_>, scope: Scope<'_>, report: &mut Report) {
     report.warn(Lint::UnknownSubroutine, || {
         Diagnostic::warning(format!("the field `{}` cannot be used in a function", field.text))
             .at(field.span, "taken for a class, so the program will stop if it reaches this call")
             .with_help(format!(
                 "make `{}` a method, or make the variable `static`",
-                function.name.text
+                scope.subroutine.name.text
             ))
-            .with_fix(make_method(function))
+            .with_fix(make_method(scope))
     });
 }

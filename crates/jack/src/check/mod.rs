@@ -8,6 +8,7 @@ mod names;
 pub mod order;
 mod truth;
 
+use hack_platform::os;
 use hack_source::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
 
@@ -90,7 +91,10 @@ impl<'a> Checker<'a, '_> {
             match &statement.action {
                 Action::Let { target, index, value } => {
                     index.iter().for_each(|index| self.expression(index));
-                    self.variable(*target);
+                    self.variable(*target, |scope| match index {
+                        Some(_) => os::ARRAY,
+                        None => names::likely_type(value, scope),
+                    });
                     self.expression(value);
                 }
                 Action::If { condition, then, otherwise } => {
@@ -119,13 +123,13 @@ impl<'a> Checker<'a, '_> {
             Value::Number(written) => lints::number(written, span, self.report),
             Value::String(written) => lints::string(written, span, self.report),
             Value::This if !self.scope.has_object() => {
-                self.report.error(|| names::needs_object("`this`", span, self.scope.subroutine))
+                self.report.error(|| names::needs_object("`this`", span, self.scope))
             }
             Value::True | Value::Zero | Value::This => {}
-            Value::Variable(name) => self.variable(*name),
+            Value::Variable(name) => self.variable(*name, |_| "int"),
             Value::Element(array, index) => {
                 self.expression(index);
-                self.variable(*array);
+                self.variable(*array, |_| os::ARRAY);
             }
             Value::Call(call) => self.call(call),
             Value::Group(inner) => self.expression(inner),
@@ -134,11 +138,14 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn variable(&mut self, name: Name<'a>) {
+    /// `likely_type` is for the advice to declare it.
+    fn variable(&mut self, name: Name<'a>, likely_type: impl FnOnce(Scope<'a>) -> &'a str) {
         let slot = self.scope.variable(name.text);
         self.used.add(slot.or_else(|| self.scope.outer.fields.get(name.text)));
         if slot.is_none() && self.undeclared.insert(name.text) {
-            self.report.error(|| names::unknown_variable(name, self.scope, self.text));
+            self.report.error(|| {
+                names::unknown_variable(name, likely_type(self.scope), self.scope, self.text)
+            });
         }
     }
 

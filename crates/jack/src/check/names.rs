@@ -8,7 +8,7 @@ use hack_source::{Diagnostic, Fix, Span, did_you_mean};
 use super::{lints, too_many};
 use crate::report::{Lint, Report};
 use crate::resolve::{Names, Scope, Table};
-use crate::syntax::ast::{Kind, Name, PRIMITIVES, Subroutine, Variable};
+use crate::syntax::ast::{Expression, Kind, Name, PRIMITIVES, Value, Variable};
 use crate::syntax::lines::Lines;
 use crate::syntax::literal::LARGEST;
 
@@ -85,17 +85,18 @@ pub fn warn_redeclared(winner: &Variable<'_>, hidden: &Variable<'_>, report: &mu
 
 pub fn unknown_variable(
     Name { text, span }: Name<'_>,
+    likely_type: &str,
     scope: Scope<'_>,
     source: &str,
 ) -> Diagnostic {
     let (classes, class) = (scope.outer.classes, scope.outer.class.name.text);
     if scope.outer.fields.get(text).is_some() {
-        return needs_object(&format!("the field `{text}`"), span, scope.subroutine);
+        return needs_object(&format!("the field `{text}`"), span, scope);
     }
     let error = Diagnostic::error(format!("unknown variable `{text}`")).at(span, "not declared");
+    let line = format!("var {likely_type} {text};");
     let declaration = scope.subroutine.body.as_ref().map(|body| {
-        let (line, at) = (format!("var int {text};"), body.span.start as usize);
-        let (place, new) = Lines(source).first_in_block(at, &line);
+        let (place, new) = Lines(source).first_in_block(body.span.start as usize, &line);
         Fix::new(format!("Declare `{line}`"), Span::new(span.file, place..place), new)
     });
     match did_you_mean(text, scope.variable_names().chain(["true", "false", "null", "this"])) {
@@ -106,20 +107,42 @@ pub fn unknown_variable(
             error.with_help(format!("`{text}` is a class, which is not a value"))
         }
         None => error
-            .with_help(format!("declare it at the top of the subroutine: `var int {text};`"))
+            .with_help(format!("declare it at the top of the subroutine: `{line}`"))
             .with_fix(declaration),
         guess => error.suggesting(span, guess).with_fix(declaration),
     }
 }
 
-pub fn needs_object(what: &str, span: Span, function: &Subroutine<'_>) -> Diagnostic {
+pub fn needs_object(what: &str, span: Span, scope: Scope<'_>) -> Diagnostic {
+    let function = scope.subroutine.name;
     Diagnostic::error(format!("{what} cannot be used in a function"))
         .at(span, "this needs an object")
-        .at(function.name.span, "a function has none")
-        .with_help(format!("make `{}` a method, or pass it an object", function.name.text))
-        .with_fix(make_method(function))
+        .at(function.span, "a function has none")
+        .with_help(format!("make `{}` a method, or pass it an object", function.text))
+        .with_fix(make_method(scope))
 }
 
-pub fn make_method(function: &Subroutine<'_>) -> Fix {
-    Fix::new(format!("Make `{}` a method", function.name.text), function.keyword(), "method")
+/// `Main.main` must stay a function.
+pub fn make_method(scope: Scope<'_>) -> Option<Fix> {
+    let title = format!("Make `{}` a method", scope.subroutine.name.text);
+    (scope.full_name() != os::MAIN).then(|| Fix::new(title, scope.subroutine.keyword(), "method"))
+}
+
+/// The type for a variable that is given `value`.
+pub fn likely_type<'a>(value: &'a Expression<'a>, scope: Scope<'a>) -> &'a str {
+    let declared = match (&value.first.value, value.rest.last()) {
+        (_, Some((operator, _))) => b"<>=".contains(&operator.sign).then_some("boolean"),
+        (Value::String(_), _) => Some(os::STRING),
+        (Value::True, _) => Some("boolean"),
+        (Value::This, _) => Some(scope.outer.class.name.text),
+        (Value::Variable(name), _) => {
+            scope.variable(name.text).map(|it| it.variable.type_name.text)
+        }
+        (Value::Call(call), _) => {
+            let callee = scope.outer.classes.subroutine(scope.target(call).class, call.name.text);
+            callee.filter(|it| !it.is_void()).map(|it| it.result.text)
+        }
+        _ => None,
+    };
+    declared.unwrap_or("int")
 }

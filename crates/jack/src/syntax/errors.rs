@@ -3,6 +3,7 @@
 mod gap;
 mod habits;
 mod messages;
+mod operators;
 mod rewrites;
 
 use hack_source::{Diagnostic, Span};

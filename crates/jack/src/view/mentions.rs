@@ -48,8 +48,10 @@ impl<'a> File<'a> {
             let (role, meaning) = match (declared.get(&span), scope) {
                 (Some(&meaning), _) => (Role::Declares, meaning),
                 _ if types.contains(&span.start) => (Role::Reads, Meaning::Class(word.text())),
-                (_, Some(scope)) => used(scope, &words, at),
-                (_, None) => (Role::Reads, Meaning::Unknown),
+                (_, Some(scope)) if span.start < scope.subroutine.span.end => {
+                    used(scope, &words, at)
+                }
+                _ => (Role::Reads, Meaning::Unknown),
             };
             mentions.push(Mention { span, role, meaning });
         }

@@ -45,7 +45,10 @@ fn statements_are_mended() {
         ("let a = 1 + b % 3;", "let a = 1 + (b - ((b / 3) * 3));"),
         ("let a = 'a' + '\\n' + 0xFFFF;", "let a = 97 + String.newLine() + -1;"),
         ("let a = “é-b”; let b = 'ab'; # so", "let a = \"é-b\"; let b = \"ab\"; // so"),
-        ("do this.run(new Array(2), 40000, 1.5);", "do run(Array.new(2), -25536, 1);"),
+        ("do this.run(new Array(2), 40000, 1);", "do run(Array.new(2), -25536, 1);"),
+        ("if (a&4=0&&b // why\n || a ≤ 2) {}", "if (((a&4=0)&b) // why\n | (~(a > 2))) {}"),
+        ("while (not a = 1 and b > 0 or b) {}", "while ((~(a = 1) & (b > 0)) | b) {}"),
+        ("let a = “don’t”;\u{200b}", "let a = \"don’t\"; "),
         ("if (a) let b = 1;", "if (a) { let b = 1; }"),
         (
             "if (a) {} else if (b) { if (a) {} } else if (a) {} else {}",
@@ -59,6 +62,7 @@ fn statements_are_mended() {
             "var int c; // late\n    let a = 1;\n    let c = 1;",
         ),
         ("let total = 1;", "var int total;\n    let total = 1;"),
+        ("let row = Array.new(1);", "var Array row;\n    let row = Array.new(1);"),
         ("var bool c; let c = String.newline;", "var boolean c; let c = String.newLine();"),
     ] {
         for line_end in ["\n", "\r\n"] {
@@ -66,6 +70,28 @@ fn statements_are_mended() {
             assert_eq!(mended(&wrong), right);
         }
     }
+}
+
+#[test]
+fn no_fix_is_offered_that_could_change_the_meaning() {
+    for doubtful in [
+        "let this.a = a;",
+        "var int c; let c = this.c;",
+        "if (a & 4 && b & 2) {}",
+        "if (a & 1 != 0) {}",
+        "if (a !== b) {}",
+        "if (a) if (b) { let a = 1; } else { let a = 2; }",
+        "if (a) {} else if (b) let a = 2; while (a = 1) {}",
+        "let a = b * 0.5;",
+        "let a = 2 × b;",
+        "let a = 2 * b % 3;",
+        "let list[a = 1;",
+    ] {
+        let first = Compiled::class(&in_method(doubtful)).diagnostics.remove(0);
+        assert_eq!(first.fixes, [], "{doubtful}");
+    }
+    let main = "class Main { field int x; function void main() { let x = 1; return; } }";
+    assert_eq!(Compiled::class(main).diagnostics[0].fixes, []);
 }
 
 #[test]
@@ -80,11 +106,14 @@ fn one_fix_mends_an_unknown_type_in_the_whole_class() {
 fn declarations_are_mended() {
     for (wrong, right) in [
         ("function f(x) { }", "function void f(int x) { return; }"),
+        ("function f() { return 1; }", "function int f() { return 1; }"),
+        ("function void f() { return Main.f(); }", "function int f() { return Main.f(); }"),
+        ("method void set() { set(); return; }", "method void set() { do set(); return; }"),
         ("constructor Main() { return 0; }", "constructor Main new() { return this; }"),
         ("constructor int new() { }", "constructor Main new() { return this; }"),
         ("var int x; function int f() { return x; }", "field int x; method int f() { return x; }"),
         ("function void f() { do f(); return 1; }", "function void f() { do Main.f(); return; }"),
-        ("functoin int f() { return; }", "function void f() { return; }"),
+        ("functoin void f() { return; }", "function void f() { return; }"),
         ("method void main() { return; }", "function void main() { return; }"),
         ("method int f() { return x; } field int x;", "field int x; method int f() { return x; } "),
     ] {

@@ -59,9 +59,17 @@ impl<'v> List<'_, 'v> {
         let mut phrase = words.clone().take_while(|it| !is_edge(it));
         let opening =
             phrase.find(|it| it.rule() == Rule::keyword && !PRIMITIVES.contains(&it.text()));
-        let ends_value = previous.rule() != Rule::symbol && previous.rule() != Rule::keyword
-            || matches!(previous.text(), ")" | "]");
-        match (opening.map_or("", Node::text), previous.text()) {
+        let opening = opening.map_or("", Node::text);
+        let ends_value = !matches!(previous.rule(), Rule::symbol | Rule::keyword)
+            || matches!(previous.text(), ")" | "]")
+            || CONSTANTS.contains(&previous.text());
+        let gap = &self.page.text()[previous.span().end as usize..self.start as usize];
+        // The line above may lack its `;`.
+        let is_afresh = is_edge(&previous) || ends_value && gap.contains(['\n', '\r']);
+        match (opening, previous.text()) {
+            (_, "}") if self.is_in_body() => self.keywords(&[&["else"], &STATEMENTS[..]].concat()),
+            _ if is_afresh && self.is_in_body() => self.keywords(&STATEMENTS),
+            _ if is_afresh => self.keywords(&MEMBERS),
             (_, ".") => self.members(words.clone().nth(1).filter(|it| it.rule() == Rule::name)),
             (_, "function" | "method") => {
                 self.keywords(&["void"]);
@@ -76,11 +84,10 @@ impl<'v> List<'_, 'v> {
                 | "static",
                 _,
             ) => {}
-            _ if !self.is_in_body() => self.keywords(&MEMBERS),
+            ("", _) if !self.is_in_body() => self.keywords(&MEMBERS),
             (_, "let") => self.variables(|_| true),
             (_, "do") => self.callers(|it| !PRIMITIVES.contains(&it.type_name)),
-            (_, "}") => self.keywords(&[&["else"], &STATEMENTS[..]].concat()),
-            _ if is_edge(&previous) || ends_value => self.keywords(&STATEMENTS),
+            _ if ends_value => self.keywords(&STATEMENTS),
             _ => {
                 self.callers(|_| true);
                 self.keywords(&CONSTANTS[..CONSTANTS.len() - usize::from(!self.has_object())]);

@@ -1,6 +1,6 @@
 //! The messages of `hack check`, and their quick fixes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::PathBuf;
 
 use gen_lsp_types::{
@@ -32,9 +32,13 @@ impl Published {
             .chain(edited.iter().copied())
             .map(|it| (it.clone(), Vec::new()))
             .collect();
+        // A file may be in several programs, such as a folder's and that of its tests.
+        let mut seen = HashSet::new();
         for program in workspace.programs().values() {
             for (path, diagnostic) in of(Book { workspace, program }) {
-                found.entry(path).or_default().push(diagnostic);
+                if seen.insert((path.clone(), diagnostic.range, diagnostic.message.clone())) {
+                    found.entry(path).or_default().push(diagnostic);
+                }
             }
         }
         let mut news = Vec::new();
@@ -77,8 +81,7 @@ fn of(book: Book<'_>) -> impl Iterator<Item = (PathBuf, lsp::Diagnostic)> {
     let spare = own.find(|it| workspace.documents.contains_key(*it)).map(PathBuf::as_path);
     all(book).filter_map(move |diagnostic| {
         let path = place(book, diagnostic).map_or(spare, |span| program.path(span.file))?;
-        let is_shown = program.owns(path) && !workspace.is_in_library(path);
-        is_shown.then(|| (path.to_owned(), translate(book, diagnostic)))
+        (!workspace.is_in_library(path)).then(|| (path.to_owned(), translate(book, diagnostic)))
     })
 }
 

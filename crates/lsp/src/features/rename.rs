@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use gen_lsp_types::{DocumentChange, Range, RenameFile, WorkspaceEdit};
-use hack_driver::Kind;
-use hack_jack::view::{Role, is_name};
+use hack_driver::{Kind, Selection};
+use hack_jack::Tree;
+use hack_jack::view::{Role, Sort, is_name};
 use hack_platform::os;
 use hack_source::{FileId, Span};
 
@@ -42,15 +43,20 @@ pub fn to(page: Page<'_>, offset: u32, name: &str) -> Result<WorkspaceEdit> {
         return Ok(WorkspaceEdit::default());
     }
     let edits: Vec<_> = renaming.places().map(|span| (span, name.to_owned())).collect();
-    let moved = renaming.moved_file(name)?;
-    renaming.try_out(name, &edits, moved.as_ref().map(|(old, new)| (*old, new.as_path())))?;
+    let moved = renaming.moved_files(name)?;
+    renaming.check_neighbours(name)?;
+    renaming.try_out(name, &edits, moved.first().map(|(old, new)| (*old, new.as_path())))?;
     let mut edit = book.edit(&edits);
-    let uri = |path| uri_of(path, &book.workspace.documents);
-    if let Some((Some(old_uri), Some(new_uri))) =
-        moved.as_ref().map(|(old, new)| (uri(old), uri(new)))
-    {
-        let change = RenameFile { old_uri, new_uri, options: None, annotation_id: None };
-        edit.document_changes.get_or_insert_default().push(DocumentChange::RenameFile(change));
+    for (old, new) in &moved {
+        let [old, new] = [*old, new].map(|path| uri_of(path, &book.workspace.documents));
+        let change = |(old_uri, new_uri)| RenameFile {
+            old_uri,
+            new_uri,
+            options: None,
+            annotation_id: None,
+        };
+        let changes = edit.document_changes.get_or_insert_default();
+        changes.extend(old.zip(new).map(change).map(DocumentChange::RenameFile));
     }
     Ok(edit)
 }
@@ -81,7 +87,57 @@ impl<'a> Renaming<'a> {
         if is_fixed || renaming.places().any(|it| program.path(it.file).is_none()) {
             return Err(format!("the OS or the compiler calls `{name}` by this name"));
         }
-        Ok(renaming)
+        match renaming.doubtful() {
+            Some(span) => Err(format!(
+                "mend the syntax first: it is unclear what `{name}` means at {}",
+                renaming.place(span)
+            )),
+            None => Ok(renaming),
+        }
+    }
+
+    fn declared(&self) -> HashSet<&Referent> {
+        self.all.iter().filter(|it| it.role == Role::Declares).map(|it| &it.referent).collect()
+    }
+
+    /// The same word, where it means nothing and a syntax error may be why.
+    fn doubtful(&self) -> Option<Span> {
+        let (sources, declared) = (self.page.book.sources(), self.declared());
+        let is_in_reach = |it: &Span| self.referent().is_shared() || it.file == self.page.file;
+        let is_alike = |it: &Span| sources.text(it.file)[it.range()] == *self.old_name();
+        let unknown = self.all.iter().filter(|it| !declared.contains(&it.referent));
+        let mut spans: Vec<Span> =
+            unknown.map(|it| it.span).filter(is_in_reach).filter(is_alike).collect();
+        spans.dedup_by_key(|it| it.file);
+        let is_jack = |file| Kind::of(sources.name(file)) == Some(Kind::Jack);
+        spans
+            .into_iter()
+            .find(|it| is_jack(it.file) && Tree::parse_whole(sources, it.file).is_err())
+    }
+
+    /// A variable must not be declared twice, even where no use would show it.
+    fn check_neighbours(&self, name: &str) -> Result<()> {
+        let own = self.all[self.declaration].span;
+        let rival = self.page.jack(|_, file| {
+            let mut variables = file.members();
+            if variables.iter().all(|it| it.span != own) {
+                variables = file.variables_at(own.start);
+                variables.retain(|it| matches!(it.sort, Sort::Parameter | Sort::Local));
+            }
+            variables.iter().find(|it| it.name == name && !it.is_subroutine()).map(|it| it.span)
+        });
+        match (rival, self.referent()) {
+            (Some(span), Referent::Variable(_)) => {
+                Err(format!("`{name}` is taken, at {}", self.place(span)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn place(&self, span: Span) -> String {
+        let sources = self.page.book.sources();
+        let file = Path::new(sources.name(span.file)).file_name().unwrap_or_default();
+        format!("{}:{}", file.display(), sources.line(span))
     }
 
     fn referent(&self) -> &Referent {
@@ -111,24 +167,26 @@ impl<'a> Renaming<'a> {
         })
     }
 
-    /// A class's file, and the path that it is to have.
-    fn moved_file(&self, name: &str) -> Result<Option<(&'a Path, PathBuf)>> {
+    /// A class's file, and the path that it is to have. Its `.vm` file goes with it, which would
+    /// otherwise join the program.
+    fn moved_files(&self, name: &str) -> Result<Vec<(&'a Path, PathBuf)>> {
         let (book, home) = (self.page.book, self.all[self.declaration].span.file);
         let is_class = matches!(self.referent(), Referent::Class(_));
         let is_its_own =
             |path: &&Path| is_class && path.file_stem().is_some_and(|it| it == self.old_name());
-        let Some(old) = book.program.path(home).filter(is_its_own) else { return Ok(None) };
-        let new = old.with_file_name(name).with_extension(old.extension().unwrap_or_default());
-        let selected = &book.program.selection.read;
-        if selected
-            .iter()
-            .any(|it| it.file_stem() == new.file_stem() && Kind::of(it) != Some(Kind::Manifest))
-        {
+        let Some(old) = book.program.path(home).filter(is_its_own) else { return Ok(Vec::new()) };
+        let Selection { read, passed_over, .. } = &book.program.selection;
+        let is_code = |path: &&PathBuf| Kind::of(path) != Some(Kind::Manifest);
+        if read.iter().filter(is_code).any(|it| it.file_stem().is_some_and(|it| it == name)) {
             Err(format!("the program already has a file for a class `{name}`"))
         } else if !book.workspace.client.renames_files {
             Err("a class's file must be renamed with it, which this editor cannot do".to_owned())
         } else {
-            Ok(Some((old, new)))
+            let compiled = passed_over.iter().filter(|it| it.file_stem() == old.file_stem());
+            let moved = |old: &'a Path| {
+                (old, old.with_file_name(name).with_extension(old.extension().unwrap_or_default()))
+            };
+            Ok([old].into_iter().chain(compiled.map(PathBuf::as_path)).map(moved).collect())
         }
     }
 
@@ -162,18 +220,15 @@ impl<'a> Renaming<'a> {
         let declaration = self.all[self.declaration].span;
         let renamed =
             pairs.iter().find(|(old, _)| old.span == declaration).map(|it| &it.1.referent);
-        let declared: HashSet<&Referent> =
-            self.all.iter().filter(|it| it.role == Role::Declares).map(|it| &it.referent).collect();
+        let declared = self.declared();
         let clash = pairs.iter().find(|(old, new)| {
             let (was, is) = (old.referent == *self.referent(), Some(&new.referent) == renamed);
             was != is && declared.contains(&old.referent)
         });
         let Some((old, _)) = clash else { return Ok(()) };
-        let file = Path::new(book.sources().name(old.span.file)).file_name().unwrap_or_default();
-        let line = book.sources().line(old.span);
         Err(format!(
-            "`{name}` is taken: a name at {}:{line} would change its meaning",
-            file.display()
+            "`{name}` is taken: a name at {} would change its meaning",
+            self.place(old.span)
         ))
     }
 }

@@ -59,7 +59,7 @@ fn open_call<'a>(tree: &Tree<'a>, offset: u32) -> Option<Call<'a>> {
     let (mut depth, mut argument) = (0, 0);
     loop {
         match words.next()?.text() {
-            ";" | "{" | "}" => return None,
+            ";" | "{" | "}" | "let" | "do" | "if" | "while" | "return" | "var" => return None,
             ")" | "]" => depth += 1,
             "(" | "[" if depth > 0 => depth -= 1,
             "(" if let Some(name) = words.clone().next().filter(|it| it.rule() == Rule::name) => {

@@ -15,7 +15,7 @@ const LIMIT: u64 = 50_000;
 struct Files<'a>(&'a [(&'a str, &'a str)]);
 
 fn unavailable(errors: Vec<Diagnostic>) -> Unavailable {
-    Unavailable { error: Diagnostic::error(errors[0].headline.clone()), details: String::new() }
+    Diagnostic::error(errors[0].headline.clone()).into()
 }
 
 impl Files<'_> {

@@ -8,6 +8,12 @@ use crate::syntax::Rule;
 
 pub const ELSE_IF: &str = "put the second `if` inside braces: `else { if (...) { ... } }`";
 
+/// Spaces of other widths, and marks that steer a typesetter.
+fn is_invisible(sign: char) -> bool {
+    sign.is_whitespace()
+        || matches!(sign, '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{206F}')
+}
+
 impl Gap<'_> {
     /// Tokens that are wrong wherever they stand.
     pub fn foreign_token(self) -> Option<Diagnostic> {
@@ -44,10 +50,11 @@ impl Gap<'_> {
             "–" | "—" | "−" => {
                 error("this is a typographic dash", "write a plain `-`", write("-"))
             }
+            "≤" | "≥" | "≠" => None,
             sign if token.rule == Rule::symbol && !sign.is_ascii() => error(
                 &format!("{} means nothing in Jack", self.found()),
                 "remove it; it may be invisible",
-                Some(Fix::new("Remove it", token.span, "")),
+                sign.starts_with(is_invisible).then(|| Fix::new("Remove it", token.span, " ")),
             ),
             "#" => error("Jack has no `#`", "a comment starts with `//`", write("//")),
             _ => None,
@@ -56,6 +63,8 @@ impl Gap<'_> {
 
     pub fn foreign_operator(self, rule: Rule) -> Option<Diagnostic> {
         let is_doubled = rule == Rule::no_expression;
+        let follows_value =
+            matches!(rule, Rule::no_close_paren | Rule::no_list_end | Rule::no_semicolon);
         let (sign, span) = match (self.before(1), self.after(1), self.after(2)) {
             (first @ ("<" | ">" | "="), second @ "=", _)
             | (first @ "<", second @ ("<" | ">"), _)
@@ -73,22 +82,27 @@ impl Gap<'_> {
                 ([first, second].concat(), self.next_two())
             }
             (_, "!", "=") => ("!=".to_owned(), self.next_two()),
-            (_, sign @ ("!" | "%" | "^" | "?"), _) => (sign.to_owned(), self.here()),
+            (_, sign @ ("!" | "%" | "^" | "?" | "≤" | "≥" | "≠"), _) => {
+                (sign.to_owned(), self.here())
+            }
+            (_, word @ ("and" | "or"), _) if follows_value => (word.to_owned(), self.here()),
+            ("not", _, _) if follows_value && !self.is(0, Rule::symbol) && !self.starts_line() => {
+                ("not".to_owned(), self.on(-1).here())
+            }
             ("<" | ">" | "=", _, _) => return None,
             (_, "~", "=") => ("~=".to_owned(), self.next_two()),
             _ => return None,
         };
         let help = match sign.as_str() {
-            "<=" => "for `a <= b`, write `~(a > b)`".to_owned(),
-            ">=" => "for `a >= b`, write `~(a < b)`".to_owned(),
+            "<=" | "≤" => format!("for `a {sign} b`, write `~(a > b)`"),
+            ">=" | "≥" => format!("for `a {sign} b`, write `~(a < b)`"),
             "==" => "compare with a single `=`".to_owned(),
-            "!=" | "<>" | "~=" => format!("for `a {sign} b`, write `~(a = b)`"),
-            "&&" | "||" => {
-                format!("write `(a) {} (b)`; both sides are always worked out", &sign[1..])
-            }
+            "!=" | "<>" | "~=" | "≠" => format!("for `a {sign} b`, write `~(a = b)`"),
+            "&&" | "and" => "write `(a) & (b)`; both sides are always worked out".to_owned(),
+            "||" | "or" => "write `(a) | (b)`; both sides are always worked out".to_owned(),
             "<<" => "multiply by a power of two".to_owned(),
             ">>" => "divide by a power of two".to_owned(),
-            "!" => "write `~` for \"not\"".to_owned(),
+            "!" | "not" => "write `~` for \"not\"".to_owned(),
             "%" => "for `a % b`, write `a - ((a / b) * b)`".to_owned(),
             "^" => "for exclusive or, write `(a | b) & ~(a & b)`".to_owned(),
             "?" => "use `if` and `else`".to_owned(),
@@ -111,10 +125,16 @@ impl Gap<'_> {
             Some(Diagnostic::error(headline).at(span, "").with_help(help))
         };
         let fixed = |error: Option<Diagnostic>, fix: Option<Fix>| Some(error?.with_fix(fix));
-        let no_this = |span| {
-            let fix = Fix::new("Remove `this.`", span, "");
+        let no_this = |span, name: &str, next| {
             let help = "leave out `this.`: inside a method, a bare name means the object's own";
-            fixed(error("Jack has no `this.`", span, help), Some(fix))
+            let error = error("Jack has no `this.`", span, help)?;
+            Some(if next != "(" && self.has_own_variable(name) {
+                error.with_help(format!(
+                    "first rename the parameter or local `{name}`, which hides the field"
+                ))
+            } else {
+                error.with_fix(Fix::new("Remove `this.`", span, ""))
+            })
         };
         match (self.before(1), self.after(1), self.after(2)) {
             ("else", "if", _) => fixed(
@@ -131,8 +151,8 @@ impl Gap<'_> {
                 self.here(),
                 "put the array in a variable first",
             ),
-            ("this", ".", _) => no_this(self.around()),
-            (_, "this", ".") => no_this(self.next_two()),
+            ("this", ".", _) => no_this(self.around(), self.after(2), self.after(3)),
+            (_, "this", ".") => no_this(self.next_two(), self.after(3), self.after(4)),
             (before, ".", _) if matches!(before, ")" | "]") || self.is(-1, Rule::string) => error(
                 "a method can be called only on a variable",
                 self.here(),

@@ -45,7 +45,7 @@ impl Gap<'_> {
             Rule::no_subroutine_name if next == "(" && self.is(-1, Rule::name) => {
                 let (kind, name) = (self.before(2), self.before(1));
                 self.expected("a type and a name").with_help(format!("say what it returns, as in `{kind} void {name}(...)`"))
-                    .with_fix(self.on(-1).start_with("void"))
+                    .with_fix(self.on(-1).start_with(self.likely_result()))
             }
             Rule::no_subroutine_name => self.expected("the name of a subroutine"),
             Rule::no_call => self.expected("a call"),
@@ -57,14 +57,14 @@ impl Gap<'_> {
             Rule::no_expression if self.before(1) == "return" && self.starts_line() => self.lacks("`;`").with_fix(self.add(";")),
             Rule::no_expression => self.expected("an expression"),
             Rule::no_equals => self.expected("`=`"),
-            Rule::no_semicolon => self.lacks("`;`").with_fix(self.add(";")),
+            Rule::no_semicolon => self.lacks("`;`").with_fix(self.close_with(";")),
             Rule::no_open_paren => self.expected("`(`"),
-            Rule::no_close_paren => self.lacks("`)`").with_fix(self.add(")")),
+            Rule::no_close_paren => self.lacks("`)`").with_fix(self.close_with(")")),
             Rule::no_list_end => {
-                let is_last = matches!(next, ";" | "{" | "}" | "") || self.starts_line();
-                self.lacks("`,` or `)`").with_fix(self.add(if is_last { ")" } else { "," }))
+                let comma = || (!self.is(0, Rule::symbol) && next.is_ascii()).then(|| self.add(","));
+                self.lacks("`,` or `)`").with_fix(self.close_with(")").or_else(comma))
             }
-            Rule::no_close_bracket => self.lacks("`]`").with_fix(self.add("]")),
+            Rule::no_close_bracket => self.lacks("`]`").with_fix(self.close_with("]").filter(|_| !self.is_in_target())),
             Rule::no_open_brace if self.is(0, Rule::keyword) && matches!(self.before(1), ")" | "else") => {
                 self.lacks("`{`").with_help("Jack needs braces even round a single statement")
                     .with_fix(self.in_braces())
@@ -73,11 +73,11 @@ impl Gap<'_> {
             Rule::late_variables => Diagnostic::error("`var` comes after a statement")
                 .at(self.here(), "too late to declare a variable")
                 .with_help("move this line to the top of the subroutine, before its first statement")
-                .with_fix(self.moved_up(&["function", "method", "constructor"], "subroutine")),
+                .with_fix(self.moved_up()),
             Rule::late_class_variables => Diagnostic::error(format!("`{next}` comes after a subroutine"))
                 .at(self.here(), "too late to declare a variable")
                 .with_help("move this line to the top of the class, before its first subroutine")
-                .with_fix(self.moved_up(&["class"], "class")),
+                .with_fix(self.moved_up()),
             Rule::after_class => self.expected("the end of the file").with_help(match next {
                 "class" => "each class needs a file of its own",
                 _ => "the class has ended: is there a `}` too many?",
@@ -112,6 +112,8 @@ impl Gap<'_> {
         let error = self.expected("a statement");
         let (word, next, is_name) = (self.after(1), self.after(2), self.is(0, Rule::name));
         let guess = did_you_mean(word, ["let", "do", "if", "else", "while", "return", "var"]);
+        // `set(1);` is a call, however like `let` it looks.
+        let guess = guess.filter(|it| next != "(" || matches!(*it, "if" | "while" | "return"));
         let (help, fix) = match word {
             ";" => ("remove this `;`".to_owned(), Some(Fix::new("Remove `;`", self.here(), ""))),
             "else" => ("`else` must come straight after the `}` of an `if`".to_owned(), None),

@@ -1,5 +1,5 @@
 //! The fixes that must look further than the tokens round a mistake. Each gives `None` where the
-//! text round it is too broken to tell.
+//! text round it does not tell what is meant.
 
 use hack_source::{Fix, Span};
 
@@ -7,137 +7,49 @@ use super::gap::Gap;
 use crate::syntax::Rule;
 use crate::syntax::lines::Lines;
 
-pub const TYPOGRAPHIC_QUOTES: [char; 5] = ['“', '”', '‘', '’', '„'];
+pub const TYPOGRAPHIC_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
 
-/// What no operand of a comparison reaches past.
-const LOGIC: [&str; 2] = ["&", "|"];
-
-/// Some tokens that may be an operand.
-struct Operand {
-    span: Span,
-    /// Whether it has operators that are not in parentheses.
-    is_chain: bool,
-}
+const KINDS: [&str; 3] = ["function", "method", "constructor"];
 
 impl Gap<'_> {
-    /// For the foreign operator `sign` at `span`.
-    pub fn without_operator(self, sign: &str, span: Span) -> Option<Fix> {
-        let at = |offset| Gap {
-            index: self.tokens.partition_point(|it| it.span.start < offset),
-            ..self
-        };
-        let (before, after) = (at(span.start), at(span.end));
-        let sides = |stops: &[&str]| Some((before.operand(-1, stops)?, after.operand(1, stops)?));
-        let negated = |instead: &str| {
-            let (left, right) = sides(&LOGIC)?;
-            let (left_text, right_text) = (self.written(left.span), self.grouped(&right));
-            Some(Fix::write(
-                left.span.to(right.span),
-                format!("~({left_text} {instead} {right_text})"),
-            ))
-        };
-        match sign {
-            "<=" => negated(">"),
-            ">=" => negated("<"),
-            "!=" | "<>" | "~=" => negated("="),
-            "==" => Some(Fix::write(span, "=")),
-            "!" => Some(Fix::write(span, "~")),
-            "&&" | "||" => {
-                // In `a || b && c`, the `&&` is meant to go first.
-                let (left, right) = sides(if sign == "||" { &["|"] } else { &LOGIC })?;
-                let text =
-                    format!("{} {} {}", self.grouped(&left), &sign[1..], self.grouped(&right));
-                Some(Fix::write(left.span.to(right.span), text))
-            }
-            "%" | "^" => {
-                // Both operands are worked out twice, which must do no harm.
-                let is_plain =
-                    |gap: Self, offset| gap.is(offset, Rule::name) || gap.is(offset, Rule::number);
-                let is_alone = !matches!(before.before(2), "*" | "/" | "." | "~" | "-")
-                    && !matches!(after.after(2), "(" | "[" | ".");
-                let (a, b) = (before.before(1), after.after(1));
-                let text = match sign {
-                    "%" => format!("({a} - (({a} / {b}) * {b}))"),
-                    _ => format!("(({a} | {b}) & ~({a} & {b}))"),
-                };
-                (is_plain(before, -1) && is_plain(after, 0) && is_alone)
-                    .then(|| Fix::write(before.on(-1).here().to(after.here()), text))
-            }
-            _ => before.assignment().filter(|_| before.before(2) == "let"),
-        }
+    /// Adds a closing `sign`, if what follows cannot be meant to go on with the expression.
+    pub fn close_with(self, sign: &str) -> Option<Fix> {
+        let is_over = matches!(
+            self.after(1),
+            ";" | "{" | "}" | ")" | "]" | "" | "let" | "do" | "if" | "while" | "return" | "var"
+        );
+        (is_over || self.starts_line()).then(|| self.add(sign))
     }
 
-    /// For `++`, `+= value` and their like, between a name and a `;`.
-    pub fn assignment(self) -> Option<Fix> {
-        let name = self.token(-1).filter(|it| it.rule == Rule::name)?;
-        let (sign, rest) = (self.after(1), self.on(2));
-        let (amount, end) = match self.after(2) {
-            "=" => rest.operand(1, &[]).map(|it| (self.grouped(&it), it.span))?,
-            twice if twice == sign && rest.after(1) == ";" => ("1".to_owned(), self.next_two()),
-            _ => return None,
-        };
-        let text = format!(" = {} {sign} {amount}", name.text);
-        Some(Fix::new(format!("Write `let {}{text};`", name.text), name.span.after().to(end), text))
+    /// Whether a `[` that is still open belongs to the target of a `let`, and so to before its `=`.
+    pub fn is_in_target(self) -> bool {
+        let start = self.tokens[..self.index].iter().rposition(|it| matches!(it.text, "let" | ";"));
+        let statement = start.map_or(&[][..], |start| &self.tokens[start..self.index]);
+        matches!(statement, [first, _, open, ..] if (first.text, open.text) == ("let", "["))
+            && statement.iter().all(|it| it.text != "]")
     }
 
-    /// The operand that starts at the gap and goes on by `step`, 1 or -1.
-    fn operand(self, step: isize, stops: &[&str]) -> Option<Operand> {
-        let (first, mut offset) = (step.min(0), step.min(0));
-        let (mut depth, mut is_chain) = (0, false);
-        loop {
-            let token = self.token(offset)?;
-            let is_value = |at| {
-                let it = self.token(at);
-                it.is_some_and(|it| it.rule != Rule::symbol || matches!(it.text, ")" | "]"))
-            };
-            match token.text {
-                ";" | "{" | "}" | "return" | "let" if depth > 0 => return None,
-                ";" | "{" | "}" | "return" | "let" => break,
-                "(" | "[" => depth += step,
-                ")" | "]" => depth -= step,
-                _ if depth > 0 => {}
-                "=" if self.on(offset).is_after_target() => break,
-                word if word == "," || stops.contains(&word) => break,
-                "." => {}
-                _ => is_chain |= token.rule == Rule::symbol && is_value(offset - 1),
-            }
-            if depth < 0 {
-                break;
-            }
-            offset += step;
-        }
-        let ends = [self.token(first)?.span, self.token(offset - step)?.span];
-        let span = ends[0].min(ends[1]).to(ends[0].max(ends[1]));
-        (offset != first).then_some(Operand { span, is_chain })
+    /// Whether the subroutine so far has a parameter or a local of this name.
+    pub fn has_own_variable(self, name: &str) -> bool {
+        let start = self.tokens[..self.index].iter().rposition(|it| KINDS.contains(&it.text));
+        let mut is_declaring = true;
+        self.tokens[start.unwrap_or(self.index)..self.index].iter().any(|token| {
+            is_declaring = token.text == "var" || is_declaring && !matches!(token.text, ";" | "{");
+            is_declaring && token.text == name
+        })
     }
 
-    /// Whether the gap is just after `let name` or `let name[...]`.
-    fn is_after_target(self) -> bool {
-        let (mut depth, mut back) = (0, 1);
-        while depth > 0 || back == 1 && self.before(1) == "]" {
-            match self.before(back) {
-                "]" => depth += 1,
-                "[" => depth -= 1,
-                "" | ";" => return false,
-                _ => {}
-            }
-            back += 1;
-        }
-        self.before(back + 1) == "let"
+    /// The type to give a subroutine that has none, by the `return`s that follow.
+    pub fn likely_result(self) -> &'static str {
+        let rest = self.tokens[self.index..].windows(2);
+        let mut own = rest.take_while(|pair| !KINDS.contains(&pair[0].text));
+        if own.any(|pair| pair[0].text == "return" && pair[1].text != ";") { "int" } else { "void" }
     }
 
-    fn written(&self, span: Span) -> &str {
-        &self.text.text[span.range()]
-    }
-
-    fn grouped(self, operand: &Operand) -> String {
-        let text = self.written(operand.span);
-        if operand.is_chain { format!("({text})") } else { text.to_owned() }
-    }
-
-    /// Puts braces round the statement that follows, if it has no block of its own.
+    /// Puts braces round the statement that follows, unless it has others inside it.
     pub fn in_braces(self) -> Option<Fix> {
-        let end = self.end_of_statement()?;
+        let end =
+            self.end_of_statement().filter(|_| matches!(self.after(1), "let" | "do" | "return"))?;
         Some(Fix::new("Add braces", self.end_of_previous(), " {").and(end.after(), " }"))
     }
 
@@ -154,15 +66,20 @@ impl Gap<'_> {
             let goes_on = matches!(self.after(offset + 2), "else" | "elif" | "elsif" | "elseif");
             if depth == 0 && token.text == "}" && !goes_on {
                 return Some(Fix::write(words, "else { if").and(token.span.after(), " }"));
-            } else if depth < 0 {
+            } else if depth < 0 || depth == 0 && token.text == ";" {
                 break;
             }
         }
         None
     }
 
-    /// Moves the declaration that follows to the top of the block that one of `keywords` opens.
-    pub fn moved_up(self, keywords: &[&str], block: &str) -> Option<Fix> {
+    /// Moves the declaration that follows to the top of its subroutine or class.
+    pub fn moved_up(self) -> Option<Fix> {
+        let (keywords, block) = if self.after(1) == "var" {
+            (&KINDS[..], "subroutine")
+        } else {
+            (&["class"][..], "class")
+        };
         let head = self.tokens[..self.index].iter().rposition(|it| keywords.contains(&it.text))?;
         let brace = self.tokens[head..self.index].iter().find(|it| it.text == "{")?.span;
         let (lines, own) = (Lines(self.text.text), self.here().to(self.end_of_statement()?));
@@ -191,12 +108,14 @@ impl Gap<'_> {
         Some(if self.before(1) == class { self.add(" new") } else { self.on(-1).start_with(class) })
     }
 
-    /// For the typographic quote that follows, and the next one on its line.
+    /// For the typographic quote that follows, and the next of its kind on its line.
     pub fn plain_quotes(self) -> Fix {
         let (first, fix) = (self.here(), Fix::write(self.here(), "\""));
+        let (double, single) = TYPOGRAPHIC_QUOTES.split_at(3);
+        let alike = if self.after(1).starts_with(double) { double } else { single };
         let from = first.end as usize;
         let rest = &self.text.text[from..Lines(self.text.text).end(from)];
-        match rest.match_indices(TYPOGRAPHIC_QUOTES).next() {
+        match rest.match_indices(alike).next() {
             Some((at, it)) => fix.and(Span::new(first.file, from + at..from + at + it.len()), "\""),
             None => fix,
         }
