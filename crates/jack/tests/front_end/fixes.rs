@@ -83,6 +83,7 @@ fn no_fix_is_offered_that_could_change_the_meaning() {
         "if (a) if (b) { let a = 1; } else { let a = 2; }",
         "if (a) {} else if (b) let a = 2; while (a = 1) {}",
         "let a = b * 0.5;",
+        "let a = '\\t';",
         "let a = 2 × b;",
         "let a = 2 * b % 3;",
         "let list[a = 1;",

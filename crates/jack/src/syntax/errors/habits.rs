@@ -39,6 +39,7 @@ impl Gap<'_> {
                     "Jack has no single quotes",
                     "put a string in double quotes, and write a character as its code",
                     (token.text[1..].strip_suffix('\'').filter(|inner| !inner.contains('"')))
+                        .filter(|inner| inner.trim_start_matches('\\').chars().count() != 1)
                         .and_then(|inner| write(&format!("\"{inner}\""))),
                 ),
             },
