@@ -6,19 +6,18 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use gen_lsp_types::{
-    DidChangeTextDocumentParams, DidChangeWatchedFilesParams, DidOpenTextDocumentParams,
-};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId};
 use serde_json::{Value, json};
 
 use crate::Host;
 use crate::client::Client;
-use crate::documents::{Document, path_of};
+use crate::documents::path_of;
 use crate::features::diagnostics::Published;
 use crate::features::lenses;
 use crate::figures::Figures;
 use crate::inbox::{Event, Inbox};
+use crate::notifications;
+use crate::outbox::Outbox;
 use crate::page::{Book, Page};
 use crate::program::{Key, Program};
 use crate::requests::{self, About, Answer, Handler, Refusal, read};
@@ -51,7 +50,7 @@ pub fn serve(
         touched: BTreeSet::new(),
         published: Published::default(),
         lens_requests: BTreeMap::new(),
-        asked: 0,
+        outbox: Outbox::new(host),
     };
     loop {
         let event = inbox
@@ -86,8 +85,7 @@ struct Server<'h> {
     published: Published,
     /// Those that wait for a build.
     lens_requests: BTreeMap<PathBuf, (RequestId, Key)>,
-    /// How many requests we have made.
-    asked: u32,
+    outbox: Outbox<'h>,
 }
 
 impl Server<'_> {
@@ -95,7 +93,7 @@ impl Server<'_> {
         let cancelled = || Err(Refusal(ErrorCode::RequestCanceled, "cancelled".to_owned()));
         if let Some(id) = event.cancels() {
             let found = self.lens_requests.extract_if(.., |_, (it, _)| *it == id).next();
-            return found.iter().for_each(|_| self.respond(json!(id), cancelled()));
+            return found.iter().for_each(|_| self.outbox.respond(&id, cancelled()));
         }
         match event {
             Event::Message(Message::Request(request)) => {
@@ -104,20 +102,17 @@ impl Server<'_> {
                 };
                 let answer = guarded(|| self.answer(&request)).unwrap_or_else(|| Err(fault()));
                 if let Some(answer) = answer.transpose() {
-                    self.respond(json!(request.id), answer);
+                    self.outbox.respond(&request.id, answer);
                 }
             }
             Event::Message(Message::Notification(it)) if self.stage == Stage::Serving => {
-                if let Err(Refusal(_, why)) = self.hear(&it) {
-                    let message = format!("`{}` is passed over: {why}", it.method);
-                    self.tell("window/logMessage", json!({ "type": 2, "message": message }));
-                }
+                self.hear(&it)
             }
-            Event::Broken { id, code, why } => self.respond(id, Err(Refusal(code, why))),
-            Event::Withdrawn(id) => self.respond(json!(id), cancelled()),
+            Event::Broken { id, code, why } => self.outbox.respond(id, Err(Refusal(code, why))),
+            Event::Withdrawn(id) => self.outbox.respond(&id, cancelled()),
             Event::Built(built) => {
                 if self.figures.take(built) && self.workspace.client.refreshes_lenses {
-                    self.ask("workspace/codeLens/refresh", None);
+                    self.outbox.ask("workspace/codeLens/refresh", None);
                 }
             }
             Event::Message(_) | Event::End => {}
@@ -155,8 +150,8 @@ impl Server<'_> {
                     return Ok(Some(Value::Null));
                 };
                 if let Some((earlier, _)) = self.lens_requests.insert(path, (id.clone(), key)) {
-                    self.respond(
-                        json!(earlier),
+                    self.outbox.respond(
+                        &earlier,
                         Err(Refusal(ErrorCode::ContentModified, "asked again".into())),
                     );
                 }
@@ -204,45 +199,23 @@ impl Server<'_> {
         Some(Page { book: Book { workspace: &self.workspace, program }, file: program.file(path)? })
     }
 
-    fn hear(&mut self, Notification { method, params }: &Notification) -> Result<(), Refusal> {
-        let (client, documents) = (self.workspace.client, &mut self.workspace.documents);
-        match method.as_str() {
-            "initialized" if client.watches_files => {
-                self.ask("client/registerCapability", Some(Client::watchers()));
+    fn hear(&mut self, notification: &Notification) {
+        match notification.method.as_str() {
+            "initialized" if self.workspace.client.watches_files => {
+                self.outbox.ask("client/registerCapability", Some(Client::watchers()));
             }
-            "textDocument/didOpen" => {
-                let item = read::<DidOpenTextDocumentParams>(params)?.text_document;
-                let Some(path) = path_of(&item.uri) else { return Ok(()) };
-                let document = Document { uri: item.uri, version: item.version, text: item.text };
-                documents.insert(path.clone(), document);
-                self.touched.insert(path);
-            }
-            "textDocument/didChange" => {
-                let DidChangeTextDocumentParams { text_document: it, content_changes } =
-                    read(params)?;
-                let Some(path) = path_of(&it.text_document_identifier.uri) else { return Ok(()) };
-                let Some(document) = documents.get_mut(&path) else { return Ok(()) };
-                document.version = it.version;
-                document.change(content_changes, client.encoding);
-                self.figures.note_edit();
-                self.touched.insert(path);
-            }
-            "textDocument/didClose" | "textDocument/didSave" => {
-                let Some(path) = path_of(&read::<About>(params)?.text_document.uri) else {
-                    return Ok(());
-                };
-                if method.ends_with("Close") {
-                    documents.remove(&path);
-                }
-                self.touched.insert(path);
-            }
-            "workspace/didChangeWatchedFiles" => {
-                let changes = read::<DidChangeWatchedFilesParams>(params)?.changes;
-                self.touched.extend(changes.iter().filter_map(|it| path_of(&it.uri)));
-            }
+            notifications::EDIT => self.figures.note_edit(),
             _ => {}
         }
-        Ok(())
+        match notifications::hear(&mut self.workspace, notification) {
+            Ok(touched) => self.touched.extend(touched),
+            Err(Refusal(_, why)) => {
+                const WARNING: u8 = 2;
+                let message = format!("`{}` is passed over: {why}", notification.method);
+                self.outbox
+                    .tell("window/logMessage", json!({ "type": WARNING, "message": message }));
+            }
+        }
     }
 
     /// Checks what has changed, and tells the editor what was found.
@@ -251,7 +224,7 @@ impl Server<'_> {
         if !touched.is_empty() {
             self.workspace.settle(&touched);
             for news in self.published.update(&self.workspace, &touched) {
-                self.tell("textDocument/publishDiagnostics", json!(news));
+                self.outbox.tell("textDocument/publishDiagnostics", &news);
             }
         }
     }
@@ -281,36 +254,8 @@ impl Server<'_> {
                 self.lens_requests.insert(path, (id, key));
             } else {
                 let found = page.and_then(|page| lenses::of(page, self.figures.latest(&key)?));
-                self.respond(json!(id), Ok(json!(found.unwrap_or_default())));
+                self.outbox.respond(&id, Ok(json!(found.unwrap_or_default())));
             }
         }
-    }
-
-    fn respond(&self, id: Value, answer: Answer) {
-        let mut message = json!({ "id": id });
-        match answer {
-            Ok(result) => message["result"] = result,
-            Err(Refusal(code, why)) => {
-                message["error"] = json!({ "code": code as i32, "message": why })
-            }
-        }
-        self.send(message);
-    }
-
-    fn tell(&self, method: &str, params: Value) {
-        self.send(json!({ "method": method, "params": params }));
-    }
-
-    /// No answer matters to us.
-    fn ask(&mut self, method: &str, params: Option<Value>) {
-        self.asked += 1;
-        let mut request = json!({ "id": self.asked, "method": method });
-        params.into_iter().for_each(|params| request["params"] = params);
-        self.send(request);
-    }
-
-    fn send(&self, mut message: Value) {
-        message["jsonrpc"] = "2.0".into();
-        self.workspace.host.send(&message.to_string());
     }
 }

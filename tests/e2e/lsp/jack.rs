@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{BALL, Editor, MAIN, each, game};
+use super::{BALL, Editor, each, game};
 
 /// What is offered at the `$` of a line that is typed before `main`'s `return`.
 fn offered(editor: &mut Editor, line: &str) -> Vec<String> {
@@ -123,7 +123,7 @@ fn definitions_and_references_go_by_the_resolver() {
 #[cfg(target_os = "linux")]
 fn the_os_and_the_assets_open_as_files_to_be_read() {
     let manifest = "[[table]]\nname = \"Tables.squares\"\nlength = 4\nformula = \"i * i\"\n";
-    let main = MAIN.replace("count + 1", "Tables.squaresLength()");
+    let main = super::MAIN.replace("count + 1", "Tables.squaresLength()");
     let mut editor =
         Editor::of(&[("Main.jack", &main), ("Ball.jack", BALL), ("hack.toml", manifest)]);
     editor.open("Main.jack");

@@ -24,7 +24,9 @@ impl Gap<'_> {
                     .at(self.here(), "")
                     .with_help("save it as UTF-8")
             }
-            Rule::no_class => self.expected("`class`").suggesting(self.here(), did_you_mean(next, ["class"]))
+            Rule::no_class => self
+                .expected("`class`")
+                .suggesting(self.here(), did_you_mean(next, ["class"]))
                 .with_help("a Jack file holds one class: `class Name { ... }`"),
             Rule::no_class_name => self.expected("the name of the class"),
             Rule::no_name if self.is(0, Rule::keyword) => {
@@ -32,11 +34,14 @@ impl Gap<'_> {
             }
             Rule::no_name if self.is(-1, Rule::name) && matches!(next, "," | ")" | ";") => {
                 let word = self.before(1);
-                self.expected("a variable's name").with_help(format!("a variable needs a type and a name, as in `int {word}`"))
+                self.expected("a variable's name")
+                    .with_help(format!("a variable needs a type and a name, as in `int {word}`"))
                     .with_fix(self.on(-1).start_with("int"))
             }
             Rule::no_name => self.expected("a variable's name"),
-            Rule::no_type => self.expected("a type").with_help("a type is `int`, `char`, `boolean` or the name of a class"),
+            Rule::no_type => self
+                .expected("a type")
+                .with_help("a type is `int`, `char`, `boolean` or the name of a class"),
             Rule::no_return_type => self.expected("a type or `void`"),
             Rule::no_subroutine_name if next == "(" && self.before(2) == "constructor" => self
                 .expected("the constructor's name")
@@ -44,40 +49,47 @@ impl Gap<'_> {
                 .with_fix(self.name_constructor()),
             Rule::no_subroutine_name if next == "(" && self.is(-1, Rule::name) => {
                 let (kind, name) = (self.before(2), self.before(1));
-                self.expected("a type and a name").with_help(format!("say what it returns, as in `{kind} void {name}(...)`"))
+                self.expected("a type and a name")
+                    .with_help(format!("say what it returns, as in `{kind} void {name}(...)`"))
                     .with_fix(self.on(-1).start_with(self.likely_result()))
             }
             Rule::no_subroutine_name => self.expected("the name of a subroutine"),
             Rule::no_call => self.expected("a call"),
-            Rule::no_arguments if self.before(2) == "." => self.lacks("`(`").with_help(
-                "only a call can follow a `.`; another object's variables are reached through its methods",
-            ).with_fix(self.add("()")),
-            Rule::no_arguments => self.lacks("`(`").with_help("`do` makes a call, which needs parentheses")
+            Rule::no_arguments if self.before(2) == "." => {
+                let why = "another object's variables are reached through its methods";
+                let help = format!("only a call can follow a `.`; {why}");
+                self.lacks("`(`").with_help(help).with_fix(self.add("()"))
+            }
+            Rule::no_arguments => self
+                .lacks("`(`")
+                .with_help("`do` makes a call, which needs parentheses")
                 .with_fix((next == ";").then(|| self.add("()"))),
-            Rule::no_expression if self.before(1) == "return" && self.starts_line() => self.lacks("`;`").with_fix(self.add(";")),
+            Rule::no_expression if self.before(1) == "return" && self.starts_line() => {
+                self.lacks("`;`").with_fix(self.add(";"))
+            }
             Rule::no_expression => self.expected("an expression"),
             Rule::no_equals => self.expected("`=`"),
             Rule::no_semicolon => self.lacks("`;`").with_fix(self.close_with(";")),
             Rule::no_open_paren => self.expected("`(`"),
             Rule::no_close_paren => self.lacks("`)`").with_fix(self.close_with(")")),
             Rule::no_list_end => {
-                let comma = || (!self.is(0, Rule::symbol) && next.is_ascii()).then(|| self.add(","));
+                let comma =
+                    || (!self.is(0, Rule::symbol) && next.is_ascii()).then(|| self.add(","));
                 self.lacks("`,` or `)`").with_fix(self.close_with(")").or_else(comma))
             }
-            Rule::no_close_bracket => self.lacks("`]`").with_fix(self.close_with("]").filter(|_| !self.is_in_target())),
-            Rule::no_open_brace if self.is(0, Rule::keyword) && matches!(self.before(1), ")" | "else") => {
-                self.lacks("`{`").with_help("Jack needs braces even round a single statement")
+            Rule::no_close_bracket => {
+                self.lacks("`]`").with_fix(self.close_with("]").filter(|_| !self.is_in_target()))
+            }
+            Rule::no_open_brace
+                if self.is(0, Rule::keyword) && matches!(self.before(1), ")" | "else") =>
+            {
+                self.lacks("`{`")
+                    .with_help("Jack needs braces even round a single statement")
                     .with_fix(self.in_braces())
             }
             Rule::no_open_brace => self.expected("`{`"),
-            Rule::late_variables => Diagnostic::error("`var` comes after a statement")
-                .at(self.here(), "too late to declare a variable")
-                .with_help("move this line to the top of the subroutine, before its first statement")
-                .with_fix(self.moved_up()),
-            Rule::late_class_variables => Diagnostic::error(format!("`{next}` comes after a subroutine"))
-                .at(self.here(), "too late to declare a variable")
-                .with_help("move this line to the top of the class, before its first subroutine")
-                .with_fix(self.moved_up()),
+            Rule::late_variables => self.too_late("subroutine", "statement"),
+            Rule::late_class_variables => self.too_late("class", "subroutine"),
             Rule::after_class => self.expected("the end of the file").with_help(match next {
                 "class" => "each class needs a file of its own",
                 _ => "the class has ended: is there a `}` too many?",
@@ -85,6 +97,16 @@ impl Gap<'_> {
             Rule::stray_member => self.stray_member(),
             _ => self.stray_statement(),
         }
+    }
+
+    /// For a declaration that comes after a `member` of its `block`.
+    fn too_late(self, block: &str, member: &str) -> Diagnostic {
+        Diagnostic::error(format!("`{}` comes after a {member}", self.after(1)))
+            .at(self.here(), "too late to declare a variable")
+            .with_help(format!(
+                "move this line to the top of the {block}, before its first {member}"
+            ))
+            .with_fix(self.moved_up())
     }
 
     fn stray_member(self) -> Diagnostic {
