@@ -2,4 +2,5 @@
 
 mod linking;
 mod mutations;
+mod sizes;
 mod unit_tests;
