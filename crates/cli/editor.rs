@@ -26,13 +26,8 @@ impl hack_lsp::Host for Editor {
     }
 
     fn files_in(&self, folder: &Path) -> Vec<PathBuf> {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-        let is_file = |entry: &fs::DirEntry| {
-            entry
-                .file_type()
-                .is_ok_and(|it| it.is_file() || it.is_symlink() && entry.path().is_file())
-        };
-        entries.filter(is_file).map(|entry| entry.path()).collect()
+        let entries = files::entries(folder).ok().flatten().unwrap_or_default();
+        entries.into_iter().filter(|path| path.is_file()).collect()
     }
 
     fn read(&self, file: &Path) -> Result<Vec<u8>, String> {

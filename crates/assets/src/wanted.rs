@@ -12,8 +12,7 @@ pub enum Wanted {
 impl Wanted {
     /// All that `texts` of Jack or VM code might call.
     pub fn by<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
-        let is_gap = |it: char| !it.is_ascii_alphanumeric() && it != '_';
-        let names: HashSet<&str> = texts.into_iter().flat_map(|text| text.split(is_gap)).collect();
+        let names: HashSet<&str> = texts.into_iter().flat_map(hack_source::words).collect();
         Self::Named(names.into_iter().map(str::to_owned).collect())
     }
 

@@ -5,7 +5,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use hack_driver::{Prefer, TESTS, shown};
+use hack_driver::{Prefer, TESTS, is_hidden, shown};
 use hack_source::Diagnostic;
 use walkdir::{DirEntry, WalkDir};
 
@@ -70,7 +70,7 @@ fn search_folder(root: &Path, prefer: Option<Prefer>) -> Vec<Found> {
             let mut is_first = || Real::of(entry.path()).ok().is_none_or(|it| entered.insert(it));
             match entry.depth() {
                 0 => is_first(),
-                _ if entry.file_name().as_encoded_bytes().starts_with(b".") => false,
+                _ if is_hidden(entry.path()) => false,
                 _ => !entry.file_type().is_dir() || is_first(),
             }
         };

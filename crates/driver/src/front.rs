@@ -6,7 +6,7 @@ use hack_asm::Assembly;
 use hack_assets::{Assets, Class, Packed, Read, Wanted};
 use hack_jack::{Input, Origin, Trees};
 use hack_platform::os;
-use hack_source::{Diagnostic, FileId, Sources, Warnings};
+use hack_source::{Diagnostic, FileId, Sources, Warnings, words};
 use hack_vm::{Module, Program};
 
 use crate::project::class_name;
@@ -198,6 +198,5 @@ impl Build<'_> {
 }
 
 fn has_word(text: &str, word: &str) -> bool {
-    let is_gap = |it: char| !it.is_ascii_alphanumeric() && it != '_';
-    text.contains(word) && text.split(is_gap).any(|it| it == word)
+    text.contains(word) && words(text).any(|it| it == word)
 }

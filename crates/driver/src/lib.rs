@@ -28,7 +28,7 @@ pub use hack_assets::{File, MANIFEST};
 pub use os::{ASSERT, OS, Os};
 pub use project::{Kind, Project};
 pub use rom::{Level, Options, Rom, RomError};
-pub use selection::{NoProgram, Prefer, Selection, TESTS, shown};
+pub use selection::{NoProgram, Prefer, Selection, TESTS, is_hidden, shown};
 pub use sizes::Sizes;
 pub use unit_tests::{UnitTest, may_hold_test};
 

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use hack_asm::debug::FunctionVariables;
-use hack_source::{Diagnostic, Span};
+use hack_source::{Diagnostic, Span, words};
 use hack_vm::{Module, Program};
 
 use crate::{Build, Selection, shown};
@@ -70,9 +70,8 @@ impl Build<'_> {
 
 /// Whether Jack that may not compile declares or calls anything that is named as a test.
 pub fn may_hold_test(text: &str) -> bool {
-    let is_gap = |it: char| !it.is_ascii_alphanumeric() && it != '_';
     let mut before_brackets = text.rsplit('(').skip(1).map(str::trim_end);
-    before_brackets.any(|it| it.rsplit(is_gap).next().is_some_and(|name| name.starts_with(PREFIX)))
+    before_brackets.any(|it| words(it).next_back().is_some_and(|name| name.starts_with(PREFIX)))
 }
 
 fn own_name(function: &str) -> &str {

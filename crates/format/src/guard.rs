@@ -19,7 +19,7 @@ pub fn check(original: &Tree<'_>, formatted: &str) -> Result<(), Diagnostic> {
 }
 
 fn tokens<'t, 'a>(tree: &'t Tree<'a>) -> impl Iterator<Item = Node<'t, 'a>> {
-    tree.nodes().filter(|node| node.rule().is_token() && node.rule() != Rule::blank)
+    tree.tokens_from(0).filter(|token| token.rule() != Rule::blank)
 }
 
 fn is_same(old: Node<'_, '_>, new: Node<'_, '_>) -> bool {

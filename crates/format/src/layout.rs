@@ -90,7 +90,7 @@ impl<'t> Layout<'t> {
         let Some(last) = self.last_token() else { return true };
         let was_broken = token.breaks() > 0;
         match token.role {
-            _ if was_broken && (last.is_comment() || last.is_open_string()) => true,
+            _ if was_broken && (last.is_comment() || last.is_open_string) => true,
             Role::Start => !self.is_label && self.indents.is_in_tall_block(),
             Role::CloseBlock(block) => block == Block::Tall,
             _ => was_broken && may_break(last, token),

@@ -51,6 +51,7 @@ pub struct Token<'a> {
     pub column: usize,
     /// How many columns the gap takes on that line.
     pub space: usize,
+    pub is_open_string: bool,
 }
 
 impl Token<'_> {
@@ -65,14 +66,6 @@ impl Token<'_> {
 
     pub fn spans_lines(&self) -> bool {
         self.text.contains(text::LINE_ENDS)
-    }
-
-    /// Whether it is a string that only the end of its line ends.
-    pub fn is_open_string(&self) -> bool {
-        let is_escape =
-            |before: &str| before.bytes().rev().take_while(|&it| it == b'\\').count() % 2 == 1;
-        (self.text.strip_prefix('"'))
-            .is_some_and(|rest| rest.strip_suffix('"').is_none_or(is_escape))
     }
 }
 
@@ -115,7 +108,8 @@ pub fn of<'a>(tree: &Tree<'a>, sources: &Sources) -> Vec<Token<'a>> {
         }
         let space = if gap.contains(text::LINE_ENDS) { start } else { start - end_of_last };
         let line = sources.line(node.span());
-        tokens.push(Token { text, role, parent: frame.rule, gap, line, column: start, space });
+        let (parent, is_open_string) = (frame.rule, node.is_open_string());
+        tokens.push(Token { text, role, parent, gap, line, column: start, space, is_open_string });
         (gap, end_of_last, is_start) = ("", column, false);
     }
     tokens

@@ -26,6 +26,7 @@ use crate::syntax::ast::Class;
 use crate::syntax::nesting::{self, Outline};
 use crate::syntax::{Parsed, Text};
 
+pub use syntax::ast::{PRIMITIVES, STATEMENTS};
 pub use syntax::nesting::MAX_NESTING;
 pub use syntax::{Node, Rule, Tree, Trees};
 pub use xml::{syntax_xml, tokens_xml};

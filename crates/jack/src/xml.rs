@@ -3,7 +3,7 @@
 use hack_source::{Diagnostic, FileId, Sources};
 
 use crate::report::{Report, merge};
-use crate::syntax::{Node, Parsed, Rule, Text, Tree, literal, nesting};
+use crate::syntax::{Node, Rule, Text, Tree, literal};
 
 /// Elements nested deeper are indented no further, so that the file grows in step with the source.
 const DEEPEST_INDENT: usize = 200;
@@ -28,19 +28,11 @@ pub fn tokens_xml(sources: &Sources, file: FileId) -> Result<String, Vec<Diagnos
 
 /// The course's `X.xml`: the tokens, nested as the book's grammar has them.
 pub fn syntax_xml(sources: &Sources, file: FileId) -> Result<String, Vec<Diagnostic>> {
-    let text = Text { file, text: sources.text(file) };
-    let outline = nesting::outline(text).map_err(|error| vec![error])?;
-    let write_class = || {
-        let tree = Tree::of_class(text).map_err(|error| vec![error])?;
-        let errors = Parsed::of(&tree, outline).errors;
-        if !errors.is_empty() {
-            return Err(errors);
-        }
+    Tree::with_whole(sources, file, |tree| {
         let mut xml = String::new();
         write(&mut xml, tree.root(), 0);
-        Ok(xml)
-    };
-    nesting::with_stack_for(outline.depth, write_class).map_err(|error| vec![error])?
+        xml
+    })
 }
 
 fn write(xml: &mut String, node: Node<'_, '_>, depth: usize) {

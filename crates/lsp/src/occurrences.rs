@@ -86,16 +86,23 @@ pub fn in_program(program: &Program) -> Vec<Occurrence> {
     program.build.view(|view| files.flat_map(|file| in_file(program, view, file)).collect())
 }
 
-/// Where the cursor is on a name, that name and all others that stand for the same thing.
-pub fn alike(page: Page<'_>, offset: u32) -> Option<(Occurrence, Vec<Occurrence>)> {
+/// A name, and all that stand for the same thing, in order.
+pub type Alike = (Occurrence, Vec<Occurrence>);
+
+/// For the name at the cursor, in its own file.
+pub fn alike_here(page: Page<'_>, view: View<'_>, offset: u32) -> Option<Alike> {
+    let mut all = in_file(page.book.program, view, page.file);
+    let is_meant = |it: &&Occurrence| it.span.touches(offset) && it.referent != Referent::Unknown;
+    let chosen = all.iter().find(is_meant)?.clone();
+    all.retain(|it| it.referent == chosen.referent);
+    Some((chosen, all))
+}
+
+/// The same in the whole program.
+pub fn alike(page: Page<'_>, offset: u32) -> Option<Alike> {
     let program = page.book.program;
     program.build.view(|view| {
-        let mut all = in_file(program, view, page.file);
-        let chosen = all
-            .iter()
-            .find(|it| it.span.touches(offset) && it.referent != Referent::Unknown)?
-            .clone();
-        all.retain(|it| it.referent == chosen.referent);
+        let (chosen, mut all) = alike_here(page, view, offset)?;
         // Only a file that has the word can have the name.
         let word = page.text()[chosen.span.range()].rsplit('.').next()?;
         let others = program.build.sources.files().filter(|&file| {

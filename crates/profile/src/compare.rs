@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use hack_source::{Diagnostic, FileId, Sources, Span};
+use hack_source::{Diagnostic, FileId, Sources, Span, grouped};
 use serde::Deserialize;
 
 use crate::report::{Report, VERSION};
-use crate::table::{columns, grouped};
+use crate::table::columns;
 
 /// The parts of an earlier profile's JSON that a comparison or a build uses.
 #[derive(Clone, Debug, Deserialize)]

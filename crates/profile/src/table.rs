@@ -3,18 +3,12 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
+use hack_source::grouped;
+
 use crate::report::{Cost, FrameReport, Report, Spread};
 
 /// The most characters of a source line that are shown.
 const SOURCE_WIDTH: usize = 48;
-
-/// With a comma between thousands.
-pub(crate) fn grouped(number: u64) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
-    }
-}
 
 /// Lines up `rows` under `heads`. The first `numbers` columns go to the right.
 pub(crate) fn columns<const N: usize>(

@@ -1,8 +1,21 @@
-//! Words for messages: plurals, and suggestions for misspelt names.
+//! Words: those of a text, and for messages plurals, numbers and suggestions for misspelt names.
 
 /// `1 argument`, `2 arguments`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// With a comma between thousands.
+pub fn grouped(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}
+
+/// The runs of ASCII letters, digits and `_` in `text`, with an empty one between any two other signs.
+pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|it: char| !it.is_ascii_alphanumeric() && it != '_')
 }
 
 /// Longer names are not compared, since a comparison takes the product of the lengths.

@@ -5,6 +5,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use hack_driver::{Kind, is_hidden};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::failure::{Failure, Result};
@@ -36,9 +37,7 @@ pub fn jack_files(paths: &[PathBuf]) -> Result<Vec<Result<PathBuf>>> {
 
 /// Hidden names are left out, and so are links to folders, which may lead to other people's code.
 fn in_folder(root: &Path) -> Vec<Result<PathBuf>> {
-    let is_shown = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.path());
     let entries = WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_shown);
     let mut found: Vec<_> = entries
         .filter_map(|entry| match entry.map(DirEntry::into_path) {
@@ -66,5 +65,5 @@ fn plain_file(path: PathBuf) -> Result<PathBuf> {
 }
 
 fn is_jack(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jack"))
+    Kind::of(path) == Some(Kind::Jack)
 }

@@ -3,6 +3,8 @@
 use hack_source::Span;
 
 pub const PRIMITIVES: [&str; 3] = ["int", "char", "boolean"];
+/// The keywords that start a line of a subroutine's body.
+pub const STATEMENTS: [&str; 6] = ["let", "do", "if", "while", "return", "var"];
 
 #[derive(Clone, Copy)]
 pub struct Name<'a> {

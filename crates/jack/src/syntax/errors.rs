@@ -10,7 +10,7 @@ use hack_source::{Diagnostic, Span};
 
 use self::gap::{Gap, Token};
 use super::nesting::Outline;
-use super::{Rule, Text, Tree, literal};
+use super::{Node, Rule, Text, Tree};
 use crate::report::MOST_ERRORS;
 
 /// At least one error if there is a mistake in `tree`, and at most one more than is shown.
@@ -19,7 +19,7 @@ pub fn explain(tree: &Tree<'_>, outline: Outline) -> Vec<Diagnostic> {
     let mut walk =
         Walk { text, outline, tokens: &tokens, errors: Vec::new(), state: State::default() };
     for node in tree.nodes() {
-        walk.visit(node.rule(), node.span());
+        walk.visit(node);
         if walk.errors.len() > MOST_ERRORS {
             break;
         }
@@ -53,8 +53,8 @@ impl<'a> Walk<'a> {
         Gap { text: self.text, tokens: self.tokens, index }
     }
 
-    fn visit(&mut self, rule: Rule, span: Span) {
-        let state = &mut self.state;
+    fn visit(&mut self, node: Node<'_, '_>) {
+        let (rule, span, state) = (node.rule(), node.span(), &mut self.state);
         match rule {
             Rule::subroutine => *state = State { has_subroutine: true, ..State::default() },
             Rule::class_variables | Rule::variables => self.resume(span.start),
@@ -66,7 +66,7 @@ impl<'a> Walk<'a> {
                 state.has_statement = true;
                 self.resume(span.start);
             }
-            Rule::string if !literal::string(&self.text.text[span.range()]).is_closed => {
+            Rule::string if node.is_open_string() => {
                 state.open_string.get_or_insert(span);
             }
             Rule::late_variables if state.has_statement => self.misplaced(rule, span.start),

@@ -7,7 +7,7 @@ use hack_source::{Diagnostic, FileId, Sources, Span};
 use pest::Parser;
 use pest::iterators::Pairs;
 
-use super::{Parsed, Text, nesting};
+use super::{Parsed, Text, literal, nesting};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "syntax/jack.pest"]
@@ -53,12 +53,21 @@ impl<'a> Tree<'a> {
 
     /// The tree of a file whose syntax is right, or else its syntax errors.
     pub fn parse_whole(sources: &'a Sources, file: FileId) -> Result<Self, Vec<Diagnostic>> {
+        Self::with_whole(sources, file, |tree| tree)
+    }
+
+    /// Gives that tree to `work`, which may recurse over it.
+    pub(crate) fn with_whole<T: Send>(
+        sources: &'a Sources,
+        file: FileId,
+        work: impl FnOnce(Self) -> T + Send,
+    ) -> Result<T, Vec<Diagnostic>> {
         let text = Text { file, text: sources.text(file) };
         let outline = nesting::outline(text).map_err(|error| vec![error])?;
         let parse = || {
             let tree = Self::of_class(text).map_err(|error| vec![error])?;
             let errors = Parsed::of(&tree, outline).errors;
-            if errors.is_empty() { Ok(tree) } else { Err(errors) }
+            if errors.is_empty() { Ok(work(tree)) } else { Err(errors) }
         };
         nesting::with_stack_for(outline.depth, parse).map_err(|error| vec![error])?
     }
@@ -167,6 +176,11 @@ impl<'t, 'a> Node<'t, 'a> {
     /// Whether it is a token, and not trivia.
     pub fn is_word(self) -> bool {
         self.rule().is_token() && !self.rule().is_trivia()
+    }
+
+    /// Whether it is a string that only the end of its line ends.
+    pub fn is_open_string(self) -> bool {
+        self.rule() == Rule::string && !literal::string(self.text()).is_closed
     }
 
     fn after(self) -> usize {

@@ -6,16 +6,14 @@ use gen_lsp_types::{
 };
 use hack_driver::ASSERT;
 use hack_jack::view::{File, Meaning, Sort, Symbol, View};
-use hack_jack::{Node, Rule};
+use hack_jack::{Node, PRIMITIVES, Rule, STATEMENTS};
 
 use super::markup::Markup;
 use crate::page::Page;
 use crate::program::Key;
 
 const MEMBERS: [&str; 5] = ["function", "method", "constructor", "field", "static"];
-const STATEMENTS: [&str; 6] = ["let", "do", "if", "while", "return", "var"];
 const CONSTANTS: [&str; 4] = ["true", "false", "null", "this"];
-const PRIMITIVES: [&str; 3] = ["int", "char", "boolean"];
 
 pub fn at(page: Page<'_>, offset: u32) -> Option<Vec<CompletionItem>> {
     page.jack(|view, file| {

@@ -3,6 +3,7 @@
 use gen_lsp_types::{CodeLens, Command};
 use hack_driver::Kind;
 use hack_platform::ROM_WORDS;
+use hack_source::grouped;
 
 use crate::figures::Built;
 use crate::page::Page;
@@ -33,10 +34,10 @@ pub fn of(page: Page<'_>, built: &Built) -> Option<Vec<CodeLens>> {
             lenses.push(lens(symbol.span, words(count) + why));
         }
         let verdict = match sizes.total.checked_sub(ROM_WORDS) {
-            Some(excess @ 1..) => format!("{} too many", grouped(excess)),
+            Some(excess @ 1..) => format!("{} too many", grouped(excess as u64)),
             _ => format!("{}%", 100 * sizes.total / ROM_WORDS),
         };
-        let (total, room) = (grouped(sizes.total), grouped(ROM_WORDS));
+        let (total, room) = (grouped(sizes.total as u64), grouped(ROM_WORDS as u64));
         let heading = format!("{}; the program takes {total} of {room} ({verdict})", words(own));
         lenses.insert(0, lens(file.class().span, heading));
         Some(lenses)
@@ -44,12 +45,5 @@ pub fn of(page: Page<'_>, built: &Built) -> Option<Vec<CodeLens>> {
 }
 
 fn words(count: usize) -> String {
-    format!("{} ROM word{}", grouped(count), if count == 1 { "" } else { "s" })
-}
-
-fn grouped(number: usize) -> String {
-    match number / 1000 {
-        0 => number.to_string(),
-        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
-    }
+    format!("{} ROM word{}", grouped(count as u64), if count == 1 { "" } else { "s" })
 }

@@ -5,7 +5,7 @@ use hack_asm::predefined;
 use hack_jack::view::Role;
 use hack_platform::os;
 
-use crate::occurrences::{Occurrence, Referent, alike, in_program};
+use crate::occurrences::{Occurrence, Referent, alike, alike_here, in_program};
 use crate::page::Page;
 
 pub fn definition(page: Page<'_>, offset: u32) -> Option<Location> {
@@ -46,6 +46,6 @@ pub fn highlights(page: Page<'_>, offset: u32) -> Option<Vec<DocumentHighlight>>
             Role::Writes => DocumentHighlightKind::Write,
         }),
     };
-    let here = alike(page, offset)?.1.into_iter().filter(|it| it.span.file == page.file);
-    Some(here.map(highlight).collect())
+    let (_, here) = page.book.program.build.view(|view| alike_here(page, view, offset))?;
+    Some(here.into_iter().map(highlight).collect())
 }

@@ -5,7 +5,7 @@ use gen_lsp_types::{
     SignatureInformation,
 };
 use hack_jack::view::Sort;
-use hack_jack::{Rule, Tree};
+use hack_jack::{Rule, STATEMENTS, Tree};
 
 use super::markup::Markup;
 use crate::page::Page;
@@ -59,7 +59,8 @@ fn open_call<'a>(tree: &Tree<'a>, offset: u32) -> Option<Call<'a>> {
     let (mut depth, mut argument) = (0, 0);
     loop {
         match words.next()?.text() {
-            ";" | "{" | "}" | "let" | "do" | "if" | "while" | "return" | "var" => return None,
+            ";" | "{" | "}" => return None,
+            word if STATEMENTS.contains(&word) => return None,
             ")" | "]" => depth += 1,
             "(" | "[" if depth > 0 => depth -= 1,
             "(" if let Some(name) = words.clone().next().filter(|it| it.rule() == Rule::name) => {

@@ -5,6 +5,7 @@ use hack_source::{Fix, Span};
 
 use super::gap::Gap;
 use crate::syntax::Rule;
+use crate::syntax::ast::STATEMENTS;
 use crate::syntax::lines::Lines;
 
 pub const TYPOGRAPHIC_QUOTES: [char; 5] = ['“', '”', '„', '‘', '’'];
@@ -14,10 +15,9 @@ const KINDS: [&str; 3] = ["function", "method", "constructor"];
 impl Gap<'_> {
     /// Adds a closing `sign`, if what follows cannot be meant to go on with the expression.
     pub fn close_with(self, sign: &str) -> Option<Fix> {
-        let is_over = matches!(
-            self.after(1),
-            ";" | "{" | "}" | ")" | "]" | "" | "let" | "do" | "if" | "while" | "return" | "var"
-        );
+        let next = self.after(1);
+        let is_over =
+            matches!(next, ";" | "{" | "}" | ")" | "]" | "") || STATEMENTS.contains(&next);
         (is_over || self.starts_line()).then(|| self.add(sign))
     }
 
