@@ -48,7 +48,7 @@ fn a_folder_is_searched_and_each_script_reported() {
         run.stdout,
         "ok       a/Inc.tst\n\
          FAILED   b é/<&>/Inc.tst: comparison failure at line 2, column 8: RAM[1] is 42 and should be 43\n\
-         skipped  c/And.TST (for the hardware simulator)\n\
+         skipped  c/And.TST (not started)\n\
          FAILED   d/Lost.tst: cannot read d/Lost.asm: no such file or directory\n\
          4 scripts: 1 passed, 2 failed, 1 skipped\n"
     );

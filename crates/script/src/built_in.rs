@@ -6,7 +6,7 @@ use hack_platform::os;
 use hack_source::{Diagnostic, Sources};
 use hack_vm::{Module, Program};
 
-use crate::Note;
+use crate::{Note, Reliance};
 
 /// A script whose name starts with an OS class's, as `MathTest` does, is a test of that class. Of
 /// any other, the note names the built-in classes that the user's code calls.
@@ -15,7 +15,9 @@ pub(crate) fn note(script: &str, program: &Program) -> Option<Note> {
     let is_subject = |class: &&str| {
         script.strip_prefix(class).is_some_and(|rest| !rest.starts_with(char::is_lowercase))
     };
-    let (brief, message) = match os::CLASSES.into_iter().find(is_subject).and_then(module) {
+    let subject = os::CLASSES.into_iter().find(is_subject).and_then(module);
+    let reliance = if subject.is_some() { Reliance::MissingFile } else { Reliance::OurOs };
+    let (brief, message) = match subject {
         Some(subject) if !subject.built_in => return None,
         Some(subject) => {
             let class = &subject.name;
@@ -34,7 +36,7 @@ pub(crate) fn note(script: &str, program: &Program) -> Option<Note> {
             (!used.is_empty()).then_some((brief, message))?
         }
     };
-    Some(Note::new(brief, &message, &Sources::default()))
+    Some(Note::new(brief, &message, &Sources::default()).of(reliance))
 }
 
 fn called_classes(program: &Program) -> BTreeSet<&str> {

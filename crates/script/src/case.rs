@@ -51,7 +51,7 @@ impl Case {
         });
         let (standing, summary) = match &report.verdict {
             Verdict::Passed { lines } => (Standing::Passed, reservations(*lines, &report.notes)),
-            Verdict::Skipped => (Standing::Skipped, "for the hardware simulator".to_owned()),
+            Verdict::NotStarted => (Standing::Skipped, "not started".to_owned()),
             Verdict::Interactive => (Standing::Skipped, "interactive".to_owned()),
             Verdict::Failed(failure) => (
                 if failure.is_mismatch { Standing::Mismatch } else { Standing::Error },

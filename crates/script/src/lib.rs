@@ -29,7 +29,7 @@ use hack_source::{Diagnostic, FileId, Sources};
 
 pub use case::{Case, Standing};
 pub use junit::junit_xml;
-pub use note::Note;
+pub use note::{Note, Reliance};
 
 /// The steps after which a script is taken never to end, unless the user says otherwise.
 pub const DEFAULT_LIMIT: u64 = 100_000_000;
@@ -77,8 +77,8 @@ pub enum Verdict {
     Passed {
         lines: usize,
     },
-    /// The script is for the hardware simulator.
-    Skipped,
+    /// The chip under test has no parts yet.
+    NotStarted,
     /// The script has come to a loop that only a person can end.
     Interactive,
     Failed(Failure),
@@ -151,7 +151,7 @@ pub fn run(sources: &mut Sources, file: FileId, folder: &mut dyn Folder, limit: 
     let blank = ticktock::CpuEmulator::new(&[], Default::default(), Sources::default());
     let verdict = match parser::parse(file, sources.text(file), &variables) {
         Ok(Some(script)) => return runner::run(&script, Box::new(blank), sources, folder, limit),
-        Ok(None) => Verdict::Skipped,
+        Ok(None) => Verdict::NotStarted,
         Err(errors) => {
             Verdict::Failed(Failure { is_mismatch: false, errors, details: String::new() })
         }

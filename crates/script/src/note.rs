@@ -9,11 +9,27 @@ pub struct Note {
     pub brief: String,
     /// All of it, ready to print.
     pub text: String,
+    pub reliance: Option<Reliance>,
+}
+
+/// How a run has used work that is not the student's, which a grader must know of a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Reliance {
+    /// The chip or the OS class under test has no file, and ours was tested in its place.
+    MissingFile,
+    /// A chip's file says `BUILTIN`, or a part is one that only the web IDE has built in.
+    BuiltInChip,
+    /// The program called classes of our OS.
+    OurOs,
 }
 
 impl Note {
     /// The spans of `message` are in `sources`.
     pub fn new(brief: impl Into<String>, message: &Diagnostic, sources: &Sources) -> Self {
-        Self { brief: brief.into(), text: message.render(sources, false) }
+        Self { brief: brief.into(), text: message.render(sources, false), reliance: None }
+    }
+
+    pub(crate) fn of(self, reliance: Reliance) -> Self {
+        Self { reliance: Some(reliance), ..self }
     }
 }

@@ -201,7 +201,7 @@ fn a_script_is_of_bounded_size() {
 #[test]
 fn hardware_scripts_are_skipped() {
     for script in ["load And.hdl, set a 0, output-list out%B3.1.3;", "set in 1, tick, tock;"] {
-        assert_eq!(run(script, &[]).0.verdict, Verdict::Skipped);
+        assert_eq!(run(script, &[]).0.verdict, Verdict::NotStarted);
     }
 }
 
