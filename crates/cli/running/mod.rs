@@ -155,6 +155,7 @@ impl<'a> Run<'a> {
             } else {
                 Engine::Jit
             },
+            processor: None,
             cycle_limit: flags.cycles,
             settings: plan.first_settings(&loaded.code).chain(words.settings.clone()).collect(),
             strict: plan.check,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use hack_vm::Segment;
 
-use crate::MemoryFault;
+use crate::{Difference, MemoryFault};
 
 /// The step that is at fault has not run, and but for [`Fault::Memory`] the program can go no
 /// further. A ROM shows only those faults that its debug map has probes for.
@@ -33,6 +33,8 @@ pub enum Fault {
         segment: Segment,
         address: u16,
     },
+    /// Only with a [`Processor`](crate::Processor) that runs in step with ours.
+    Processor(Box<Difference>),
 }
 
 impl fmt::Display for Fault {
@@ -50,6 +52,7 @@ impl fmt::Display for Fault {
                 "nowhere to return to: the call's frame has been overwritten, or nothing called this code, which must then end in a loop",
             ),
             Fault::Memory(fault) => fault.fmt(out),
+            Fault::Processor(difference) => difference.fmt(out),
             Fault::NoSuchIndex { segment, index, count } => {
                 write!(out, "there is no `{segment} {index}`: this call has {count} of them")
             }

@@ -11,6 +11,7 @@
 //! ```
 
 mod call;
+pub mod circuit;
 mod cpu;
 mod fault;
 mod input;
@@ -22,7 +23,7 @@ mod track;
 mod vm;
 
 pub use call::{Call, backtrace, backtrace_with};
-pub use cpu::{Cpu, Engine, Listener, Word};
+pub use cpu::{Cpu, Difference, Engine, Listener, Processor, ProcessorPin, Word};
 pub use fault::Fault;
 pub use input::{Counts, InputLog, Replies};
 pub use keys::{Keys, Press};

@@ -1,7 +1,7 @@
 //! What goes into a run besides the program.
 
 use hack_devices::Setup;
-use hack_machine::{Engine, Keys};
+use hack_machine::{Engine, Keys, Processor};
 use hack_vm::Loop;
 
 use crate::recording::{Recording, Setting};
@@ -31,6 +31,8 @@ pub struct Options {
     /// With none, no request is answered.
     pub devices: Option<Setup>,
     pub engine: Engine,
+    /// Runs a ROM in place of ours.
+    pub processor: Option<Processor>,
     /// The cycle at which the run ends.
     pub cycle_limit: Option<u64>,
     pub settings: Vec<Setting>,

@@ -5,9 +5,11 @@ use std::fmt::Write;
 
 use hack_asm::debug::is_made_up;
 use hack_driver::Executable;
-use hack_machine::{BlockHistory, Call, Fault, LiveBlocks, Machine, Vm, backtrace_with};
+use hack_machine::{
+    BlockHistory, Call, Difference, Fault, LiveBlocks, Machine, Vm, backtrace_with,
+};
 use hack_platform::{KEYBOARD, os};
-use hack_source::{Diagnostic, FileId, Severity, Sources, Span};
+use hack_source::{Diagnostic, FileId, Severity, Sources, Span, grouped};
 
 use crate::frames::Frames;
 use crate::rerun::{Cause, Scene, Unrepeatable};
@@ -123,9 +125,28 @@ impl FaultReport {
                 block: misuse.block.clone().map(Box::new),
                 ..Self::new(machine, fault.to_string())
             },
+            // The program is not at fault, so its variables would tell nothing.
+            Fault::Processor(difference) => return Self::of_processor(machine, difference),
             _ => Self::new(machine, fault.to_string()),
         };
         report.with_values(machine, Cause::Fault(fault.clone()))
+    }
+
+    fn of_processor(machine: &dyn Machine, difference: &Difference) -> Self {
+        let Difference { step, is_after, a, d, wrong_d, .. } = *difference;
+        let cycle = machine.cycles() + u64::from(!is_after);
+        let report = Self::new(machine, difference.to_string()).with_help(&format!(
+            "that is instruction {} of the run, {:016b}; before it A should be {} and D {}",
+            grouped(cycle),
+            step.word,
+            a as i16,
+            d as i16
+        ));
+        let Some((since, found, expected)) = wrong_d else { return report };
+        report.with_help(&format!(
+            "the cause may be earlier: since {since} your `DRegister` has been wrong, with {} in place of {}",
+            found as i16, expected as i16
+        ))
     }
 
     pub(crate) fn wild_address(machine: &dyn Machine, address: u16) -> Self {

@@ -67,7 +67,11 @@ impl Session {
         let mut machine: Box<dyn Machine> = match program {
             Executable::Vm(program) => Box::new(Vm::new(program, mode, clock_hz)?),
             Executable::Rom(rom) => {
-                Box::new(Cpu::with_engine(&rom.words, options.engine).with_map(rom.map.clone()))
+                let cpu = match &options.processor {
+                    Some(processor) => Cpu::with_processor(&rom.words, processor, options.engine),
+                    None => Cpu::with_engine(&rom.words, options.engine),
+                };
+                Box::new(cpu.with_map(rom.map.clone()))
             }
         };
         if options.is_recorded {

@@ -3,6 +3,7 @@
 use hack_platform::{ADDRESS_MASK, SCREEN};
 use rustc_hash::FxHashMap;
 
+use crate::cpu::processor::Gates;
 use crate::cpu::program::Program;
 use crate::cpu::state::{Ram, Registers};
 use crate::cpu::word::Word;
@@ -22,6 +23,8 @@ const CYCLES_A_LOOK_AHEAD: u64 = 1 << 10;
 pub(crate) struct Period {
     pub cycles: u64,
     pub key_reads: u64,
+    /// False if a user's processor has more state than the registers, which has moved on.
+    pub is_exact: bool,
 }
 
 /// A look ahead for a loop of up to `reach` cycles, due when `cycle` have run.
@@ -46,19 +49,21 @@ impl Search {
 }
 
 /// The loop that starts here, if it is within `reach`, leaves the screen as it is, and meets
-/// nothing that `interrupts`. `ram` is left as it was.
+/// nothing that `interrupts`. `ram` and `gates` are left as they were.
 pub(crate) fn find_period(
     program: &Program,
     start: Registers,
     ram: &mut Ram,
     key: u16,
     reach: u64,
+    mut gates: Option<&mut Gates>,
     interrupts: impl Fn(Registers, Word, &Ram) -> bool,
 ) -> Option<Period> {
     // The first value of each cell that has been written.
     let mut before = FxHashMap::default();
     let (mut registers, mut changed_cells, mut key_reads) = (start, 0, 0);
     let mut period = None;
+    let gates_before = gates.as_ref().map(|gates| gates.state.clone());
     for cycles in 1..=reach {
         let word = program.word(registers.pc);
         if interrupts(registers, word, ram) {
@@ -67,7 +72,14 @@ pub(crate) fn find_period(
         key_reads += u64::from(registers.would_read_key(word));
         let address = usize::from(registers.a & ADDRESS_MASK);
         let old = ram.get(address).copied();
-        registers.step(word, ram, key);
+        match &mut gates {
+            None => drop(registers.step(word, ram, key)),
+            Some(gates) => {
+                if !gates.step(&mut registers, word, ram, key) {
+                    break;
+                }
+            }
+        }
         if let Some(old) = old.filter(|&old| old != ram[address]) {
             let first = *before.entry(address).or_insert(old);
             if address >= usize::from(SCREEN) {
@@ -76,12 +88,16 @@ pub(crate) fn find_period(
             changed_cells += i32::from(old == first) - i32::from(ram[address] == first);
         }
         if registers == start && changed_cells == 0 {
-            period = Some(Period { cycles, key_reads });
+            period = Some(Period { cycles, key_reads, is_exact: true });
             break;
         }
     }
     for (address, first) in before {
         ram[address] = first;
+    }
+    if let Some((gates, before)) = gates.zip(gates_before) {
+        let is_exact = gates.go_back_to(before);
+        period = period.map(|period| Period { is_exact, ..period });
     }
     period
 }

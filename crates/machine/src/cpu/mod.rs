@@ -5,8 +5,9 @@ mod execute;
 mod idle;
 mod interpreter;
 #[cfg(feature = "jit")]
-mod jit;
+pub(crate) mod jit;
 mod phrases;
+mod processor;
 mod program;
 mod run;
 mod state;
@@ -24,6 +25,8 @@ use self::idle::Search;
 use self::interpreter::Interpreter;
 #[cfg(feature = "jit")]
 use self::jit::Jit;
+pub use self::processor::{Difference, Processor, ProcessorPin};
+use self::processor::{Gates, GatesState};
 use self::program::Program;
 pub use self::run::Listener;
 use self::state::{CpuState, Ram, Registers};
@@ -66,6 +69,7 @@ pub(crate) struct Saved {
     ram: Box<Ram>,
     cycles: u64,
     progress: Progress,
+    gates: Option<GatesState>,
 }
 
 /// A Hack computer with its ROM loaded.
@@ -78,6 +82,8 @@ pub struct Cpu {
     interpreter: Interpreter,
     #[cfg(feature = "jit")]
     jit: Option<Jit>,
+    /// A user's processor, which then runs every instruction in place of the engines.
+    gates: Option<Box<Gates>>,
 }
 
 impl Cpu {
@@ -97,7 +103,16 @@ impl Cpu {
             interpreter: Interpreter::new(),
             #[cfg(feature = "jit")]
             jit: (engine != Engine::Interpreter).then(|| Jit::new(engine == Engine::EagerJit)),
+            gates: None,
         }
+    }
+
+    /// A computer with `processor` in place of ours. Its registers cannot be set.
+    pub fn with_processor(rom: &[u16], processor: &Processor, engine: Engine) -> Cpu {
+        let gates = Some(Box::new(Gates::new(processor, engine)));
+        let mut cpu = Cpu { gates, ..Cpu::with_engine(rom, Engine::Interpreter) };
+        cpu.reset();
+        cpu
     }
 
     /// The map's probes give [`Stop::Called`] and [`Stop::Fault`], and its sites give the calls.
@@ -212,11 +227,13 @@ impl Machine for Cpu {
         self.state.input.restart();
         (self.state.registers, self.state.cycles) = (Registers::default(), 0);
         self.progress = Progress::at_reset();
+        self.gates.iter_mut().for_each(|gates| gates.reset(&mut self.state.registers));
     }
 
     fn snapshot(&mut self) -> Snapshot {
         let CpuState { registers, ref ram, cycles, .. } = self.state;
-        let saved = Saved { registers, ram: ram.clone(), cycles, progress: self.progress };
+        let gates = self.gates.as_ref().map(|gates| gates.state.clone());
+        let saved = Saved { registers, ram: ram.clone(), cycles, progress: self.progress, gates };
         Snapshot { input: self.state.input.mark(), state: snapshot::Saved::Cpu(saved) }
     }
 
@@ -226,6 +243,9 @@ impl Machine for Cpu {
         input.seek(snapshot.input).ok_or(Stale)?;
         ram.clone_from(&saved.ram);
         (*registers, *cycles, self.progress) = (saved.registers, saved.cycles, saved.progress);
+        if let Some((gates, saved)) = self.gates.as_mut().zip(saved.gates.as_ref()) {
+            gates.state.clone_from(saved);
+        }
         Ok(())
     }
 
@@ -263,6 +283,8 @@ impl Machine for Cpu {
 
     fn calls(&self) -> Vec<Call<'_>> {
         let pc = self.pc().saturating_sub(self.progress.is_past_cause.into());
+        let difference = self.gates.as_ref().and_then(|gates| gates.state.difference.as_ref());
+        let pc = difference.map_or(pc, |difference| difference.step.pc);
         if self.map.words.is_empty() {
             return vec![Call {
                 function: format!("ROM[{pc}]").into(),
@@ -283,9 +305,10 @@ impl Machine for Cpu {
     }
 
     fn hidden_state(&self) -> u64 {
+        let of_gates = self.gates.as_ref().map(|gates| FxBuildHasher.hash_one(gates.flip_flops()));
         [self.pc(), self.a(), self.d()]
             .into_iter()
-            .fold(0, |all, it| all << u16::BITS | u64::from(it))
+            .fold(of_gates.unwrap_or(0), |all, it| all << u16::BITS | u64::from(it))
     }
 
     fn fingerprint(&self) -> u64 {

@@ -30,6 +30,9 @@ impl Cpu {
     /// because each copy of the interpreter takes long to compile.
     pub fn run_traced(&mut self, cycles: u64, listener: &mut dyn Listener) -> Stop {
         self.drive(cycles, listener, Waits::Run, |cpu, listener, until| {
+            if cpu.gates.is_some() {
+                return;
+            }
             cpu.interpreter.run(&cpu.program, &mut cpu.state, until, Waits::Run, |from, to, at| {
                 listener.jump(from, to, at);
                 true
@@ -38,6 +41,9 @@ impl Cpu {
     }
 
     fn sprint(&mut self, until: u64) {
+        if let Some(gates) = &mut self.gates {
+            return gates.run(&self.program, &mut self.state, until);
+        }
         #[cfg(feature = "jit")]
         if let Some(jit) = &mut self.jit {
             self.state.stops_at_key_read = self.stop_at.key_read;
@@ -84,7 +90,8 @@ impl Cpu {
 
     fn look_for_idle_loop(&mut self, end: u64, waits: Waits) -> Option<Stop> {
         let period = (self.stop_at.idle || waits == Waits::Skip).then(|| self.find_period());
-        let Some(period) = period.flatten() else {
+        let is_at_end = self.program.is_halt_loop(self.pc());
+        let Some(period) = period.flatten().filter(|it| it.is_exact || is_at_end) else {
             self.progress.search = Search::after(self.state.cycles);
             return None;
         };
@@ -94,7 +101,7 @@ impl Cpu {
         if self.stop_at.idle && self.state.input.is_held() {
             return Some(Stop::WaitingForKey);
         }
-        if waits == Waits::Skip {
+        if waits == Waits::Skip && period.is_exact {
             self.skip(period, end);
         }
         let next = Search::after(self.state.cycles);
@@ -124,6 +131,7 @@ impl Cpu {
             &mut self.state.ram,
             keys.code,
             reach,
+            self.gates.as_deref_mut(),
             interrupts,
         )
     }
@@ -141,6 +149,9 @@ impl Cpu {
     fn step(&mut self, listener: &mut dyn Listener) -> Option<Stop> {
         let registers @ Registers { a, pc, .. } = self.state.registers;
         let (word, marks) = (self.program.word(pc), self.program.marks(pc));
+        if let Some(fault) = self.gates.as_mut().and_then(|gates| gates.fault(&self.state, word)) {
+            return Some(Stop::Fault(fault));
+        }
         if self.stop_at.past_end && self.program.is_past_end(pc) {
             return Some(Stop::PastEnd);
         }
@@ -159,7 +170,11 @@ impl Cpu {
         {
             return Some(Stop::WildAddress(a));
         }
-        let request = registers.would_request(word, &self.state.ram, self.state.input.key());
+        let (ram, held) = (&self.state.ram, self.state.input.key());
+        let request = match &mut self.gates {
+            Some(gates) => gates.would_request(registers, word, ram, held),
+            None => registers.would_request(word, ram, held),
+        };
         let request = request.filter(|_| self.stop_at.request);
         if let Some(request) = request
             && self.progress.reported.holds_back(request, &self.state.input)
@@ -172,7 +187,16 @@ impl Cpu {
             key = Some(code);
             listener.key_read(self.state.cycles);
         }
-        let jumped = self.state.registers.step(word, &mut self.state.ram, key.unwrap_or(0));
+        let (after, ram) = (&mut self.state.registers, &mut *self.state.ram);
+        let jumped = match &mut self.gates {
+            None => after.step(word, ram, key.unwrap_or(0)),
+            Some(gates) => {
+                if !gates.step(after, word, ram, key.unwrap_or(held)) {
+                    return gates.fault(&self.state, word).map(Stop::Fault);
+                }
+                after.pc != pc + 1
+            }
+        };
         self.state.cycles += 1;
         self.progress.reported = Reported::Nothing;
         if jumped {

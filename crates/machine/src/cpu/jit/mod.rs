@@ -9,6 +9,7 @@ mod carry;
 mod compiler;
 mod cores;
 mod emit;
+mod formula;
 mod native;
 mod profile;
 mod region;
@@ -27,6 +28,7 @@ use crate::cpu::phrases;
 use crate::cpu::program::Program;
 use crate::cpu::state::CpuState;
 use compiler::{Misses, Reply, Request, Worker};
+pub(crate) use native::NativeFormula;
 use native::{Host, NativeCode};
 
 /// The debt at which code is first asked for. A unit is about one interpreted cycle.

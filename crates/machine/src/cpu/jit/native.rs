@@ -1,17 +1,19 @@
-//! Compiles a region and calls it. All the project's `unsafe` is here.
+//! Compiles a region or a formula, and calls it. All the project's `unsafe` is here.
 #![allow(unsafe_code)]
 
 use std::sync::Mutex;
 
 use cranelift_codegen::ir::{AbiParam, types::I64};
+use cranelift_codegen::isa::TargetFrontendConfig;
 use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
 use cranelift_jit::{JITBuilder, JITMemoryProvider, JITModule, SystemMemoryProvider};
 use cranelift_module::{Module, ModuleError, default_libcall_names};
 use hack_platform::{ADDRESS_MASK, ROM_WORDS};
 
-use super::emit;
 use super::region::Region;
+use super::{emit, formula};
+use crate::circuit::Formula;
 use crate::cpu::state::{CpuState, Ram, Registers};
 
 /// What native code reads on entry and leaves on return.
@@ -34,6 +36,7 @@ pub(super) type Host = fn() -> Box<dyn JITMemoryProvider + Send>;
 pub(super) const SYSTEM: Host = || Box::new(SystemMemoryProvider::new());
 
 type Entry = unsafe extern "C" fn(*mut Ram, *mut Frame);
+type FormulaEntry = unsafe extern "C" fn(*mut u16);
 
 /// Owns executable memory, and frees it when dropped. The lock only makes it `Sync`.
 struct Memory(Mutex<Option<JITModule>>);
@@ -41,10 +44,84 @@ struct Memory(Mutex<Option<JITModule>>);
 impl Drop for Memory {
     fn drop(&mut self) {
         if let Some(module) = self.0.get_mut().ok().and_then(Option::take) {
-            // SAFETY: the only pointer into the module is in the `NativeCode` that owns this. It is
+            // SAFETY: the only pointer into the module is kept by the owner of this. It is
             // called only while that is borrowed, so it is not running and never will again.
             unsafe { module.free_memory() };
         }
+    }
+}
+
+/// An executable function in the host's C calling convention.
+struct Compiled {
+    start: *const u8,
+    bytes: usize,
+    memory: Memory,
+}
+
+/// Compiles a function of so many `pointers` and no result, whose body `emit` writes.
+fn compile(
+    host: Host,
+    pointers: usize,
+    emit: impl FnOnce(FunctionBuilder<'_>, TargetFrontendConfig),
+) -> Option<Compiled> {
+    let mut flags = settings::builder();
+    let verify = if cfg!(debug_assertions) { "true" } else { "false" };
+    for (name, value) in [
+        ("opt_level", "none"),
+        ("enable_pinned_reg", "true"),
+        ("enable_verifier", verify),
+        ("unwind_info", "false"),
+    ] {
+        flags.set(name, value).ok()?;
+    }
+    let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+    if isa.pointer_type() != I64 {
+        return None;
+    }
+    let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
+    builder.memory_provider(host());
+    let module = JITModule::new(builder);
+    let mut memory = Memory(Mutex::new(Some(module)));
+    let module = memory.0.get_mut().ok()?.as_mut()?;
+
+    let mut context = module.make_context();
+    context.func.signature.params.resize(pointers, AbiParam::new(I64));
+    let id = module.declare_anonymous_function(&context.func.signature).ok()?;
+    let mut scratch = FunctionBuilderContext::new();
+    emit(FunctionBuilder::new(&mut context.func, &mut scratch), module.target_config());
+    match module.define_function(id, &mut context) {
+        // The running thread outlives this one, and goes on without native code.
+        Err(ModuleError::Compilation(error)) if cfg!(debug_assertions) => panic!("{error:?}"),
+        defined => defined.ok()?,
+    }
+    module.finalize_definitions().ok()?;
+    let start = module.get_finalized_function(id);
+    Some(Compiled { start, bytes: context.compiled_code()?.code_buffer().len(), memory })
+}
+
+/// A formula as machine code.
+pub(crate) struct NativeFormula {
+    entry: FormulaEntry,
+    slots: usize,
+    _memory: Memory,
+}
+
+impl NativeFormula {
+    /// Gives nothing if the host cannot run generated code.
+    pub fn compile(of: &Formula) -> Option<Self> {
+        let Compiled { start, memory, .. } =
+            compile(SYSTEM, 1, |builder, target| formula::function(builder, of, target))?;
+        // SAFETY: the function was compiled with one pointer and no result.
+        let entry = unsafe { std::mem::transmute::<*const u8, FormulaEntry>(start) };
+        Some(Self { entry, slots: of.slots(), _memory: memory })
+    }
+
+    #[inline]
+    pub fn run(&self, slots: &mut [u16]) {
+        let slots = &mut slots[..self.slots];
+        // SAFETY: `self` keeps the code alive. It touches only fixed slots, all of which a
+        // `Formula` counts in `slots`, and those are borrowed uniquely.
+        unsafe { (self.entry)(slots.as_mut_ptr()) }
     }
 }
 
@@ -63,46 +140,15 @@ pub(super) struct NativeCode {
 impl NativeCode {
     /// Gives nothing if the host cannot run generated code.
     pub fn compile(region: &Region, host: Host) -> Option<NativeCode> {
-        let mut flags = settings::builder();
-        let verify = if cfg!(debug_assertions) { "true" } else { "false" };
-        for (name, value) in [
-            ("opt_level", "none"),
-            ("enable_pinned_reg", "true"),
-            ("enable_verifier", verify),
-            ("unwind_info", "false"),
-        ] {
-            flags.set(name, value).ok()?;
-        }
-        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
-        if isa.pointer_type() != I64 {
-            return None;
-        }
-        let mut builder = JITBuilder::with_isa(isa, default_libcall_names());
-        builder.memory_provider(host());
-        let module = JITModule::new(builder);
-        let mut memory = Memory(Mutex::new(Some(module)));
-        let module = memory.0.get_mut().ok()?.as_mut()?;
-
-        let mut context = module.make_context();
-        context.func.signature.params.extend([AbiParam::new(I64); 2]);
-        let id = module.declare_anonymous_function(&context.func.signature).ok()?;
-        let mut scratch = FunctionBuilderContext::new();
-        let builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-        let margin = emit::function(builder, region, module.target_config()).into();
-        match module.define_function(id, &mut context) {
-            // The running thread outlives this one, and goes on without native code.
-            Err(ModuleError::Compilation(error)) if cfg!(debug_assertions) => panic!("{error:?}"),
-            defined => defined.ok()?,
-        }
-        module.finalize_definitions().ok()?;
-        // SAFETY: the function was declared with two pointers and no result, in the host's C
-        // calling convention, and has just been made executable.
-        let entry =
-            unsafe { std::mem::transmute::<*const u8, Entry>(module.get_finalized_function(id)) };
+        let mut margin = 0;
+        let Compiled { start, bytes, memory } = compile(host, 2, |builder, target| {
+            margin = emit::function(builder, region, target).into();
+        })?;
         Some(NativeCode {
             heads: region.trees.iter().map(|tree| tree.head).collect(),
-            bytes: context.compiled_code()?.code_buffer().len(),
-            entry,
+            bytes,
+            // SAFETY: the function was compiled with two pointers and no result.
+            entry: unsafe { std::mem::transmute::<*const u8, Entry>(start) },
             tree_at: region.tree_at.clone().try_into().ok()?,
             margin,
             _memory: memory,

@@ -1,0 +1,154 @@
+//! Finds the buses that are the sum of two others, however their carries are made. Random inputs
+//! suggest a sum, and the SAT solver must then prove it.
+
+use hack_machine::circuit::Op;
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+use rustc_hash::FxHashMap;
+
+use super::builder::Word;
+use super::homes::{Homes, Lanes};
+use crate::aig::{Aig, Literal};
+use crate::expansion::NARROWEST_BUS;
+use crate::sat::Sat;
+
+const SAMPLES: usize = 32;
+/// For all the sums of a design. Past it they stay gates, which are slower and as right.
+const MOST_WORK: u64 = 50_000_000;
+/// What one bus costs as a candidate.
+const CANDIDATE_WORK: u64 = 20;
+
+/// A bus's value in each sample.
+type Samples = [u16; SAMPLES];
+
+pub(super) struct Adders<'a> {
+    buses: Vec<(&'a Lanes, Samples)>,
+    /// By the lowest bits of their samples.
+    alike: FxHashMap<Samples, Vec<usize>>,
+    /// Each node's value, a bit a sample.
+    values: Vec<u32>,
+    sat: Sat,
+    work: u64,
+}
+
+fn lowest(samples: Samples) -> Samples {
+    samples.map(|word| word % (1 << NARROWEST_BUS))
+}
+
+impl<'a> Adders<'a> {
+    pub fn new(aig: &Aig, buses: &'a [Lanes]) -> Self {
+        let mut random = StdRng::seed_from_u64(0);
+        let (alike, sat) = (FxHashMap::default(), Sat::new(MOST_WORK));
+        let mut this = Self { buses: Vec::new(), alike, values: vec![0], sat, work: 0 };
+        for node in 1..aig.len() {
+            let value = aig
+                .operands(node)
+                .map_or_else(|| random.random(), |[a, b]| this.value(a) & this.value(b));
+            this.values.push(value);
+        }
+        for (number, bus) in buses.iter().enumerate() {
+            let samples = this.samples(bus);
+            this.buses.push((bus, samples));
+            this.alike.entry(lowest(samples)).or_default().push(number);
+        }
+        this
+    }
+
+    fn value(&self, literal: Literal) -> u32 {
+        self.values[literal.node()] ^ u32::from(literal.is_inverted()).wrapping_neg()
+    }
+
+    fn samples(&self, bus: &Lanes) -> Samples {
+        std::array::from_fn(|sample| {
+            let bit =
+                |bit: &Option<Literal>| bit.map_or(0, |it| self.value(it) >> sample & 1) as u16;
+            bus.iter().rev().fold(0, |word, it| word << 1 | bit(it))
+        })
+    }
+
+    /// A word with the lanes of `bus`, if that is a sum of buses that have their homes.
+    pub fn sum(&mut self, homes: &mut Homes<'_>, bus: &Lanes) -> Option<Word> {
+        let width = bus.iter().rposition(Option::is_some)? + 1;
+        let mask =
+            (0..).zip(bus).fold(0, |mask, (lane, bit)| mask | u16::from(bit.is_some()) << lane);
+        let own = self.samples(bus);
+        let is_usable = |homes: &Homes<'_>, operand: &Lanes| {
+            let is_earlier = |it: Literal| homes.of(it).is_some();
+            let shared = operand
+                .iter()
+                .zip(bus)
+                .filter(|(a, b)| a.map(Literal::node) == b.map(Literal::node));
+            operand.len() >= width
+                && operand[..width].iter().all(|it| it.is_some_and(is_earlier))
+                && shared.count() <= width / 2
+        };
+        for at in 0..self.buses.len() {
+            self.work += CANDIDATE_WORK;
+            (self.work < MOST_WORK).then_some(())?;
+            let (first, samples) = self.buses[at];
+            if !is_usable(homes, first) {
+                continue;
+            }
+            let rest: Samples = std::array::from_fn(|it| own[it].wrapping_sub(samples[it]));
+            let constant = Lanes::from_iter(
+                (0..width).map(|lane| Some(Literal::FALSE ^ (rest[0] >> lane & 1 != 0))),
+            );
+            let mut guesses = vec![(constant, [rest[0]; SAMPLES], false)];
+            for carry in [false, true] {
+                let others = self.alike.get(&lowest(rest.map(|it| it.wrapping_sub(carry.into()))));
+                let others = others.into_iter().flatten().map(|&other| self.buses[other]);
+                self.work += others.clone().count() as u64 * CANDIDATE_WORK;
+                guesses.extend(
+                    others
+                        .filter(|it| is_usable(homes, it.0))
+                        .map(|it| (it.0[..width].to_vec(), it.1, carry)),
+                );
+            }
+            for (second, samples, carry) in guesses {
+                let fits = (0..SAMPLES)
+                    .all(|it| (rest[it] ^ samples[it].wrapping_add(carry.into())) & mask == 0);
+                let operands = [first[..width].to_vec(), second];
+                if fits && self.proves(homes.aig, bus, &operands, carry)? {
+                    return Some(add(homes, bus, &operands, carry));
+                }
+            }
+        }
+        None
+    }
+
+    fn proves(
+        &mut self,
+        aig: &mut Aig,
+        bus: &Lanes,
+        [a, b]: &[Lanes; 2],
+        carry: bool,
+    ) -> Option<bool> {
+        let mut carry = Literal::FALSE ^ carry;
+        for (found, (a, b)) in bus.iter().zip(a.iter().flatten().zip(b.iter().flatten())) {
+            let half = aig.xor(*a, *b);
+            let sum = aig.xor(half, carry);
+            if let Some(found) = *found
+                && !self.sat.are_equal(aig, found, sum)?
+            {
+                return Some(false);
+            }
+            let (made, passed) = (aig.and(*a, *b), aig.and(half, carry));
+            carry = aig.or(made, passed);
+        }
+        Some(true)
+    }
+}
+
+fn add(homes: &mut Homes<'_>, bus: &Lanes, operands: &[Lanes; 2], carry: bool) -> Word {
+    let [a, b] = operands.each_ref().map(|lanes| {
+        let word = homes.gather(lanes);
+        homes.builder.plain(word)
+    });
+    let mut sum = homes.builder.op(Op::Add(a, b));
+    if carry {
+        let one = homes.builder.op(Op::Constant(1));
+        sum = homes.builder.op(Op::Add(sum.value, one.value));
+    }
+    homes.learn(sum, |lane| *bus.get(lane)?);
+    sum
+}
