@@ -1,13 +1,12 @@
 //! `hack test`
 
-use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use clap::ValueHint;
 use hack_driver::{OS, shown};
-use hack_script::{Case, Report, Standing, Verdict};
+use hack_script::{Case, Standing, Verdict};
 use hack_source::{Diagnostic, Sources};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -15,6 +14,7 @@ use rayon::prelude::*;
 use crate::failure::{Failure, Result};
 use crate::flags::SourceFlags;
 use crate::terminal::{self, Stream};
+use crate::testing::grading::{self, Assignment, Class, Grader};
 use crate::testing::{
     self, Filter, Found, Inputs, Outputs, Results, Rules, ScriptFolder, UnitSettings, What, report,
 };
@@ -22,9 +22,15 @@ use crate::{files, values};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// .tst scripts, files of unit tests, and folders to search for both
+    /// .tst scripts, files of unit tests, and folders to search for both; or with --with, submissions
     #[arg(default_value = ".", value_name = "PATH", value_hint = ValueHint::AnyPath)]
     paths: Vec<PathBuf>,
+    /// Grade each student's folder in PATH by the teacher's scripts in DIR
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with_all = ["coverage", "lcov", "bless"])]
+    with: Option<PathBuf>,
+    /// Write the table of students by project as CSV
+    #[arg(long, value_name = "FILE.csv", value_hint = ValueHint::FilePath, requires = "with")]
+    csv: Option<PathBuf>,
     /// Run only the tests and scripts that have TEXT in their name; may be repeated
     #[arg(long, value_name = "TEXT")]
     filter: Vec<String>,
@@ -51,12 +57,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result {
+    match &args.with {
+        Some(teacher) => grade(&args, teacher),
+        None => test(&args),
+    }
+}
+
+fn test(args: &Args) -> Result {
     let mut found = testing::search(&args.paths, args.sources.prefer())?;
     let inputs = Inputs::of(&found);
     args.check_outputs(&inputs)?;
     let filter = Filter::new(&args.filter);
     found.retain(|it| !matches!(it.what, What::Script) || filter.admits(&shown(&it.path)));
-    let results = run_all(found, &args, &Rules::new(args.trust, &args.paths, inputs), &filter);
+    let results = run_all(found, args, &Rules::new(args.trust, &args.paths, inputs), &filter);
     let cases = || results.iter().flat_map(|it| &it.cases);
     if cases().next().is_none() {
         return Err(Failure::Error(filter.complaint()));
@@ -67,8 +80,7 @@ pub fn run(args: Args) -> Result {
     let lcov = args.lcov.as_deref().map(|path| (path, coverages().map(|it| it.1.lcov()).collect()));
     let texts = [&xml, &lcov].into_iter().flatten();
     let written = files::write_all(texts.map(|(path, text)| (*path, text.as_bytes())));
-    let is_stdout_taken = args.outputs().any(|(_, path)| files::is_stdout(path));
-    let stream = if is_stdout_taken { Stream::Stderr } else { Stream::Stdout };
+    let stream = args.stream();
     let told = report::verdicts(&results, stream).and_then(|()| {
         let mut listed = coverages().filter(|_| args.coverage);
         listed.try_for_each(|(folder, it)| stream.write(&report::coverage(folder, it)))
@@ -76,9 +88,47 @@ pub fn run(args: Args) -> Result {
     if args.covers() && coverages().next().is_none() {
         terminal::warning("no unit test has run, so there is no coverage");
     }
+    [written, told, verdict(&results)].into_iter().fold(Ok(()), Failure::worse)
+}
+
+fn grade(args: &Args, teacher: &Path) -> Result {
+    let prefer = args.sources.prefer();
+    let mut assignment = Assignment::of(teacher, &args.paths)?;
+    let class = Class::of(&args.paths, &assignment)?;
+    for (flag, path) in args.outputs() {
+        grading::check_output(flag, path, teacher, &args.paths)?;
+    }
+    let inputs = Inputs::of(&assignment.found);
+    args.check_outputs(&inputs)?;
+    let (rules, filter) = (Rules::new(args.trust, &[], inputs), Filter::new(&args.filter));
+    let os = OS.clone().precompiled();
+    let grader = Grader { rules: &rules, filter: &filter, os: &os, prefer, limit: args.limit };
+    let left_out = grader.try_out(&mut assignment);
+    if assignment.tasks.is_empty() {
+        report::verdicts(&[left_out], args.stream())?;
+        let teacher = teacher.display();
+        return Err(Failure::Error(format!("no script in {teacher} can grade a student's file")));
+    }
+    let (mut results, grades) = grader.grade(&class, &assignment);
+    if grades.rows.is_empty() {
+        return Err(Failure::Error(filter.complaint()));
+    }
+    results.insert(0, left_out);
+
+    let cases = || results.iter().flat_map(|it| &it.cases);
+    let xml = args.junit.as_deref().map(|path| (path, hack_script::junit_xml(cases())));
+    let csv = args.csv.as_deref().map(|path| Ok((path, grading::csv(&grades)?))).transpose()?;
+    let texts = [&xml, &csv].into_iter().flatten();
+    let written = files::write_all(texts.map(|(path, text)| (*path, text.as_bytes())));
+    let told = report::verdicts(&results, args.stream())
+        .and_then(|()| args.stream().write(&grading::table(&grades)));
+    [written, told, verdict(&results)].into_iter().fold(Ok(()), Failure::worse)
+}
+
+fn verdict(results: &[Results]) -> Result {
     let has_failed = |case: &Case| matches!(case.standing, Standing::Mismatch | Standing::Error);
-    let verdict = if cases().any(has_failed) { Err(Failure::Reported) } else { Ok(()) };
-    [written, told, verdict].into_iter().fold(Ok(()), Failure::worse)
+    let mut cases = results.iter().flat_map(|it| &it.cases);
+    if cases.any(has_failed) { Err(Failure::Reported) } else { Ok(()) }
 }
 
 impl Args {
@@ -88,15 +138,21 @@ impl Args {
 
     /// Each with its flag.
     fn outputs(&self) -> impl Iterator<Item = (&str, &Path)> {
-        let all = [("--junit", &self.junit), ("--lcov", &self.lcov)];
+        let all = [("--junit", &self.junit), ("--lcov", &self.lcov), ("--csv", &self.csv)];
         all.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
+    }
+
+    /// Where the verdicts go.
+    fn stream(&self) -> Stream {
+        let is_stdout_taken = self.outputs().any(|(_, path)| files::is_stdout(path));
+        if is_stdout_taken { Stream::Stderr } else { Stream::Stdout }
     }
 
     fn check_outputs(&self, inputs: &Inputs) -> Result {
         let (to_stdout, to_files): (Vec<_>, Vec<_>) =
             self.outputs().partition(|(_, path)| files::is_stdout(path));
-        if to_stdout.len() > 1 {
-            return Err(Failure::Usage("`--junit` and `--lcov` cannot both have stdout".into()));
+        if let [(one, _), (other, _), ..] = to_stdout[..] {
+            return Err(Failure::Usage(format!("`{one}` and `{other}` cannot both have stdout")));
         }
         for (flag, path) in &to_files {
             if let Some(what) = inputs.at_stake_in(path) {
@@ -120,11 +176,9 @@ fn run_all(found: Vec<Found>, args: &Args, rules: &Rules, filter: &Filter) -> Ve
         let mut sources = Sources::default();
         let report = match what {
             What::Units(units) => return units.run(&settings),
-            What::Script => run_script(&mut folder, &mut sources, limit),
-            What::Error(error) => Err(error),
+            What::Script => folder.run(&mut sources, limit),
+            What::Error(error) => Verdict::Failed(error.into()).into(),
         };
-        let mut report = report.unwrap_or_else(|error| Verdict::Failed(error.into()).into());
-        testing::suggest_comparison(&path, &mut report);
         for (name, text) in &report.outputs {
             let mut outputs = outputs.lock().unwrap_or_else(PoisonError::into_inner);
             folder.take_output(name).into_iter().for_each(|file| outputs.add(number, file, text));
@@ -143,16 +197,4 @@ fn run_all(found: Vec<Found>, args: &Args, rules: &Rules, filter: &Filter) -> Ve
         }
     }
     results
-}
-
-fn run_script(
-    folder: &mut ScriptFolder<'_>,
-    sources: &mut Sources,
-    limit: u64,
-) -> std::result::Result<Report, Diagnostic> {
-    let script = folder.read_script()?;
-    let file = sources.add_bytes(script.name, &script.bytes)?;
-    // Even a fault of ours must not cost a grader the other scripts' verdicts.
-    panic::catch_unwind(AssertUnwindSafe(|| hack_script::run(sources, file, folder, limit)))
-        .map_err(|_| Diagnostic::error("this script has met a fault in `hack` itself"))
 }

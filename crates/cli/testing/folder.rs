@@ -2,14 +2,17 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
 use hack_driver::{Build, File, Kind, Os, Prefer, Project, Selection, shown};
-use hack_script::{Folder, Loaded, Note, Unavailable};
+use hack_script::{Case, Folder, Loaded, Note, Report, Unavailable, Verdict};
 use hack_source::{Diagnostic, Sources};
 
+use super::grading::{Findings, Program, Work};
 use super::names::{self, Real};
 use super::rules::{Reading, Rules, cannot};
+use super::suggestion::suggest_comparison;
 use crate::failure::Failure;
 use crate::files;
 use crate::target::select;
@@ -26,15 +29,44 @@ pub struct ScriptFolder<'a> {
     bytes_read: usize,
     /// Where each name that has passed [`Folder::check_output`] leads.
     outputs: HashMap<String, Real>,
+    /// In grading, where what the script tests comes from.
+    work: Option<Work<'a>>,
+}
+
+/// Whose a file is. Outside grading, both lie with the script.
+#[derive(Clone, Copy)]
+enum Owner {
+    Teacher,
+    Student,
 }
 
 impl<'a> ScriptFolder<'a> {
     pub fn new(script: &'a Path, rules: &'a Rules, os: &'a Os, prefer: Option<Prefer>) -> Self {
-        Self { script, rules, os, prefer, bytes_read: 0, outputs: HashMap::new() }
+        Self { script, rules, os, prefer, bytes_read: 0, outputs: HashMap::new(), work: None }
     }
 
-    pub fn read_script(&mut self) -> Result<File, Diagnostic> {
-        self.open(self.script, Reading::Script)
+    /// The script then tests a student's `work`, and writes nothing.
+    pub fn grading(self, work: Work<'a>) -> Self {
+        Self { work: Some(work), ..self }
+    }
+
+    /// The report's spans are in `sources`.
+    pub fn run(&mut self, sources: &mut Sources, limit: u64) -> Report {
+        let script = self.open(self.script, Reading::Script, Owner::Teacher);
+        let report = script.and_then(|script| {
+            let file = sources.add_bytes(script.name, &script.bytes)?;
+            // Even a fault of ours must not cost a grader the other scripts' verdicts.
+            panic::catch_unwind(AssertUnwindSafe(|| hack_script::run(sources, file, self, limit)))
+                .map_err(|_| Diagnostic::error("this script has met a fault in `hack` itself"))
+        });
+        let mut report = report.unwrap_or_else(|error| Verdict::Failed(error.into()).into());
+        suggest_comparison(self.script, self.work.as_ref().and_then(Work::subject), &mut report);
+        report
+    }
+
+    /// What the run has found of the student's work.
+    pub fn into_findings(self) -> Findings {
+        self.work.map(Work::into_findings).unwrap_or_default()
     }
 
     /// The file that the script's `output-file` of this name has been allowed.
@@ -42,38 +74,8 @@ impl<'a> ScriptFolder<'a> {
         self.outputs.remove(name)
     }
 
-    fn home(&self) -> &'a Path {
-        files::folder_of(self.script)
-    }
-
-    /// Every read comes through here.
-    fn open(&mut self, path: &Path, why: Reading) -> Result<File, Diagnostic> {
-        let real = self.rules.may_read(self.home(), path, why)?;
-        // A link to an open pipe has no real path to show what it is.
-        let bytes = names::check_plain(path).and_then(|()| names::read_plain(real.path()));
-        let bytes = bytes.map_err(|error| cannot("read", path, &error))?;
-        self.bytes_read += bytes.len();
-        if self.bytes_read > MOST_READ_BYTES {
-            let most = MOST_READ_BYTES >> 20;
-            return Err(Diagnostic::error(format!("a script may read at most {most} MiB in all")));
-        }
-        Ok(File { name: shown(path), bytes })
-    }
-
-    fn project(&mut self, selection: &Selection) -> Result<Project, Diagnostic> {
-        let files = selection.read.iter().map(|path| self.open(path, Reading::Named));
-        let files = files.collect::<Result<Vec<File>, _>>()?;
-        if files.iter().map(|file| file.bytes.len()).sum::<usize>() > MOST_PROGRAM_BYTES {
-            let most = MOST_PROGRAM_BYTES >> 20;
-            let error = format!("a script may load a program of at most {most} MiB");
-            return Err(Diagnostic::error(error));
-        }
-        Ok(Project { files, level: None })
-    }
-}
-
-impl Folder for ScriptFolder<'_> {
-    fn load(&mut self, name: &str) -> Result<Loaded, Unavailable> {
+    /// Builds a program that lies with the script, whatever a student has of that name.
+    fn load_fixture(&mut self, name: &str) -> Result<Loaded, Unavailable> {
         let path = names::find(self.home(), name);
         if !path.is_dir() {
             self.rules.may_read(self.home(), &path, Reading::Named)?;
@@ -87,12 +89,52 @@ impl Folder for ScriptFolder<'_> {
             Failure::Error(message) | Failure::Usage(message) => Diagnostic::error(message),
             Failure::Reported | Failure::ClosedPipe => Diagnostic::error("the program is missing"),
         })?;
-        let project = self.project(&selection)?;
+        self.build(&path, &selection, Owner::Teacher, None)
+    }
+
+    fn home(&self) -> &'a Path {
+        files::folder_of(self.script)
+    }
+
+    /// Every file that a script gets comes through here.
+    fn open(&mut self, path: &Path, why: Reading, owner: Owner) -> Result<File, Diagnostic> {
+        let (real, name) = match (&self.work, owner) {
+            (Some(work), Owner::Student) => (work.may_read(path)?, Case::printable(&shown(path))),
+            _ => (self.rules.may_read(self.home(), path, why)?, shown(path)),
+        };
+        // A link to an open pipe has no real path to show what it is.
+        let bytes = names::check_plain(path).and_then(|()| names::read_plain(real.path()));
+        let bytes = bytes.map_err(|error| cannot("read", Path::new(&name), &error))?;
+        self.bytes_read += bytes.len();
+        if self.bytes_read > MOST_READ_BYTES {
+            let most = MOST_READ_BYTES >> 20;
+            return Err(Diagnostic::error(format!("a script may read at most {most} MiB in all")));
+        }
+        Ok(File { name, bytes })
+    }
+
+    /// Builds `selection`, whose assets are in `folder`, with the teacher's `driver` if it has one.
+    fn build(
+        &mut self,
+        folder: &Path,
+        selection: &Selection,
+        owner: Owner,
+        driver: Option<&Path>,
+    ) -> Result<Loaded, Unavailable> {
+        let paths = selection.read.iter().map(|path| (path.as_path(), owner));
+        let paths = paths.chain(driver.map(|path| (path, Owner::Teacher)));
+        let files = paths.map(|(path, owner)| self.open(path, Reading::Named, owner));
+        let files = files.collect::<Result<Vec<File>, _>>()?;
+        if files.iter().map(|file| file.bytes.len()).sum::<usize>() > MOST_PROGRAM_BYTES {
+            let most = MOST_PROGRAM_BYTES >> 20;
+            let error = format!("a script may load a program of at most {most} MiB");
+            return Err(Diagnostic::error(error).into());
+        }
         let (mut build, mut refusal) = (Build::new(self.os), None);
-        let code = build.load(&project, &mut |name| {
+        let code = build.load(&Project { files, level: None }, &mut |name| {
             // One refusal is enough, and the limit on reading must end the reading.
-            let file =
-                refusal.take().map_or_else(|| self.open(&path.join(name), Reading::Asset), Err);
+            let open = || self.open(&folder.join(name), Reading::Asset, owner);
+            let file = refusal.take().map_or_else(open, Err);
             file.map_err(|error| refusal.insert(error).headline.clone())
         });
         let code = match (code, refusal) {
@@ -113,14 +155,36 @@ impl Folder for ScriptFolder<'_> {
         let note = selection.note().map(|it| Note::new(brief, &it, &Sources::default()));
         Ok(Loaded { code, sources: build.sources, notes: note.into_iter().collect() })
     }
+}
+
+impl Folder for ScriptFolder<'_> {
+    fn load(&mut self, name: &str) -> Result<Loaded, Unavailable> {
+        let Some(work) = &mut self.work else { return self.load_fixture(name) };
+        match work.program(name, self.prefer)? {
+            Program::Fixture => self.load_fixture(name),
+            Program::Submitted { folder, selection, driver } => {
+                self.build(&folder, &selection, Owner::Student, driver.as_deref())
+            }
+            Program::StandIn => {
+                let files = vec![File { name: "blank.asm".into(), bytes: b"@0".into() }];
+                let mut build = Build::new(self.os);
+                let code = build.load(&Project { files, level: None }, &mut |_| Err(String::new()));
+                let code = code.map_err(|_| Diagnostic::error("the program is missing"))?;
+                Ok(Loaded { code, sources: build.sources, notes: Vec::new() })
+            }
+        }
+    }
 
     fn read(&mut self, name: &str) -> Result<(String, Vec<u8>), Unavailable> {
-        let File { name, bytes } = self.open(&names::find(self.home(), name), Reading::Named)?;
+        let path = names::find(self.home(), name);
+        let File { name, bytes } = self.open(&path, Reading::Named, Owner::Teacher)?;
         Ok((name, bytes))
     }
 
     fn check_output(&mut self, name: &str) -> Result<(), Unavailable> {
-        self.outputs.insert(name.to_owned(), self.rules.may_write(self.home(), name)?);
+        if self.work.is_none() {
+            self.outputs.insert(name.to_owned(), self.rules.may_write(self.home(), name)?);
+        }
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 
 mod filter;
 mod folder;
+pub mod grading;
 mod inputs;
 mod names;
 mod outputs;
@@ -21,5 +22,4 @@ pub use inputs::Inputs;
 pub use outputs::Outputs;
 pub use rules::Rules;
 pub use search::{Found, What, search};
-pub use suggestion::suggest_comparison;
 pub use units::{Results, UnitSettings};

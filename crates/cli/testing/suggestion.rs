@@ -11,20 +11,28 @@ use crate::files;
 use crate::target::select;
 
 /// Adds the command to a failure's details, if there is VM code beside the script's `.asm` file.
-pub fn suggest_comparison(script: &Path, report: &mut Report) {
+/// A student's file, if one was `submitted`, is compared in place of that one.
+pub fn suggest_comparison(script: &Path, submitted: Option<&Path>, report: &mut Report) {
     if let (Verdict::Failed(failure), Some(setup)) = (&mut report.verdict, &report.setup)
-        && let Some(command) = command(files::folder_of(script), setup)
+        && let Some(command) = command(files::folder_of(script), submitted, setup)
     {
         failure.details +=
             &format!("to find the VM command that is translated wrongly, run:\n  {command}\n");
     }
 }
 
-fn command(home: &Path, Setup { program, settings }: &Setup) -> Option<String> {
+fn command(
+    home: &Path,
+    submitted: Option<&Path>,
+    Setup { program, settings }: &Setup,
+) -> Option<String> {
     let assembly = names::find(home, program);
     Kind::of(&assembly).filter(|&kind| kind == Kind::Asm)?;
     let (reference, has_start) = vm_code(&assembly)?;
-    let paths = [reference, assembly].map(|path| argument(&path));
+    let paths = [&reference, submitted.unwrap_or(&assembly)].map(argument);
+    if paths.iter().any(|path| path.contains(char::is_control)) {
+        return None;
+    }
     let paths = shlex::try_join(paths.iter().map(String::as_str)).ok()?;
     let mut settings = settings.clone();
     // Otherwise `hack compare` would make up for missing start-up code.

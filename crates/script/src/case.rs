@@ -90,6 +90,18 @@ impl Case {
     pub fn with_notes(self, notes: &str) -> Self {
         Self { notes: harmless(notes), ..self }
     }
+
+    /// The case as a failure that needs no more than this line.
+    pub fn failed_as(self, summary: &str) -> Self {
+        let summary = printable(summary).take(LONGEST_HEADLINE).collect();
+        let (details, shown_details, notes) = Default::default();
+        Self { standing: Standing::Error, summary, details, shown_details, notes, ..self }
+    }
+
+    /// A stranger's text as a case's name would show it.
+    pub fn printable(text: &str) -> String {
+        printable(text).collect()
+    }
 }
 
 fn reservations(lines_compared: usize, notes: &[Note]) -> String {
@@ -104,7 +116,10 @@ fn reservations(lines_compared: usize, notes: &[Note]) -> String {
 
 /// Names and headlines hold a stranger's text, which must not forge a line of the report.
 fn printable(text: &str) -> impl Iterator<Item = char> {
-    text.chars().map(|it| if it.is_control() { char::REPLACEMENT_CHARACTER } else { it })
+    // Unicode's own line breaks, and the marks that turn the rest of a line around.
+    let rearranges = |it| matches!(it, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_control = move |it: char| it.is_control() || rearranges(it);
+    text.chars().map(move |it| if is_control(it) { char::REPLACEMENT_CHARACTER } else { it })
 }
 
 /// A backtrace quotes names of any length and kind. Each line of the result ends in a line break.
