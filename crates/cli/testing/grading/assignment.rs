@@ -5,6 +5,7 @@ use std::path::{self, Path, PathBuf};
 
 use hack_driver::shown;
 
+use super::class::searched;
 use super::place::{Place, project_number};
 use crate::failure::{Failure, Result};
 use crate::testing::names::Real;
@@ -43,8 +44,8 @@ impl Assignment {
         }
         let folder = Real::of(teacher).map_err(unreadable)?;
         // The search would take the students' scripts for the teacher's.
-        let is_inside = |path: &&PathBuf| Real::of(path).is_ok_and(|it| it.is_in(&folder));
-        if let Some(path) = submissions.iter().find(is_inside) {
+        let is_inside = |path: &&Path| Real::of(path).is_ok_and(|it| it.is_in(&folder));
+        if let Some(path) = searched(submissions).find(is_inside) {
             return Err(Failure::Usage(format!(
                 "{} lies in the teacher's folder, {}; keep the submissions outside it",
                 path.display(),

@@ -32,6 +32,10 @@ impl Class {
         let mut students = Vec::new();
         let mut seen = HashSet::new();
         for path in paths {
+            if is_refused_link(path, paths) {
+                students.push(Student { name: shown(path), path: path.components().collect() });
+                continue;
+            }
             let real = Real::of(path).map_err(|error| Failure::named_file(path, &error))?;
             if !seen.insert(real.clone()) {
                 continue;
@@ -55,7 +59,6 @@ impl Class {
                         let path = Case::printable(&path.display().to_string());
                         terminal::note(format!("{path} is taken for one student's folder"));
                     }
-                    // A link that the user has named is followed.
                     let followed = if path.is_symlink() { real.path() } else { path };
                     students.push(Student { name: name(path, real.path()), path: followed.into() });
                 }
@@ -66,6 +69,16 @@ impl Class {
         }
         Ok(Self(students))
     }
+}
+
+/// The PATHs that are searched.
+pub fn searched(paths: &[PathBuf]) -> impl Iterator<Item = &Path> {
+    paths.iter().map(PathBuf::as_path).filter(|path| !is_refused_link(path, paths))
+}
+
+/// One PATH is the user's choice. Of several, as from `class/*`, a link may be a student's.
+fn is_refused_link(path: &Path, paths: &[PathBuf]) -> bool {
+    paths.len() > 1 && path.components().as_path().is_symlink()
 }
 
 /// What a folder holds, apart from the teacher's own folder.

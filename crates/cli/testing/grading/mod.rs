@@ -33,7 +33,7 @@ pub fn check_output(flag: &str, output: &Path, teacher: &Path, submissions: &[Pa
     let holds = |folder: &&Path| {
         Real::of(folder).is_ok_and(|folder| places.iter().flatten().any(|it| it.is_in(&folder)))
     };
-    match submissions.iter().map(PathBuf::as_path).chain([teacher]).find(holds) {
+    match class::searched(submissions).chain([teacher]).find(holds) {
         Some(folder) => Err(Failure::Usage(format!(
             "`{flag}` would write in {}, which grading leaves as it is; name a file outside it",
             folder.display()
