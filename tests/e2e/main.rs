@@ -22,6 +22,7 @@ mod duel;
 mod fault_values;
 mod faults;
 mod fmt;
+mod grading;
 mod lab;
 mod language;
 #[cfg(feature = "lsp")]
