@@ -150,6 +150,20 @@ pub struct RunFlags {
 }
 
 #[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Your own CPU")]
+pub struct CpuFlags {
+    /// Run the program on this chip, and stop where it first differs from our CPU
+    #[arg(long, value_name = "CPU.hdl", value_hint = ValueHint::FilePath)]
+    pub cpu: Option<PathBuf>,
+    /// Seek its parts in this folder and below; one that has no file stays built in
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, requires = "cpu")]
+    pub chips: Option<PathBuf>,
+    /// Run it alone, mistakes and all, and not in step with our CPU
+    #[arg(long, requires = "cpu")]
+    pub no_lockstep: bool,
+}
+
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Devices")]
 pub struct DeviceFlags {
     /// Let the program read and write the files in this folder

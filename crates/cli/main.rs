@@ -1,5 +1,6 @@
 //! The `hack` command. It and the window are all that touch files, the terminal or the clock.
 
+mod chips;
 mod commands;
 #[cfg(feature = "lsp")]
 mod editor;

@@ -7,12 +7,14 @@ use hack_driver::{
     Build, BuiltIn, Executable, Failed, File, Kind, NoProgram, OS, Prefer, Project, RomError,
     Selection, shown,
 };
+use hack_machine::Processor;
 use hack_source::{Diagnostic, Severity};
 
 use hack_profile::Baseline;
 
+use crate::chips::{Chips, is_chip};
 use crate::failure::{Failure, Result};
-use crate::flags::{BuildFlags, RunFlags};
+use crate::flags::{BuildFlags, CpuFlags, RunFlags};
 use crate::running::Wishes;
 use crate::{files, terminal};
 
@@ -39,6 +41,10 @@ pub struct Loaded {
     pub code: Executable,
     /// The loops of its VM code, which the ROM takes the place of.
     pub loops: Vec<hack_vm::Loop>,
+    /// The user's CPU, if it is to run on that.
+    pub processor: Option<Processor>,
+    /// The files of that CPU and its parts.
+    pub chips: Vec<PathBuf>,
     /// That VM code.
     compiled_from: Option<Executable>,
     wishes: Option<Result<Wishes>>,
@@ -137,6 +143,8 @@ impl Target {
             build,
             code,
             loops,
+            processor: None,
+            chips: Vec::new(),
             compiled_from: None,
             wishes: None,
         })
@@ -182,6 +190,21 @@ impl Loaded {
             self.build.use_profile(program, profile.calls(), profile.lines());
         }
         Ok(())
+    }
+
+    /// Reads the user's CPU, if the flags name one. Only a ROM can run on it.
+    pub fn use_cpu(&mut self, flags: &CpuFlags, options: &hack_driver::Options) -> Result {
+        let Some(path) = &flags.cpu else { return Ok(()) };
+        if !is_chip(path) {
+            return Err(Failure::Usage(format!(
+                "`--cpu` takes a .hdl file, and not {}",
+                path.display()
+            )));
+        }
+        let chips = Chips::load(std::slice::from_ref(path), flags.chips.as_deref())?;
+        self.chips.clone_from(&chips.files);
+        self.processor = Some(chips.processor(flags.no_lockstep)?);
+        self.rom(options).map(drop)
     }
 
     /// Takes VM code on to a ROM. One that cannot fit stays VM code, and the error is returned.

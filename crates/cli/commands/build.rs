@@ -1,6 +1,7 @@
 //! `hack build`
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,6 +9,7 @@ use clap::{ValueEnum, ValueHint};
 use hack_driver::{Build, Executable, Kind, OS, Prefer};
 use hack_page::Page;
 
+use crate::chips::{Chips, is_chip};
 use crate::failure::{Failure, Result};
 use crate::files::{self, Identity};
 use crate::flags::{BuildFlags, SourceFlags};
@@ -16,7 +18,7 @@ use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder, or a .jack, .vm, .asm or .hack file
+    /// A folder, or a .jack, .vm, .asm or .hack file; or a .hdl file, which gives Verilog
     #[arg(value_hint = ValueHint::AnyPath)]
     path: PathBuf,
     /// The file to write, or the folder for a stage that has a file for each class; `-` is stdout,
@@ -30,6 +32,9 @@ pub struct Args {
     /// In a page, let letters keep their case, instead of arriving in upper case
     #[arg(long)]
     as_typed: bool,
+    /// Seek a chip's parts in this folder and below too, and not only beside it
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    chips: Option<PathBuf>,
     #[command(flatten)]
     sources: SourceFlags,
     #[command(flatten)]
@@ -107,7 +112,41 @@ impl Args {
     }
 }
 
+/// The extensions of Verilog and SystemVerilog.
+const VERILOG: [&str; 2] = ["v", "sv"];
+
+fn write_verilog(args: &Args) -> Result {
+    let beside = args.path.with_extension(VERILOG[0]);
+    let output = match &args.output {
+        Some(folder) if folder.is_dir() || files::names_a_folder(folder) => {
+            folder.join(beside.file_name().unwrap_or_default())
+        }
+        output => output.clone().unwrap_or(beside),
+    };
+    let is_verilog = |it: &OsStr| VERILOG.iter().any(|known| it.eq_ignore_ascii_case(known));
+    if args.emit.is_some() || args.as_typed || !output.extension().is_none_or(is_verilog) {
+        return Err(Failure::Usage("a chip is built only as Verilog, as in `-o chip.v`".into()));
+    }
+    let chips = Chips::load(std::slice::from_ref(&args.path), args.chips.as_deref())?;
+    let (text, folder) = (chips.verilog()?, files::folder_of(&output));
+    fs::create_dir_all(folder).map_err(|error| Failure::io("create", folder, &error))?;
+    files::check_outputs([output.as_path()], chips.files.iter().map(PathBuf::as_path))?;
+    files::write(&output, text.as_bytes())?;
+    if !files::is_stdout(&output) {
+        terminal::say(format!("Wrote {}", output.display()));
+    }
+    Ok(())
+}
+
 pub fn run(args: Args) -> Result {
+    if is_chip(&args.path) && !args.path.is_dir() {
+        return write_verilog(&args);
+    } else if args.chips.is_some() {
+        return Err(Failure::Usage(format!(
+            "`--chips` is for a .hdl file, and {} is none",
+            args.path.display()
+        )));
+    }
     let target = Target::Path { path: args.path.clone(), prefer: Some(Prefer::Jack) };
     let inputs = target.selection()?.read;
     let reads = |kind| inputs.iter().any(|input| Kind::of(input) == Some(kind));

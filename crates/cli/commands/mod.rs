@@ -24,9 +24,9 @@ pub enum Command {
     Run(run::Args),
     /// Run a program under a debugger, which also steps backwards
     Debug(debug::Args),
-    /// Write a program's ROM, any stage on the way, or a web page that plays it
+    /// Write a program's ROM, any stage on the way or a web page that plays it, or a chip's Verilog
     Build(build::Args),
-    /// Report errors and warnings, and write nothing
+    /// Report errors and warnings, and compare chips with the built-in ones
     Check(check::Args),
     /// Lay Jack files out in the book's style
     Fmt(fmt::Args),
@@ -38,7 +38,7 @@ pub enum Command {
     Profile(profile::Args),
     /// Make a folder with a starter program and its first test
     New(new::Args),
-    /// Serve Jack, VM code and assembly to an editor, by the Language Server Protocol on stdio
+    /// Serve Jack, VM code, assembly and HDL to an editor, by the Language Server Protocol on stdio
     Lsp(lsp::Args),
     /// Serve the debugger to an editor, by the Debug Adapter Protocol on stdio
     Dap,

@@ -8,7 +8,7 @@ use hack_driver::BuiltIn;
 
 use super::profile::{self, ProfileFlags};
 use crate::failure::{Failure, Result};
-use crate::flags::{BuildFlags, RunFlags};
+use crate::flags::{BuildFlags, CpuFlags, RunFlags};
 use crate::running::{self, Plan, Run};
 use crate::target::Target;
 
@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     level: Option<PathBuf>,
     /// Report where the cycles went, as `hack profile` does
-    #[arg(long)]
+    #[arg(long, conflicts_with = "cpu")]
     profile: bool,
     #[command(flatten)]
     profiling: ProfileFlags,
@@ -30,6 +30,8 @@ pub struct Args {
     build: BuildFlags,
     #[command(flatten)]
     run: RunFlags,
+    #[command(flatten)]
+    cpu: CpuFlags,
 }
 
 fn programs() -> impl TypedValueParser<Value = BuiltIn> {
@@ -53,6 +55,7 @@ pub fn run(mut args: Args) -> Result {
     let mut loaded = target.load()?;
     loaded.use_names(&args.run)?;
     loaded.use_profile(&args.build)?;
+    loaded.use_cpu(&args.cpu, &args.build.options())?;
     loaded.fit_or_interpret(&args.build.options())?;
     Run::start(loaded, Plan::new(&args.run, &args.build))?.complete(None)
 }

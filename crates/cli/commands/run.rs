@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::ValueHint;
 use hack_driver::Executable;
 
-use crate::failure::Result;
-use crate::flags::{BuildFlags, CheckFlags, RunFlags, SourceFlags};
+use crate::failure::{Failure, Result};
+use crate::flags::{BuildFlags, CheckFlags, CpuFlags, RunFlags, SourceFlags};
 use crate::running::{self, Plan, Run, Watcher};
 use crate::target::{Loaded, Target};
 
@@ -27,15 +27,23 @@ pub struct Args {
     build: BuildFlags,
     #[command(flatten)]
     run: RunFlags,
+    #[command(flatten)]
+    cpu: CpuFlags,
 }
 
 pub fn run(args: Args) -> Result {
     let target = Target::Path { path: args.path.clone(), prefer: args.sources.prefer() };
     let plan = Plan::new(&args.run, &args.build).checked(args.checks);
+    if args.cpu.cpu.is_some() && (args.checks.vm || plan.check) {
+        let why =
+            "`--vm` and the memory checks use the VM interpreter, so they cannot go with `--cpu`";
+        return Err(Failure::Usage(why.into()));
+    }
     let build = |loaded: &mut Loaded| match loaded.code {
         Executable::Vm(_) if args.checks.vm || plan.check => Ok(()),
         _ => loaded
             .use_profile(&args.build)
+            .and_then(|()| loaded.use_cpu(&args.cpu, &args.build.options()))
             .and_then(|()| loaded.fit_or_interpret(&args.build.options())),
     };
     let prepare = |loaded: &mut Loaded| {

@@ -6,11 +6,12 @@ use std::time::Instant;
 
 use clap::ValueHint;
 use hack_driver::{OS, shown};
-use hack_script::{Case, Standing, Verdict};
+use hack_script::{Case, Settings, Standing, Verdict};
 use hack_source::{Diagnostic, Sources};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
+use crate::chips::Tree;
 use crate::failure::{Failure, Result};
 use crate::flags::SourceFlags;
 use crate::terminal::{self, Stream};
@@ -31,10 +32,16 @@ pub struct Args {
     /// Write the table of students by project as CSV
     #[arg(long, value_name = "FILE.csv", value_hint = ValueHint::FilePath, requires = "with")]
     csv: Option<PathBuf>,
+    /// Seek chips in this folder and below too, and not only beside the script
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, conflicts_with = "with")]
+    chips: Option<PathBuf>,
+    /// Write the waveforms of the chips' pins as a Value Change Dump
+    #[arg(long, value_name = "FILE.vcd", value_hint = ValueHint::FilePath, conflicts_with = "with")]
+    vcd: Option<PathBuf>,
     /// Run only the tests and scripts that have TEXT in their name; may be repeated
     #[arg(long, value_name = "TEXT")]
     filter: Vec<String>,
-    /// Fail a test or script that has not ended after this many instructions or VM commands
+    /// Fail a test or script that has not ended after this many steps, such as instructions
     #[arg(long, value_name = "STEPS", default_value_t = hack_script::DEFAULT_LIMIT, value_parser = values::count)]
     limit: u64,
     /// Write the results as JUnit XML
@@ -69,7 +76,9 @@ fn test(args: &Args) -> Result {
     args.check_outputs(&inputs)?;
     let filter = Filter::new(&args.filter);
     found.retain(|it| !matches!(it.what, What::Script) || filter.admits(&shown(&it.path)));
-    let results = run_all(found, args, &Rules::new(args.trust, &args.paths, inputs), &filter);
+    let tree = args.chips.as_deref().map(Tree::of).transpose()?;
+    let rules = Rules::new(args.trust, &args.paths, inputs);
+    let results = run_all(found, args, &rules, &filter, tree.as_ref());
     let cases = || results.iter().flat_map(|it| &it.cases);
     if cases().next().is_none() {
         return Err(Failure::Error(filter.complaint()));
@@ -78,8 +87,10 @@ fn test(args: &Args) -> Result {
     let coverages = || results.iter().filter_map(|it| it.coverage.as_ref());
     let xml = args.junit.as_deref().map(|path| (path, hack_script::junit_xml(cases())));
     let lcov = args.lcov.as_deref().map(|path| (path, coverages().map(|it| it.1.lcov()).collect()));
-    let texts = [&xml, &lcov].into_iter().flatten();
-    let written = files::write_all(texts.map(|(path, text)| (*path, text.as_bytes())));
+    let vcd = args.vcd.as_deref().and_then(|path| Some((path, waveforms(&results)?)));
+    let texts = [&xml, &lcov].into_iter().flatten().map(|(path, text)| (*path, text.as_bytes()));
+    let written =
+        files::write_all(texts.chain(vcd.iter().map(|(path, bytes)| (*path, &bytes[..]))));
     let stream = args.stream();
     let told = report::verdicts(&results, stream).and_then(|()| {
         let mut listed = coverages().filter(|_| args.coverage);
@@ -125,6 +136,20 @@ fn grade(args: &Args, teacher: &Path) -> Result {
     [written, told, verdict(&results)].into_iter().fold(Ok(()), Failure::worse)
 }
 
+/// None, with a warning, if no chip has run.
+fn waveforms(results: &[Results]) -> Option<Vec<u8>> {
+    let scripts =
+        results.iter().filter_map(|it| Some((it.cases.first()?.name.as_str(), it.waves.as_ref()?)));
+    for (script, _) in scripts.clone().filter(|it| it.1.is_full()) {
+        terminal::warning(format!("the waveforms of {script} are too long, and are cut short"));
+    }
+    if scripts.clone().next().is_none() {
+        terminal::warning("no chip has run, so there are no waveforms to write");
+        return None;
+    }
+    hack_script::vcd(scripts).ok()
+}
+
 fn verdict(results: &[Results]) -> Result {
     let has_failed = |case: &Case| matches!(case.standing, Standing::Mismatch | Standing::Error);
     let mut cases = results.iter().flat_map(|it| &it.cases);
@@ -138,7 +163,12 @@ impl Args {
 
     /// Each with its flag.
     fn outputs(&self) -> impl Iterator<Item = (&str, &Path)> {
-        let all = [("--junit", &self.junit), ("--lcov", &self.lcov), ("--csv", &self.csv)];
+        let all = [
+            ("--junit", &self.junit),
+            ("--lcov", &self.lcov),
+            ("--csv", &self.csv),
+            ("--vcd", &self.vcd),
+        ];
         all.into_iter().filter_map(|(flag, path)| Some((flag, path.as_deref()?)))
     }
 
@@ -165,18 +195,27 @@ impl Args {
 }
 
 /// Also writes the scripts' outputs.
-fn run_all(found: Vec<Found>, args: &Args, rules: &Rules, filter: &Filter) -> Vec<Results> {
+fn run_all(
+    found: Vec<Found>,
+    args: &Args,
+    rules: &Rules,
+    filter: &Filter,
+    tree: Option<&Tree>,
+) -> Vec<Results> {
     let os = OS.clone().precompiled();
     let (limit, blesses, covers) = (args.limit, args.bless, args.covers());
     let settings = UnitSettings { rules, filter, limit, blesses, covers };
     let outputs = Mutex::new(Outputs::new());
     let run = |(number, Found { path, what }): (usize, Found)| {
         let start = Instant::now();
-        let mut folder = ScriptFolder::new(&path, rules, &os, args.sources.prefer());
+        let mut folder =
+            ScriptFolder::new(&path, rules, &os, args.sources.prefer()).with_chips(tree);
         let mut sources = Sources::default();
         let report = match what {
             What::Units(units) => return units.run(&settings),
-            What::Script => folder.run(&mut sources, limit),
+            What::Script => {
+                folder.run(&mut sources, Settings { limit, records_waves: args.vcd.is_some() })
+            }
             What::Error(error) => Verdict::Failed(error.into()).into(),
         };
         for (name, text) in &report.outputs {
@@ -184,7 +223,8 @@ fn run_all(found: Vec<Found>, args: &Args, rules: &Rules, filter: &Filter) -> Ve
             folder.take_output(name).into_iter().for_each(|file| outputs.add(number, file, text));
         }
         let name = Some(shown(&path)).filter(|name| !name.is_empty()).unwrap_or(".".into());
-        Case::new(&name, start.elapsed(), &report, &sources, terminal::colour()).into()
+        let case = Case::new(&name, start.elapsed(), &report, &sources, terminal::colour());
+        Results { waves: report.waves, ..case.into() }
     };
     let progress = ProgressBar::new(found.len() as u64);
     let runs = found.into_par_iter().enumerate().map(run);

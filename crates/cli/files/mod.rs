@@ -30,6 +30,18 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Opening a pipe or a device may block, or never come to an end.
+pub fn check_plain(path: &Path) -> io::Result<()> {
+    if fs::metadata(path)?.is_file() {
+        return Ok(());
+    }
+    Err(io::Error::other("it is not a plain file"))
+}
+
+pub fn read_plain(path: &Path) -> io::Result<Vec<u8>> {
+    check_plain(path).and_then(|()| read(path))
+}
+
 /// Reads a text file named on the command line, and reports what `parse` finds wrong with it.
 pub fn parse<T>(
     path: &Path,

@@ -72,7 +72,7 @@ impl<'a> Plan<'a> {
     ) -> Result {
         let stdin = self.flags.headless.then_some(Path::new("/dev/stdin"));
         let others = [self.flags.replay.as_deref(), stdin, more_inputs].into_iter().flatten();
-        let inputs = loaded.inputs.iter().map(PathBuf::as_path);
+        let inputs = loaded.inputs.iter().chain(&loaded.chips).map(PathBuf::as_path);
         files::check_outputs(self.flags.files().chain(more_outputs), inputs.chain(others))
     }
 
@@ -155,7 +155,7 @@ impl<'a> Run<'a> {
             } else {
                 Engine::Jit
             },
-            processor: None,
+            processor: loaded.processor.take(),
             cycle_limit: flags.cycles,
             settings: plan.first_settings(&loaded.code).chain(words.settings.clone()).collect(),
             strict: plan.check,

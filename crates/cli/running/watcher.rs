@@ -19,7 +19,7 @@ pub struct Watcher<'a> {
     target: Target,
     /// Takes a checked program on to what is run.
     prepare: &'a dyn Fn(&mut Loaded) -> Result,
-    /// The files that the manifest named at the last build.
+    /// The files that the manifest named at the last build, and those of the user's CPU.
     assets: Vec<PathBuf>,
     built: Vec<Stamp>,
     seen: Vec<Stamp>,
@@ -84,8 +84,10 @@ impl<'a> Watcher<'a> {
         let loaded = self.target.load_with(Build::new(&OS), &mut self.assets);
         self.built.extend(self.assets.iter().cloned().map(stamp));
         let mut loaded = loaded?;
-        (self.prepare)(&mut loaded)?;
-        Ok(loaded)
+        let prepared = (self.prepare)(&mut loaded);
+        self.assets.extend(loaded.chips.iter().cloned());
+        self.built.extend(loaded.chips.iter().cloned().map(stamp));
+        prepared.map(|()| loaded)
     }
 
     fn stamps(&self) -> Vec<Stamp> {

@@ -6,13 +6,15 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::{Path, PathBuf};
 
 use hack_driver::{Build, File, Kind, Os, Prefer, Project, Selection, shown};
-use hack_script::{Case, Folder, Loaded, Note, Report, Unavailable, Verdict};
+use hack_hdl::{ChipId, Library};
+use hack_script::{Case, Folder, Loaded, Note, Report, Settings, Unavailable, Verdict};
 use hack_source::{Diagnostic, Sources};
 
 use super::grading::{Findings, Program, Work};
 use super::names::{self, Real};
 use super::rules::{Reading, Rules, cannot};
 use super::suggestion::suggest_comparison;
+use crate::chips::{ChipShelf, Tree};
 use crate::failure::Failure;
 use crate::files;
 use crate::target::select;
@@ -31,6 +33,10 @@ pub struct ScriptFolder<'a> {
     outputs: HashMap<String, Real>,
     /// In grading, where what the script tests comes from.
     work: Option<Work<'a>>,
+    /// Where to seek a chip that is not beside its user.
+    tree: Option<&'a Tree>,
+    /// On how the chips were chosen.
+    notes: Vec<Note>,
 }
 
 /// Whose a file is. Outside grading, both lie with the script.
@@ -42,7 +48,12 @@ enum Owner {
 
 impl<'a> ScriptFolder<'a> {
     pub fn new(script: &'a Path, rules: &'a Rules, os: &'a Os, prefer: Option<Prefer>) -> Self {
-        Self { script, rules, os, prefer, bytes_read: 0, outputs: HashMap::new(), work: None }
+        let (bytes_read, outputs, work, tree, notes) = Default::default();
+        Self { script, rules, os, prefer, bytes_read, outputs, work, tree, notes }
+    }
+
+    pub fn with_chips(self, tree: Option<&'a Tree>) -> Self {
+        Self { tree, ..self }
     }
 
     /// The script then tests a student's `work`, and writes nothing.
@@ -51,15 +62,18 @@ impl<'a> ScriptFolder<'a> {
     }
 
     /// The report's spans are in `sources`.
-    pub fn run(&mut self, sources: &mut Sources, limit: u64) -> Report {
+    pub fn run(&mut self, sources: &mut Sources, settings: Settings) -> Report {
         let script = self.open(self.script, Reading::Script, Owner::Teacher);
         let report = script.and_then(|script| {
             let file = sources.add_bytes(script.name, &script.bytes)?;
             // Even a fault of ours must not cost a grader the other scripts' verdicts.
-            panic::catch_unwind(AssertUnwindSafe(|| hack_script::run(sources, file, self, limit)))
-                .map_err(|_| Diagnostic::error("this script has met a fault in `hack` itself"))
+            panic::catch_unwind(AssertUnwindSafe(|| {
+                hack_script::run(sources, file, self, settings)
+            }))
+            .map_err(|_| Diagnostic::error("this script has met a fault in `hack` itself"))
         });
         let mut report = report.unwrap_or_else(|error| Verdict::Failed(error.into()).into());
+        report.notes.append(&mut self.notes);
         suggest_comparison(self.script, self.work.as_ref().and_then(Work::subject), &mut report);
         report
     }
@@ -74,24 +88,6 @@ impl<'a> ScriptFolder<'a> {
         self.outputs.remove(name)
     }
 
-    /// Builds a program that lies with the script, whatever a student has of that name.
-    fn load_fixture(&mut self, name: &str) -> Result<Loaded, Unavailable> {
-        let path = names::find(self.home(), name);
-        if !path.is_dir() {
-            self.rules.may_read(self.home(), &path, Reading::Named)?;
-        }
-        if let Err(error) = fs::metadata(&path) {
-            let mut missing = cannot("read", &path, &error);
-            missing.help.extend(recipe(&path));
-            return Err(missing.into());
-        }
-        let selection = select(&path, self.prefer).map_err(|failure| match failure {
-            Failure::Error(message) | Failure::Usage(message) => Diagnostic::error(message),
-            Failure::Reported | Failure::ClosedPipe => Diagnostic::error("the program is missing"),
-        })?;
-        self.build(&path, &selection, Owner::Teacher, None)
-    }
-
     fn home(&self) -> &'a Path {
         files::folder_of(self.script)
     }
@@ -103,7 +99,7 @@ impl<'a> ScriptFolder<'a> {
             _ => (self.rules.may_read(self.home(), path, why)?, shown(path)),
         };
         // A link to an open pipe has no real path to show what it is.
-        let bytes = names::check_plain(path).and_then(|()| names::read_plain(real.path()));
+        let bytes = files::check_plain(path).and_then(|()| files::read_plain(real.path()));
         let bytes = bytes.map_err(|error| cannot("read", Path::new(&name), &error))?;
         self.bytes_read += bytes.len();
         if self.bytes_read > MOST_READ_BYTES {
@@ -173,6 +169,53 @@ impl Folder for ScriptFolder<'_> {
                 Ok(Loaded { code, sources: build.sources, notes: Vec::new() })
             }
         }
+    }
+
+    /// Builds a program that lies with the script, whatever a student has of that name.
+    fn load_fixture(&mut self, name: &str) -> Result<Loaded, Unavailable> {
+        let path = names::find(self.home(), name);
+        if !path.is_dir() {
+            self.rules.may_read(self.home(), &path, Reading::Named)?;
+        }
+        if let Err(error) = fs::metadata(&path) {
+            let mut missing = cannot("read", &path, &error);
+            missing.help.extend(recipe(&path));
+            return Err(missing.into());
+        }
+        let selection = select(&path, self.prefer).map_err(|failure| match failure {
+            Failure::Error(message) | Failure::Usage(message) => Diagnostic::error(message),
+            Failure::Reported | Failure::ClosedPipe => Diagnostic::error("the program is missing"),
+        })?;
+        self.build(&path, &selection, Owner::Teacher, None)
+    }
+
+    fn load_chip(
+        &mut self,
+        name: &str,
+        looked_into: &[&str],
+        library: &mut Library,
+    ) -> Result<Option<ChipId>, Diagnostic> {
+        let (tree, chip) = (self.tree, Path::new(name).file_stem().unwrap_or_default());
+        let path = match &mut self.work {
+            // There is nothing to learn from running the script on the built-in chip.
+            Some(work) => work
+                .find(name)?
+                .ok_or_else(|| Diagnostic::error(format!("the student has no {name}")))?
+                .to_owned(),
+            None => {
+                let local = Some(names::find(self.home(), name))
+                    .filter(|it| fs::symlink_metadata(it).is_ok());
+                let Some(path) = local.or_else(|| tree?.find(chip.to_str()?)) else {
+                    return Ok(None);
+                };
+                path
+            }
+        };
+        let mut read = |path: &Path| Ok(self.open(path, Reading::Named, Owner::Student)?.bytes);
+        let mut shelf = ChipShelf::new(tree, looked_into, &mut read);
+        let (loaded, notes) = (shelf.load(&path, library), shelf.notes);
+        self.notes.extend(notes.iter().map(|it| Note::new(&it.headline, it, &Sources::default())));
+        loaded.map(Some)
     }
 
     fn read(&mut self, name: &str) -> Result<(String, Vec<u8>), Unavailable> {

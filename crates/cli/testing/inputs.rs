@@ -90,6 +90,6 @@ fn files_of(path: &Path) -> Vec<PathBuf> {
 
 pub fn text_of(path: &Path) -> Option<(Sources, FileId)> {
     let mut sources = Sources::default();
-    let file = sources.add_bytes("", &names::read_plain(path).ok()?).ok()?;
+    let file = sources.add_bytes("", &files::read_plain(path).ok()?).ok()?;
     Some((sources, file))
 }

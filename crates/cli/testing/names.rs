@@ -85,15 +85,3 @@ pub fn folded_name(path: &Path) -> String {
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension().is_some_and(|it| extensions.iter().any(|one| it.eq_ignore_ascii_case(one)))
 }
-
-/// Opening a pipe or a device may block, or never come to an end.
-pub fn check_plain(path: &Path) -> io::Result<()> {
-    if fs::metadata(path)?.is_file() {
-        return Ok(());
-    }
-    Err(io::Error::other("it is not a plain file"))
-}
-
-pub fn read_plain(path: &Path) -> io::Result<Vec<u8>> {
-    check_plain(path).and_then(|()| files::read(path))
-}

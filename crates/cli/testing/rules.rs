@@ -9,12 +9,13 @@ use hack_source::Diagnostic;
 use super::Inputs;
 use super::names::{self, Real};
 use crate::failure::cause;
+use crate::files;
 
 /// Why a file is read, which decides what it may be if it lies outside the script's folder.
 #[derive(Clone, Copy)]
 pub enum Reading {
     Script,
-    /// A program or a comparison file.
+    /// A program, a chip or a comparison file.
     Named,
     /// A file that a program's manifest names.
     Asset,
@@ -42,8 +43,9 @@ impl Rules {
                 (real.is_one_of(&["png", "dta"]), "assets are read only from .png and .dta files")
             }
             Reading::Named => (
-                real.is_one_of(&["cmp"]) || Kind::of(names::folded_name(real.path())).is_some(),
-                "it may read only programs and .cmp files",
+                real.is_one_of(&["cmp", hack_hdl::EXTENSION])
+                    || Kind::of(names::folded_name(real.path())).is_some(),
+                "it may read only programs, chips and .cmp files",
             ),
         };
         self.confine(home, path, real, is_harmless, rule)
@@ -64,7 +66,7 @@ impl Rules {
                 shown(&path)
             )));
         }
-        match names::check_plain(real.path()) {
+        match files::check_plain(real.path()) {
             Err(error) if error.kind() != ErrorKind::NotFound => {
                 Err(cannot("write", &path, &error))
             }

@@ -10,7 +10,7 @@ use hack_source::Diagnostic;
 use hack_vm::Program;
 
 use super::folder::{MOST_PROGRAM_BYTES, MOST_READ_BYTES};
-use super::names::{self, Real};
+use super::names::Real;
 use super::rules::{Reading, Rules, cannot};
 use crate::failure::cause;
 use crate::files;
@@ -48,14 +48,14 @@ impl<'a> UnitFiles<'a> {
         if *room == 0 {
             return Err(too_large());
         }
-        names::check_plain(path).map_err(|error| cannot("read", path, &error))?;
+        files::check_plain(path).map_err(|error| cannot("read", path, &error))?;
         let real = self.rules.may_read(&self.program.folder, path, why).map_err(|_| {
             Diagnostic::error(format!(
                 "{} leads outside the program's folder; `--trust` lifts this rule",
                 shown(path)
             ))
         })?;
-        let bytes = names::read_plain(real.path()).map_err(|error| cannot("read", path, &error))?;
+        let bytes = files::read_plain(real.path()).map_err(|error| cannot("read", path, &error))?;
         *room = room.saturating_sub(bytes.len());
         if *room == 0 { Err(too_large()) } else { Ok(File { name: shown(path), bytes }) }
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use hack_driver::{Build, OS, UnitTest, shown};
-use hack_script::Case;
+use hack_script::{Case, Waves};
 use hack_source::Diagnostic;
 use hack_unit::{Coverage, Failure, Options, Outcome, Suite};
 use rayon::prelude::*;
@@ -41,6 +41,8 @@ pub struct Results {
     pub messages: String,
     /// With the program's folder.
     pub coverage: Option<(PathBuf, Coverage)>,
+    /// Those of a script's chip.
+    pub waves: Option<Waves>,
 }
 
 impl From<Case> for Results {
@@ -81,7 +83,7 @@ impl Units {
             cases.push(unit_cases::of_test(&name(test), time, outcome, &written, &build));
         }
         let coverage = settings.covers.then(|| (folder.clone(), suite.coverage(&outcomes)));
-        Results { cases, messages: self.messages(&build), coverage }
+        Results { cases, messages: self.messages(&build), coverage, waves: None }
     }
 
     fn has_file(&self, file: &str) -> bool {

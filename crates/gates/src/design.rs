@@ -36,6 +36,16 @@ pub struct Figures {
     pub blocks: u64,
 }
 
+/// A warning for those who use `part`, which has no parts of its own yet.
+pub fn not_started(part: &Chip) -> Diagnostic {
+    let mut warning = Diagnostic::warning(format!(
+        "the part `{}` is not started, so its outputs are 0",
+        part.name
+    ));
+    warning.labels.extend(part.span().map(|span| (span, String::new())));
+    warning.with_help("write it first, or move its file away to use the built-in one")
+}
+
 /// How parts are to be expanded.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Choices<'a> {

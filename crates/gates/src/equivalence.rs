@@ -63,7 +63,10 @@ impl Comparison {
                 let error = example.error(library, id);
                 let help =
                     format!("its own wiring seems right: see to {} first", parts.join(" and "));
-                Diagnostic { severity: Severity::Note, ..error }.with_help(help)
+                // A part that is not started has no error of its own.
+                let has_error = blamed.iter().any(|&it| !library[it].is_not_started());
+                let severity = if has_error { Severity::Note } else { Severity::Warning };
+                Diagnostic { severity, ..error }.with_help(help)
             }
         })
     }

@@ -21,7 +21,7 @@ mod simulator;
 mod verilog;
 mod words;
 
-pub use design::{Design, Figures};
+pub use design::{Design, Figures, not_started};
 pub use equivalence::{Comparison, Example, Judge};
 pub use processor::processor;
 pub use simulator::{Simulator, State};

@@ -8,14 +8,17 @@ use hack_vm::{Module, Program};
 
 use crate::{Note, Reliance};
 
-/// A script whose name starts with an OS class's, as `MathTest` does, is a test of that class. Of
-/// any other, the note names the built-in classes that the user's code calls.
+/// A script whose name starts with an OS class's, as `MathTest` does, is a test of that class.
+pub fn os_class_tested_by(script: &str) -> Option<&'static str> {
+    os::CLASSES.into_iter().find(|class| {
+        script.strip_prefix(class).is_some_and(|rest| !rest.starts_with(char::is_lowercase))
+    })
+}
+
+/// Of a script that tests no OS class, the note names the built-in ones that the user's code calls.
 pub(crate) fn note(script: &str, program: &Program) -> Option<Note> {
     let module = |class: &str| program.modules.iter().find(|module| module.name == class);
-    let is_subject = |class: &&str| {
-        script.strip_prefix(class).is_some_and(|rest| !rest.starts_with(char::is_lowercase))
-    };
-    let subject = os::CLASSES.into_iter().find(is_subject).and_then(module);
+    let subject = os_class_tested_by(script).and_then(module);
     let reliance = if subject.is_some() { Reliance::MissingFile } else { Reliance::OurOs };
     let (brief, message) = match subject {
         Some(subject) if !subject.built_in => return None,

@@ -9,6 +9,8 @@ use crate::Note;
 /// The most columns that those tools take in a list.
 pub(crate) const MOST_COLUMNS: usize = 20;
 
+pub(crate) const WOULD_STOP: &str = "the course's Java tool would stop";
+
 #[derive(Clone, Copy)]
 pub(crate) enum Objection {
     NegativeJump { pc: u16, address: u16 },
@@ -24,6 +26,8 @@ pub(crate) enum Objection {
     TrailingSpaces { line: usize },
     ByteOrderMark,
     ManyColumns,
+    NegativeOnNarrowPin,
+    SetKeyboard,
 }
 
 impl Objection {
@@ -79,16 +83,21 @@ impl Objection {
             Self::ManyColumns => {
                 (format!("a list of over {MOST_COLUMNS} columns"), "split it into several lists")
             }
+            Self::NegativeOnNarrowPin => (
+                "a negative value for a pin of under 16 bits".to_owned(),
+                "there the pin keeps all 16 bits, and here, as in the web IDE, only its own",
+            ),
+            Self::SetKeyboard => ("`set Keyboard[]`".to_owned(), "there a person holds the key"),
         };
         Diagnostic::note(format!("{} at {what}", self.brief())).with_help(help)
     }
 
     fn brief(self) -> &'static str {
         match self {
-            Self::UndocumentedSum { .. } | Self::JumpThatWritesA { .. } => {
-                "the course's Java tool would go another way"
-            }
-            _ => "the course's Java tool would stop",
+            Self::UndocumentedSum { .. }
+            | Self::JumpThatWritesA { .. }
+            | Self::NegativeOnNarrowPin => "the course's Java tool would go another way",
+            _ => WOULD_STOP,
         }
     }
 }

@@ -1,10 +1,12 @@
-//! The course's `.tst` test scripts, for its CPU and VM emulators.
+//! The course's `.tst` test scripts, for its hardware simulator and its CPU and VM emulators.
 //!
 //! [`run`] takes a script to a [`Report`]. The files that a script names come from a [`Folder`],
 //! and those that it writes are in the report.
 
 mod built_in;
 mod case;
+mod chip;
+mod chip_loading;
 mod comparison;
 mod java;
 mod junit;
@@ -20,16 +22,21 @@ mod tests;
 mod ticktock;
 mod variable;
 mod vmstep;
+mod waiting;
+mod waves;
 mod words;
 
 use std::collections::BTreeMap;
 
 use hack_driver::Executable;
+use hack_hdl::{ChipId, Library};
 use hack_source::{Diagnostic, FileId, Sources};
 
+pub use built_in::os_class_tested_by;
 pub use case::{Case, Standing};
 pub use junit::junit_xml;
 pub use note::{Note, Reliance};
+pub use waves::{Waves, vcd};
 
 /// The steps after which a script is taken never to end, unless the user says otherwise.
 pub const DEFAULT_LIMIT: u64 = 100_000_000;
@@ -40,6 +47,20 @@ const LONGEST_DETAILS: usize = 64 << 10;
 pub trait Folder {
     /// Builds a file, or a folder of Jack and VM code. The script's own folder is `.`.
     fn load(&mut self, name: &str) -> Result<Loaded, Unavailable>;
+
+    /// Builds a program for a chip's ROM. It belongs to the script, and is not under test.
+    fn load_fixture(&mut self, name: &str) -> Result<Loaded, Unavailable> {
+        self.load(name)
+    }
+
+    /// Loads a chip's file with its parts. None if there is no such file. The script reads or sets
+    /// the parts in `looked_into`, which it can do only while they are built in.
+    fn load_chip(
+        &mut self,
+        name: &str,
+        looked_into: &[&str],
+        library: &mut Library,
+    ) -> Result<Option<ChipId>, Diagnostic>;
 
     /// A file's bytes, and what messages call it.
     fn read(&mut self, name: &str) -> Result<(String, Vec<u8>), Unavailable>;
@@ -120,6 +141,16 @@ pub struct Report {
     pub notes: Vec<Note>,
     /// That of the last ROM that the script loaded and ran.
     pub setup: Option<Setup>,
+    /// Those of the last chip that it loaded, if they were asked for.
+    pub waves: Option<Waves>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// The most steps: instructions, VM commands, a chip's share of gates, and turns of a loop that
+    /// takes none of those.
+    pub limit: u64,
+    pub records_waves: bool,
 }
 
 /// How a script starts a ROM, for another tool to do the same.
@@ -133,7 +164,7 @@ pub struct Setup {
 
 impl From<Verdict> for Report {
     fn from(verdict: Verdict) -> Self {
-        Self { verdict, outputs: Vec::new(), notes: Vec::new(), setup: None }
+        Self { verdict, outputs: Vec::new(), notes: Vec::new(), setup: None, waves: None }
     }
 }
 
@@ -143,18 +174,26 @@ pub fn inputs(sources: &Sources, file: FileId) -> Vec<String> {
     parser::inputs(file, sources.text(file))
 }
 
-/// Runs the script `file` for at most `limit` steps: instructions, VM commands, and turns of a loop
-/// that runs neither. What a message quotes of a comparison file is added to `sources`.
-pub fn run(sources: &mut Sources, file: FileId, folder: &mut dyn Folder, limit: u64) -> Report {
+/// Runs the script `file`. What a message quotes of a comparison file is added to `sources`.
+pub fn run(
+    sources: &mut Sources,
+    file: FileId,
+    folder: &mut dyn Folder,
+    settings: Settings,
+) -> Report {
     // Which emulator a script is for shows only when it loads a program.
     let variables = [ticktock::VARIABLES, vmstep::VARIABLES].concat();
-    let blank = ticktock::CpuEmulator::new(&[], Default::default(), Sources::default());
-    let verdict = match parser::parse(file, sources.text(file), &variables) {
-        Ok(Some(script)) => return runner::run(&script, Box::new(blank), sources, folder, limit),
-        Ok(None) => Verdict::NotStarted,
+    let text = sources.text(file).to_owned();
+    let script = match parser::parse(file, &text, &variables) {
+        Ok(script) => script,
         Err(errors) => {
-            Verdict::Failed(Failure { is_mismatch: false, errors, details: String::new() })
+            let failure = Failure { is_mismatch: false, errors, details: String::new() };
+            return Verdict::Failed(failure).into();
         }
     };
-    verdict.into()
+    let blank: Box<dyn subject::Subject> = match script.is_for_chips {
+        true => Box::new(chip::NoChip),
+        false => Box::new(ticktock::CpuEmulator::new(&[], Default::default(), Sources::default())),
+    };
+    runner::run(&script, blank, sources, folder, settings)
 }

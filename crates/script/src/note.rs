@@ -17,7 +17,7 @@ pub struct Note {
 pub enum Reliance {
     /// The chip or the OS class under test has no file, and ours was tested in its place.
     MissingFile,
-    /// A chip's file says `BUILTIN`, or a part is one that only the web IDE has built in.
+    /// A built-in chip stands in for the solution, by `BUILTIN` or under another name.
     BuiltInChip,
     /// The program called classes of our OS.
     OurOs,

@@ -4,6 +4,7 @@ use std::cmp::Ordering::{Equal, Greater, Less};
 
 use hack_source::{Diagnostic, FileId, Span, did_you_mean};
 
+use crate::chip;
 use crate::runner::MOST_FILES;
 use crate::script::{Command, Item, Operand, Relation, Script, Statement, Step, Turns};
 use crate::table::Column;
@@ -18,7 +19,7 @@ const MOST_COLUMNS: usize = 1000;
 const LONGEST_NAME: usize = 4096;
 
 /// How each command is written.
-const FORMS: [&str; 14] = [
+const FORMS: [&str; 18] = [
     "load FILE",
     "output-file FILE",
     "compare-to FILE",
@@ -33,38 +34,41 @@ const FORMS: [&str; 14] = [
     "clear-breakpoints",
     "repeat COUNT { ... }",
     "while VARIABLE <> VALUE { ... }",
+    "eval",
+    "tick",
+    "tock",
+    "ROM32K load FILE",
 ];
 
 /// The variables that a script may name.
 type Known<'a> = &'a [Variable<'a>];
 
 /// Some words and the mark that ends them; one of the two may be missing.
-struct Phrase<'a> {
-    words: &'a [Word<'a>],
+struct Phrase<'a, 'w> {
+    words: &'w [Word<'a>],
     mark: Option<Word<'a>>,
 }
 
-fn phrases<'a>(words: &'a [Word<'a>]) -> impl Iterator<Item = Phrase<'a>> {
+fn phrases<'a, 'w>(words: &'w [Word<'a>]) -> impl Iterator<Item = Phrase<'a, 'w>> {
     words.split_inclusive(|word| word.is_mark).map(|phrase| match phrase {
         [words @ .., mark] if mark.is_mark => Phrase { words, mark: Some(*mark) },
         words => Phrase { words, mark: None },
     })
 }
 
-/// Gives nothing for a script of the hardware simulator's.
+/// `known` is for a script that is not for chips.
 pub(crate) fn parse<'a>(
     file: FileId,
-    text: &str,
+    text: &'a str,
     known: Known<'a>,
-) -> Result<Option<Script<'a>>, Vec<Diagnostic>> {
+) -> Result<Script<'a>, Vec<Diagnostic>> {
     let words = words(file, text).map_err(|error| vec![error])?;
     if words.is_empty() {
         let error = Diagnostic::error("this script has no commands");
         return Err(vec![error.at(Span::new(file, 0..0), "")]);
     }
-    if is_for_hardware(&words) {
-        return Ok(None);
-    }
+    let is_for_chips = is_for_chips(&words);
+    let known = if is_for_chips { chip::VARIABLES } else { known };
 
     let mut reader = Reader { known, ..Reader::default() };
     for phrase in phrases(&words) {
@@ -81,7 +85,7 @@ pub(crate) fn parse<'a>(
             .push(Diagnostic::error("this loop is never closed").at(*span, "no `}` follows"));
     }
     if reader.errors.is_empty() {
-        Ok(Some(Script { file, items: reader.items }))
+        Ok(Script { file, items: reader.items, is_for_chips })
     } else {
         Err(reader.errors)
     }
@@ -92,7 +96,7 @@ pub(crate) fn inputs(file: FileId, text: &str) -> Vec<String> {
     let words = words(file, text).unwrap_or_default();
     let mut names = Vec::new();
     for phrase in phrases(&words) {
-        if let [Word { text: "load" | "compare-to", .. }, name] = phrase.words
+        if let [.., Word { text: "load" | "compare-to", .. }, name] = phrase.words
             && names.len() < MOST_FILES
             && name.text.len() <= LONGEST_NAME
             && !names.iter().any(|known| known == name.text)
@@ -104,7 +108,7 @@ pub(crate) fn inputs(file: FileId, text: &str) -> Vec<String> {
 }
 
 /// A script for the web IDE may have no `load`, and then its commands tell.
-fn is_for_hardware(words: &[Word<'_>]) -> bool {
+fn is_for_chips(words: &[Word<'_>]) -> bool {
     let starts = || phrases(words).filter_map(|phrase| phrase.words.split_first());
     match starts().find(|(keyword, _)| keyword.text == "load") {
         Some((_, [name, ..])) => name.text.to_ascii_lowercase().ends_with(".hdl"),
@@ -123,8 +127,8 @@ struct Reader<'a> {
     depth: usize,
 }
 
-impl Reader<'_> {
-    fn phrase(&mut self, Phrase { words, mark }: Phrase<'_>) -> Result<(), Diagnostic> {
+impl<'a> Reader<'a> {
+    fn phrase(&mut self, Phrase { words, mark }: Phrase<'a, '_>) -> Result<(), Diagnostic> {
         let span = match (words.first(), words.last(), mark) {
             (Some(first), Some(last), _) => first.span.to(last.span),
             (.., Some(mark)) => mark.span,
@@ -158,7 +162,7 @@ impl Reader<'_> {
         }
     }
 
-    fn open(&mut self, words: &[Word<'_>], span: Span) -> Result<(), Diagnostic> {
+    fn open(&mut self, words: &[Word<'a>], span: Span) -> Result<(), Diagnostic> {
         self.depth += 1;
         if self.depth > 1 {
             return Err(Diagnostic::error("loops cannot be nested").at(span, "inside another loop"));
@@ -184,7 +188,7 @@ impl Reader<'_> {
 }
 
 fn condition<'a>(
-    [left, relation, right]: [Word<'_>; 3],
+    [left, relation, right]: [Word<'a>; 3],
     known: Known<'a>,
 ) -> Result<Turns<'a>, Diagnostic> {
     let holds: Relation = match relation.text {
@@ -200,9 +204,9 @@ fn condition<'a>(
         }
     };
     let is_text =
-        |word: Word<'_>| Reference::parse(word.text, known).is_ok_and(|it| it.variable.is_text);
+        |word: Word<'a>| Reference::parse(word.text, known).is_ok_and(|it| it.variable.is_text);
     let compares_text = is_text(left) || is_text(right);
-    let operand = |word: Word<'_>| match number(word.text) {
+    let operand = |word: Word<'a>| match number(word.text) {
         _ if compares_text && !is_text(word) => {
             Ok(Operand::Value(Value::Text(word.text.to_owned())))
         }
@@ -217,12 +221,14 @@ fn condition<'a>(
 
 fn command<'a>(
     keyword: Word<'_>,
-    operands: &[Word<'_>],
+    operands: &[Word<'a>],
     span: Span,
     known: Known<'a>,
 ) -> Result<Command<'a>, Diagnostic> {
     Ok(match (keyword.text, operands) {
-        ("load" | "output-file" | "compare-to", [name]) if name.text.len() > LONGEST_NAME => {
+        ("load" | "output-file" | "compare-to", [name]) | (chip::ROM, [_, name])
+            if name.text.len() > LONGEST_NAME =>
+        {
             let error = Diagnostic::error(format!("a name has at most {LONGEST_NAME} bytes"));
             return Err(error.at(name.span, ""));
         }
@@ -241,13 +247,17 @@ fn command<'a>(
         ("set", &[name, value]) => set(name, value, known)?,
         ("ticktock", []) => Command::Step(Step::Ticktock),
         ("vmstep", []) => Command::Step(Step::Vmstep),
+        ("eval", []) => Command::Step(Step::Eval),
+        ("tick", []) => Command::Step(Step::Tick),
+        ("tock", []) => Command::Step(Step::Tock),
+        (chip::ROM, [Word { text: "load", .. }, name]) => Command::LoadRom(name.text.to_owned()),
         ("breakpoint", &[name, _]) => variable(name, known).map(|_| Command::Nothing)?,
         ("echo", [_]) | ("clear-echo" | "clear-breakpoints", []) => Command::Nothing,
         _ => return Err(explain(keyword, operands, span)),
     })
 }
 
-fn variable<'a>(word: Word<'_>, known: Known<'a>) -> Result<Reference<'a>, Diagnostic> {
+fn variable<'a>(word: Word<'a>, known: Known<'a>) -> Result<Reference<'a>, Diagnostic> {
     Reference::parse(word.text, known).map_err(|help| {
         Diagnostic::error(format!("there is no variable `{}`", word.text))
             .at(word.span, "")
@@ -255,7 +265,7 @@ fn variable<'a>(word: Word<'_>, known: Known<'a>) -> Result<Reference<'a>, Diagn
     })
 }
 
-fn column<'a>(word: &Word<'_>, known: Known<'a>) -> Result<Column<'a>, Diagnostic> {
+fn column<'a>(word: &Word<'a>, known: Known<'a>) -> Result<Column<'a>, Diagnostic> {
     Column::parse(word.text, known).map_err(|help| {
         Diagnostic::error(format!("`{}` is not a column", word.text))
             .at(word.span, "")
@@ -263,7 +273,7 @@ fn column<'a>(word: &Word<'_>, known: Known<'a>) -> Result<Column<'a>, Diagnosti
     })
 }
 
-fn set<'a>(name: Word<'_>, value: Word<'_>, known: Known<'a>) -> Result<Command<'a>, Diagnostic> {
+fn set<'a>(name: Word<'a>, value: Word<'_>, known: Known<'a>) -> Result<Command<'a>, Diagnostic> {
     let target = variable(name, known)?;
     let Some(least) = target.variable.least else {
         return Err(Diagnostic::error(format!("`{}` cannot be set", name.text)).at(name.span, ""));
@@ -291,8 +301,10 @@ fn explain(keyword: Word<'_>, operands: &[Word<'_>], span: Span) -> Diagnostic {
         return error.at(keyword.span, "").with_help(help);
     };
     let form = FORMS[at];
-    if let Some(next) =
-        operands.iter().find(|word| names.contains(&word.text)).filter(|_| !form.contains('{'))
+    if let Some(next) = operands
+        .iter()
+        .find(|word| names.contains(&word.text))
+        .filter(|_| !form.contains('{') && keyword.text != chip::ROM)
     {
         return Diagnostic::error(format!("a `,` or `;` is missing before `{}`", next.text))
             .at(next.span, "");

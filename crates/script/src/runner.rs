@@ -7,6 +7,7 @@ use std::path::Path;
 use hack_driver::Executable;
 use hack_source::{Diagnostic, Sources, Span};
 
+use crate::chip::NoChip;
 use crate::comparison::Comparison;
 use crate::java::{self, Objection, Objections};
 use crate::script::{Command, Item, Operand, Script, Statement, Step, Turns};
@@ -15,7 +16,9 @@ use crate::table::Column;
 use crate::ticktock::{self, CpuEmulator};
 use crate::variable::{Reference, Value};
 use crate::vmstep::VmEmulator;
-use crate::{Failure, Folder, Loaded, Note, Report, Setup, Unavailable, Verdict, built_in, memory};
+use crate::waiting::Wait;
+use crate::{Failure, Folder, Loaded, Note, Report, Settings, Setup, Unavailable, Verdict};
+use crate::{built_in, chip_loading, memory};
 
 /// These bound the work that is not counted in steps.
 const MOST_OUTPUT_BYTES: usize = 16 << 20;
@@ -26,10 +29,12 @@ const NAME_BYTES_A_STEP: usize = 256;
 
 struct Runner<'a> {
     script: &'a Script<'a>,
+    looked_into: Vec<&'a str>,
     sources: &'a mut Sources,
     folder: &'a mut dyn Folder,
     subject: Box<dyn Subject>,
     limit: u64,
+    records_waves: bool,
     budget: u64,
     columns: Option<&'a [Column<'a>]>,
     outputs: Vec<(String, String)>,
@@ -45,6 +50,8 @@ struct Runner<'a> {
     setup: Option<Setup>,
     /// Whether a command that ends in `!` has run.
     stopped: bool,
+    /// Whether it has loaded a chip with no parts, which ends it too.
+    is_not_started: bool,
 }
 
 pub(crate) fn run(
@@ -52,14 +59,16 @@ pub(crate) fn run(
     subject: Box<dyn Subject>,
     sources: &mut Sources,
     folder: &mut dyn Folder,
-    limit: u64,
+    Settings { limit, records_waves }: Settings,
 ) -> Report {
     let mut runner = Runner {
         script,
+        looked_into: script.looked_into(),
         sources,
         folder,
         subject,
         limit,
+        records_waves,
         budget: limit,
         columns: None,
         outputs: Vec::new(),
@@ -73,10 +82,15 @@ pub(crate) fn run(
         settings: BTreeMap::new(),
         setup: None,
         stopped: false,
+        is_not_started: false,
     };
     let verdict = runner.all().unwrap_or_else(Verdict::Failed);
     runner.note([runner.subject.notes(), &runner.objections.notes].concat());
-    Report { verdict, outputs: runner.outputs, notes: runner.notes, setup: runner.setup }
+    if verdict == Verdict::NotStarted {
+        return verdict.into();
+    }
+    let waves = runner.subject.take_waves();
+    Report { verdict, outputs: runner.outputs, notes: runner.notes, setup: runner.setup, waves }
 }
 
 impl From<Unavailable> for Failure {
@@ -108,13 +122,18 @@ impl<'a> Runner<'a> {
                 Item::Loop { turns, body, span } => self.turns(turns, body, *span),
             }?;
         }
-        Ok(Verdict::Passed { lines: self.lines_matched })
+        Ok(if self.is_not_started {
+            Verdict::NotStarted
+        } else {
+            Verdict::Passed { lines: self.lines_matched }
+        })
     }
 
     /// Whether a loop runs the program for someone to watch, or until someone presses a key.
     fn waits_for_a_person(&mut self, turns: &Turns, body: &[Statement]) -> bool {
         let loaded = self.subject.step_command();
-        let steps = |it: &Statement| matches!(it.command, Command::Step(on) if on == loaded);
+        let steps =
+            |it: &Statement| matches!(it.command, Command::Step(on) if on.goes_with(loaded));
         if body.iter().any(|it| it.stops) || !body.iter().any(steps) {
             return false;
         }
@@ -170,11 +189,15 @@ impl<'a> Runner<'a> {
         // Each turn pays for its length, so that no loop is both endless and slow.
         let steps = body.iter().filter(|it| matches!(it.command, Command::Step(_))).count();
         let toll = if steps == 0 { 1 } else { 0 } + body.len() as u64 / 8;
+        let mut wait = Wait::of(turns);
         while left > 0
             && !self.stopped
             && self.goes_on(turns).map_err(|trouble| self.place(trouble, span))?
         {
             left -= 1;
+            if let Some(wait) = &mut wait {
+                wait.look(&mut *self.subject).map_err(|error| self.place(error.into(), span))?;
+            }
             self.budget =
                 self.budget.checked_sub(toll).ok_or_else(|| self.place(Trouble::Limit, span))?;
             for statement in body {
@@ -214,7 +237,10 @@ impl<'a> Runner<'a> {
     }
 
     fn command(&mut self, Statement { command, span, .. }: &'a Statement) -> Result<(), Trouble> {
-        if matches!(command, Command::Load(_) | Command::OutputFile(_) | Command::CompareTo(_)) {
+        if matches!(
+            command,
+            Command::Load(_) | Command::LoadRom(_) | Command::OutputFile(_) | Command::CompareTo(_)
+        ) {
             self.files_named += 1;
             if self.files_named > MOST_FILES {
                 return Err(Diagnostic::error(format!(
@@ -225,6 +251,12 @@ impl<'a> Runner<'a> {
         }
         match command {
             Command::Load(name) => self.load(name.as_deref())?,
+            Command::LoadRom(name) => match self.folder.load_fixture(name)?.code {
+                Executable::Rom(rom) => self.subject.load_rom(&rom.words)?,
+                Executable::Vm(_) => {
+                    return Err(Diagnostic::error("a ROM takes a .hack or .asm file").into());
+                }
+            },
             Command::OutputFile(name) => self.output_file(name)?,
             Command::CompareTo(name) => self.compare_to(name, *span)?,
             Command::OutputList(columns) => {
@@ -252,7 +284,7 @@ impl<'a> Runner<'a> {
             Command::Step(command) => self.step(*command, 1)?,
             Command::Nothing => {}
         }
-        Ok(())
+        self.subject.pay(&mut self.budget)
     }
 
     fn step(&mut self, command: Step, count: u64) -> Result<(), Trouble> {
@@ -260,16 +292,22 @@ impl<'a> Runner<'a> {
             self.setup = Some(Setup { program, settings: self.settings.clone() });
         }
         match self.subject.step_command() {
-            loaded if loaded == command => self.subject.step(count, &mut self.budget),
+            loaded if loaded.goes_with(command) => {
+                self.subject.step(command, count, &mut self.budget)
+            }
             loaded => Err(foreign(loaded).into()),
         }
     }
 
-    /// With no name, `ticktock` gets the `.asm` file named after the script and `vmstep` the
-    /// folder.
+    /// With no name, `vmstep` gets the folder, and the other steps the file that is named after the
+    /// script.
     fn load(&mut self, name: Option<&str>) -> Result<(), Trouble> {
         let script = Path::new(self.sources.name(self.script.file));
         let stem = script.file_stem().unwrap_or_default().display().to_string();
+        if self.script.is_for_chips {
+            let file = name.map_or_else(|| chip_loading::file_for(&stem), str::to_owned);
+            return self.load_chip(&file);
+        }
         let name = name.map(str::to_owned).unwrap_or_else(|| {
             let ticks = |it: &Statement| matches!(it.command, Command::Step(Step::Ticktock));
             if self.script.statements().any(ticks) { format!("{stem}.asm") } else { ".".to_owned() }
@@ -292,6 +330,17 @@ impl<'a> Runner<'a> {
         Ok(())
     }
 
+    fn load_chip(&mut self, file: &str) -> Result<(), Trouble> {
+        self.note(self.subject.notes().to_vec());
+        // The old chip may be as large as the new one.
+        self.subject = Box::new(NoChip);
+        match chip_loading::load(file, &self.looked_into, self.folder, self.records_waves)? {
+            Some(chip) => self.subject = Box::new(chip),
+            None => (self.stopped, self.is_not_started) = (true, true),
+        }
+        Ok(())
+    }
+
     fn compare_to(&mut self, name: &str, span: Span) -> Result<(), Failure> {
         let mut comparison = match self.comparison.take().filter(|it| it.asked_for == name) {
             Some(same) => same,
@@ -309,7 +358,7 @@ impl<'a> Runner<'a> {
     }
 
     fn output_file(&mut self, name: &str) -> Result<(), Failure> {
-        let is_input = |it: &Statement| matches!(&it.command, Command::CompareTo(input) | Command::Load(Some(input)) if input.eq_ignore_ascii_case(name));
+        let is_input = |it: &Statement| matches!(&it.command, Command::CompareTo(input) | Command::Load(Some(input)) | Command::LoadRom(input) if input.eq_ignore_ascii_case(name));
         if self.script.statements().any(is_input) {
             return Err(Diagnostic::error(format!(
                 "this would overwrite `{name}`, which the script reads"

@@ -5,7 +5,7 @@ use hack_source::Diagnostic;
 
 use crate::script::Step;
 use crate::variable::{Reference, Value};
-use crate::{Failure, Note};
+use crate::{Failure, Note, Waves};
 
 /// Why a command was not carried out.
 pub(crate) enum Trouble {
@@ -26,7 +26,30 @@ pub(crate) trait Subject {
     fn set(&mut self, variable: Reference<'_>, value: u16) -> Result<(), Diagnostic>;
     fn step_command(&self) -> Step;
     /// Takes `count` steps, and takes the work off `budget`.
-    fn step(&mut self, count: u64, budget: &mut u64) -> Result<(), Trouble>;
+    fn step(&mut self, step: Step, count: u64, budget: &mut u64) -> Result<(), Trouble>;
+
+    /// Takes off `budget` the work that loading it and setting its variables have cost.
+    fn pay(&mut self, _budget: &mut u64) -> Result<(), Trouble> {
+        Ok(())
+    }
+
+    fn load_rom(&mut self, _words: &[u16]) -> Result<(), Diagnostic> {
+        Err(Diagnostic::error("no chip with a ROM has been loaded"))
+    }
+
+    /// A count that stands still only while its inputs and all that it stores do. Only a chip has one.
+    fn changes(&self) -> Option<u64> {
+        None
+    }
+
+    /// Presses a key for a loop that waits for it. Tells whether there is a keyboard.
+    fn hold_key(&mut self, _key: u16) -> bool {
+        false
+    }
+
+    fn take_waves(&mut self) -> Option<Waves> {
+        None
+    }
 
     /// Its RAM and key outlast a `load`.
     fn machine(&mut self) -> Option<&mut dyn Machine> {
@@ -49,10 +72,11 @@ pub(crate) trait Subject {
     }
 }
 
-/// The error for a command or variable of the other emulator than the one that has `own`.
+/// The error for a command or variable that the thing which takes `own` does not have.
 pub(crate) fn foreign(own: Step) -> Diagnostic {
     Diagnostic::error(match own {
         Step::Ticktock => "this is for VM code, and the program is a .asm or .hack file",
         Step::Vmstep => "this is for a .asm or .hack file, and the program is VM code",
+        Step::Eval | Step::Tick | Step::Tock => "this is for a program: a chip takes `tick, tock`",
     })
 }

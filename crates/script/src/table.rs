@@ -25,7 +25,7 @@ pub(crate) struct Column<'a> {
 
 impl<'a> Column<'a> {
     /// Fails with the reason in words.
-    pub fn parse(text: &str, known: &'a [Variable<'a>]) -> Result<Self, String> {
+    pub fn parse(text: &'a str, known: &'a [Variable<'a>]) -> Result<Self, String> {
         let (name, layout) = text.split_once('%').unwrap_or((text, "B1.1.1"));
         let variable = Reference::parse(name, known)?;
         let (format, sizes) = match layout.split_at_checked(1) {

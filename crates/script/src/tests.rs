@@ -1,11 +1,12 @@
 //! A thing under test that is no emulator, and has variables of its own.
 
+use hack_hdl::{ChipId, Library};
 use hack_source::{Diagnostic, Sources};
 
 use crate::script::Step;
 use crate::subject::{Subject, Trouble};
 use crate::variable::{Indexes, Reference, Value, Variable};
-use crate::{Folder, Loaded, Unavailable, parser, runner};
+use crate::{Folder, Loaded, Settings, Unavailable, parser, runner};
 
 const PINS: &[Variable<'_>] = &[
     Variable::word("in", Indexes::None),
@@ -32,13 +33,22 @@ impl Subject for Not16 {
         Step::Ticktock
     }
 
-    fn step(&mut self, _: u64, _: &mut u64) -> Result<(), Trouble> {
+    fn step(&mut self, _: Step, _: u64, _: &mut u64) -> Result<(), Trouble> {
         Ok(())
     }
 }
 
 impl Folder for () {
-    fn load(&mut self, _: &str) -> Result<Loaded, Unavailable> {
+    fn load(&mut self, _: &str) -> Result<Loaded, Settings, Unavailable> {
+        unreachable!()
+    }
+
+    fn load_chip(
+        &mut self,
+        _: &str,
+        _: &[&str],
+        _: &mut Library,
+    ) -> Result<Option<ChipId>, Diagnostic> {
         unreachable!()
     }
 
@@ -56,8 +66,14 @@ fn a_script_names_the_variables_of_the_thing_under_test() {
     let text = "output-file o, output-list in%D1.2.1 out%D1.3.1 out[1]%B1.1.1; set in 5, output;";
     let mut sources = Sources::default();
     let file = sources.add("Not16.tst", text);
-    let script = parser::parse(file, text, PINS).unwrap().unwrap();
-    let report = runner::run(&script, Box::new(Not16(0)), &mut sources, &mut (), 100);
+    let script = parser::parse(file, text, PINS).unwrap();
+    let report = runner::run(
+        &script,
+        Box::new(Not16(0)),
+        &mut sources,
+        &mut (),
+        Settings { limit: 100, records_waves: false },
+    );
     assert_eq!(report.outputs[0].1, "| in | out |out|\n|  5 |  -6 | 1 |\n");
 
     let errors = parser::parse(file, "set out 1; set PC 0;", PINS).err().unwrap();

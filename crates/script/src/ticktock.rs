@@ -190,7 +190,7 @@ impl Subject for CpuEmulator {
         variable.parts() == ("RAM", Some(KEYBOARD))
     }
 
-    fn step(&mut self, count: u64, budget: &mut u64) -> Result<(), Trouble> {
+    fn step(&mut self, _: Step, count: u64, budget: &mut u64) -> Result<(), Trouble> {
         let steps = count.min(*budget);
         *budget -= steps;
         // A single step needs no breakpoints, and may come after each of a million `set ROM`s.

@@ -20,9 +20,14 @@ pub(crate) enum Indexes {
     None,
     Needed(u16),
     Optional(u16),
+    /// Nothing, a number, or empty brackets for 0.
+    Any,
 }
 
 impl<'a> Variable<'a> {
+    /// Stands for every name that no other variable has.
+    pub const ANY_NAME: &'static str = "";
+
     /// Any 16 bits.
     pub const fn word(name: &'a str, indexes: Indexes) -> Self {
         Self { name, indexes, is_text: false, least: Some(i16::MIN) }
@@ -32,6 +37,7 @@ impl<'a> Variable<'a> {
 /// A variable as a script names it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Reference<'a> {
+    pub name: &'a str,
     pub variable: &'a Variable<'a>,
     pub index: Option<u16>,
 }
@@ -59,19 +65,25 @@ impl fmt::Display for Value {
 
 impl<'a> Reference<'a> {
     /// Fails with the reason in words.
-    pub fn parse(text: &str, known: &'a [Variable<'a>]) -> Result<Self, String> {
+    pub fn parse(text: &'a str, known: &'a [Variable<'a>]) -> Result<Self, String> {
         let (name, index) =
             text.split_once('[').map_or((text, None), |(name, rest)| (name, Some(rest)));
         let names = || known.iter().map(|variable| variable.name);
-        let variable =
-            known.iter().find(|variable| variable.name == name).ok_or_else(
-                || match did_you_mean(name, names()) {
-                    Some(meant) => format!("did you mean `{meant}`?"),
-                    None => format!("the variables are {}", Vec::from_iter(names()).join(", ")),
-                },
-            )?;
+        let variable = known
+            .iter()
+            .find(|variable| [name, Variable::ANY_NAME].contains(&variable.name))
+            .ok_or_else(|| match did_you_mean(name, names()) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => format!("the variables are {}", Vec::from_iter(names()).join(", ")),
+            })?;
         let index = match (variable.indexes, index) {
-            (Indexes::None | Indexes::Optional(_), None) => None,
+            (Indexes::None | Indexes::Optional(_) | Indexes::Any, None) => None,
+            (Indexes::Any, Some("]")) => Some(0),
+            (Indexes::Any, Some(index)) => {
+                let number = index.strip_suffix(']').and_then(|it| it.parse().ok());
+                let wrong = || "a script takes whole pins, and words such as `PC[]` and `RAM8[3]`";
+                Some(number.ok_or_else(wrong)?)
+            }
             (Indexes::None, Some(_)) => return Err(format!("`{name}` takes no index")),
             (Indexes::Needed(last) | Indexes::Optional(last), _) => {
                 let number = index.and_then(|index| index.strip_suffix(']')?.parse().ok());
@@ -79,12 +91,12 @@ impl<'a> Reference<'a> {
                 Some(number.filter(|&number| number <= last).ok_or_else(wrong)?)
             }
         };
-        Ok(Self { variable, index })
+        Ok(Self { name, variable, index })
     }
 
     /// For a `match`.
     pub fn parts(self) -> (&'a str, Option<u16>) {
-        (self.variable.name, self.index)
+        (self.name, self.index)
     }
 }
 

@@ -187,7 +187,7 @@ impl Subject for VmEmulator {
         Some(&mut self.vm)
     }
 
-    fn step(&mut self, count: u64, budget: &mut u64) -> Result<(), Trouble> {
+    fn step(&mut self, _: Step, count: u64, budget: &mut u64) -> Result<(), Trouble> {
         for done in 0..count {
             if self.halted {
                 *budget = budget.checked_sub(count - done).ok_or(Trouble::Limit)?;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use hack_driver::{Os, Prefer, shown};
-use hack_script::{Case, Report, Standing, Verdict};
+use hack_script::{Case, Report, Settings, Standing, Verdict};
 use hack_source::{Diagnostic, Sources};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
@@ -55,10 +55,9 @@ impl Grader<'_> {
         let (case, report, findings) = self.run(&shown(&task.script), task, None);
         match report.verdict {
             Verdict::Interactive => Some(case),
-            Verdict::NotStarted => None,
             _ if findings.is_wanted => None,
             Verdict::Failed(_) => Some(case),
-            Verdict::Passed { .. } => {
+            Verdict::Passed { .. } | Verdict::NotStarted => {
                 let summary = "tests no file of a student's".into();
                 Some(Case { standing: Standing::Skipped, summary, notes: String::new(), ..case })
             }
@@ -122,7 +121,8 @@ impl Grader<'_> {
         let (start, mut sources) = (Instant::now(), Sources::default());
         let mut folder = ScriptFolder::new(&task.script, self.rules, self.os, self.prefer)
             .grading(Work::new(task, submission));
-        let mut report = folder.run(&mut sources, self.limit);
+        let mut report =
+            folder.run(&mut sources, Settings { limit: self.limit, records_waves: false });
         let mut findings = folder.into_findings();
         report.notes.append(&mut findings.notes);
         (Case::new(name, start.elapsed(), &report, &sources, terminal::colour()), report, findings)

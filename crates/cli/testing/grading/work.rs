@@ -10,7 +10,7 @@ use hack_source::{Diagnostic, Sources};
 
 use super::assignment::Task;
 use super::marks::Mark;
-use super::submission::{Submission, is_called, is_work};
+use super::submission::{Submission, is_work};
 use crate::files;
 use crate::target::select;
 use crate::testing::folder::MOST_PROGRAM_BYTES;
@@ -62,18 +62,10 @@ impl<'a> Work<'a> {
         self.submission.ok_or_else(|| Diagnostic::error("there is no student"))?.may_read(path)
     }
 
-    /// The student's file called `name`. The first that is asked for is the one under test, and is
-    /// sought in all their folders. Any later one is a part of it, and must lie beside it.
+    /// The student's file called `name`, which is under test from now on.
     pub fn find(&mut self, name: &str) -> Result<Option<&'a Path>, Diagnostic> {
         let name = &*Path::new(name).file_name().unwrap_or_default().to_string_lossy();
-        let (Some(submission), Some(subject)) = (self.submission, self.subject) else {
-            return self.seek(name);
-        };
-        let named = submission.beside(subject).filter(|it| is_called(it, name));
-        Ok(named.min_by_key(|it| !it.ends_with(name)))
-    }
-
-    fn seek(&mut self, name: &str) -> Result<Option<&'a Path>, Diagnostic> {
+        self.subject = None;
         self.findings.is_wanted = true;
         let found = self.submission.map(|it| it.candidates(name, &self.task.place));
         let called = |file| Case::printable(&shown(file));
@@ -147,10 +139,7 @@ fn is_only_vm_code(path: &Path) -> bool {
 /// `List` for `ListTest.tst`, and an OS class for any script whose name starts with it.
 fn class_under_test(script: &Path) -> Option<&str> {
     let stem = script.file_stem()?.to_str()?;
-    let leads = |class: &&str| {
-        stem.strip_prefix(class).is_some_and(|rest| !rest.starts_with(char::is_lowercase))
-    };
-    let class = os::CLASSES.into_iter().find(leads).or_else(|| stem.strip_suffix("Test"))?;
+    let class = hack_script::os_class_tested_by(stem).or_else(|| stem.strip_suffix("Test"))?;
     (!class.is_empty() && class != os::class_of(os::MAIN)).then_some(class)
 }
 
@@ -165,7 +154,7 @@ fn with_helpers(class: &Path, submission: &Submission<'_>) -> Selection {
     let (mut taken, mut next, mut bytes_read) = (vec![class], 0, 0);
     while let Some(file) = taken.get(next).filter(|_| bytes_read <= MOST_PROGRAM_BYTES) {
         // The build says what is wrong with a file that cannot be read.
-        let bytes = submission.may_read(file).ok().and_then(|it| names::read_plain(it.path()).ok());
+        let bytes = submission.may_read(file).ok().and_then(|it| files::read_plain(it.path()).ok());
         let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
         let words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
         taken.extend(words.filter_map(|word| others.remove(word)));

@@ -1,0 +1,121 @@
+//! Loads the chip that a script names, and finds what there is to say of it.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use hack_gates::{Design, not_started};
+use hack_hdl::{BUILT_INS, Body, BuiltIn, ChipId, EXTENSION, Library};
+use hack_source::{Diagnostic, Severity};
+
+use crate::chip::ChipUnderTest;
+use crate::java::WOULD_STOP;
+use crate::{Failure, Folder, Note, Reliance};
+
+const MOST_MESSAGES: usize = 20;
+
+/// What a run keeps of a chip's files.
+pub(crate) struct Findings {
+    pub notes: Vec<Note>,
+    /// What may explain a wrong output, ready to print.
+    pub remarks: String,
+    pub interface: String,
+    /// By the names of the parts that have one.
+    pub files: HashMap<String, String>,
+}
+
+/// The file for a script of the web IDE's, which names none: `CPU.hdl` for `CPU-external`, and
+/// `Computer.hdl` for `ComputerAdd`.
+pub(crate) fn file_for(script: &str) -> String {
+    let stem = script.split('-').next().unwrap_or_default();
+    format!("{}.{EXTENSION}", if stem.starts_with("Computer") { "Computer" } else { stem })
+}
+
+/// None if the chip is not started. The script reads or sets the parts in `looked_into`.
+pub(crate) fn load(
+    file: &str,
+    looked_into: &[&str],
+    folder: &mut dyn Folder,
+    records_waves: bool,
+) -> Result<Option<ChipUnderTest>, Failure> {
+    let path = Path::new(file);
+    if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION)) {
+        let error = Diagnostic::error(format!(
+            "this script is for chips, and `{file}` is no .{EXTENSION} file"
+        ));
+        return Err(error.into());
+    }
+    let mut library = Library::default();
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
+    let built_in =
+        BuiltIn::named(&name).or(BUILT_INS.iter().find(|it| it.name.eq_ignore_ascii_case(&name)));
+    let top = folder
+        .load_chip(file, looked_into, &mut library)?
+        .or_else(|| library.built_in(built_in?.name));
+    let top = top.ok_or_else(|| {
+        Diagnostic::error(format!("there is no file `{file}`, nor a built-in chip `{name}`"))
+    })?;
+    let used = Vec::from_iter(library.used_by(top).into_iter().rev().map(|id| &library[id]));
+    let of = |severity| {
+        used.iter().flat_map(|chip| &chip.diagnostics).filter(move |it| it.severity == severity)
+    };
+    let render = |message: &Diagnostic| message.render(&library.sources, false) + "\n";
+    let failure = |what: &str, errors: Vec<&Diagnostic>| {
+        let first = errors.first().map_or("", |it| &it.headline);
+        let details = errors.iter().take(MOST_MESSAGES).copied().map(render).collect();
+        Failure { details, ..Diagnostic::error(format!("the chip {what}: {first}")).into() }
+    };
+    let Some(design) = Design::new(&library, top) else {
+        return Err(failure("has errors", of(Severity::Error).collect()));
+    };
+    if library[top].is_not_started() {
+        return Ok(None);
+    }
+    let simulator = design.simulator().map_err(|error| failure("is refused", vec![&error]))?;
+
+    let objections = of(Severity::Note).filter(|it| it.headline.starts_with(WOULD_STOP));
+    let objections =
+        objections.take(MOST_MESSAGES).map(|it| Note::new(WOULD_STOP, it, &library.sources));
+    let stubs = used.iter().filter(|chip| chip.is_not_started()).map(|chip| not_started(chip));
+    let remarks = stubs.chain(of(Severity::Warning).cloned()).take(MOST_MESSAGES);
+    let files = used
+        .iter()
+        .filter_map(|chip| Some((chip.name.clone(), library.sources.name(chip.file?).to_owned())));
+    let findings = Findings {
+        notes: reliance(&library, top, file).into_iter().chain(objections).collect(),
+        remarks: remarks.map(|it| render(&it)).collect(),
+        interface: library[top].interface(),
+        files: files.collect(),
+    };
+    Ok(Some(ChipUnderTest::new(&library[top], simulator, findings, records_waves)))
+}
+
+/// Whether a pass would be the built-in chip's, and not the student's.
+fn reliance(library: &Library, top: ChipId, file: &str) -> Option<Note> {
+    let (chip, name) = (&library[top], &library[top].name);
+    let note = |brief: String, message: Diagnostic| Note::new(brief, &message, &library.sources);
+    if chip.file.is_none() {
+        let brief = format!("tested the built-in `{name}`");
+        let message = Diagnostic::note(format!("this {brief}, and none of yours"))
+            .with_help(format!("there is no {file}"));
+        return Some(note(brief, message).of(Reliance::MissingFile));
+    }
+    // A copy of a built-in part's own file changes nothing. Any other stands in for a solution.
+    let declared = library.used_by(top).into_iter().find_map(|id| {
+        let (chip, part) = (&library[id], library[id].parts().first()?);
+        chip.syntax
+            .built_in
+            .as_ref()
+            .filter(|_| id == top || library[part.chip].name != chip.name)?;
+        Some((format!("`{}` is the built-in `{}`", chip.name, library[part.chip].name), part))
+    });
+    // So does the same chip under another of the web IDE's names, as `XOr` is for `Xor`.
+    let original = BuiltIn::named(name);
+    let renamed = chip.parts().iter().find_map(|part| {
+        let Body::BuiltIn(other) = library[part.chip].body else { return None };
+        (!other.is_in_java() && original?.function == other.function)
+            .then(|| (format!("`{name}` is made of the built-in `{}`", other.name), part))
+    });
+    let (brief, part) = declared.or(renamed)?;
+    let message = Diagnostic::note(format!("{brief}, which is no work of yours")).at(part.span, "");
+    Some(note(brief, message).of(Reliance::BuiltInChip))
+}
