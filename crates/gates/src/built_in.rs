@@ -91,8 +91,14 @@ impl Netlist {
         [self.nand(left, right), nand]
     }
 
+    fn bus(&mut self, bits: Vec<Net>) -> Vec<Net> {
+        self.keep_bus(&bits);
+        bits
+    }
+
     fn pairwise(&mut self, a: &[Net], b: &[Net], gate: fn(&mut Self, Net, Net) -> Net) -> Vec<Net> {
-        a.iter().zip(b).map(|(&a, &b)| gate(self, a, b)).collect()
+        let bits = a.iter().zip(b).map(|(&a, &b)| gate(self, a, b)).collect();
+        self.bus(bits)
     }
 
     fn mux(&mut self, a: &[Net], b: &[Net], selector: Net) -> Vec<Net> {
@@ -101,7 +107,8 @@ impl Netlist {
             let (left, right) = (self.nand(a, opposite), self.nand(b, selector));
             self.nand(left, right)
         };
-        a.iter().zip(b).map(bit).collect()
+        let bits = a.iter().zip(b).map(bit).collect();
+        self.bus(bits)
     }
 
     /// `choices` are equally wide, and in a row.
@@ -140,7 +147,8 @@ impl Netlist {
             carry = Some(next);
             sum
         };
-        a.iter().zip(b).map(bit).collect()
+        let bits = a.iter().zip(b).map(bit).collect();
+        self.bus(bits)
     }
 
     fn increment(&mut self, word: &[Net]) -> Vec<Net> {
@@ -150,7 +158,7 @@ impl Netlist {
             out.push(sum);
             carry = next;
         }
-        out
+        self.bus(out)
     }
 
     fn zeroed(&mut self, word: &[Net], zeroes: Net) -> Vec<Net> {
@@ -178,7 +186,7 @@ impl Netlist {
     fn flip_flops(&mut self, name: Option<&str>, width: usize) -> Vec<Net> {
         let bits = self.add_many(Node::FlipFlop(Net::FALSE), width);
         self.registers.extend(name.map(|name| Bus { name: name.to_owned(), bits: bits.clone() }));
-        bits
+        self.bus(bits)
     }
 
     fn connect_all(&mut self, nets: &[Net], sources: &[Net]) {

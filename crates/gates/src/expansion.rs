@@ -7,15 +7,11 @@ use crate::built_in;
 use crate::netlist::{Bus, Net, Netlist, Node};
 use crate::plan::{FIRST_INPUT, Making, Plan, Step};
 
-/// A narrower pin says little of which bits belong in one word.
-pub(crate) const NARROWEST_BUS: usize = 4;
-
 struct Expansion<'a> {
     plans: &'a FxHashMap<ChipId, Plan>,
     netlist: Netlist,
     /// The frames of the chips that are being expanded, the innermost last.
     frames: Vec<Net>,
-    keeps_buses: bool,
 }
 
 const FIXED: [Net; FIRST_INPUT as usize] = [Net::FALSE, Net::TRUE, Net::CLOCK];
@@ -26,11 +22,11 @@ pub(crate) fn expand(
     plans: &FxHashMap<ChipId, Plan>,
     keeps_buses: bool,
 ) -> Netlist {
-    let mut netlist = Netlist::default();
+    let mut netlist = Netlist { buses: keeps_buses.then(Vec::new), ..Netlist::default() };
     netlist.nodes.reserve(plan.size.gates as usize);
     let inputs = netlist.add_many(Node::Given, (plan.first_output - FIRST_INPUT) as usize);
     let frames = [&FIXED, &inputs[..]].concat();
-    let mut expansion = Expansion { plans, netlist, frames, keeps_buses };
+    let mut expansion = Expansion { plans, netlist, frames };
     expansion.chip(plan, 0);
     let mut nets = expansion.frames.into_iter().skip(FIXED.len());
     let [inputs, outputs, internals] = [&chip.inputs, &chip.outputs, &chip.internals].map(|pins| {
@@ -68,7 +64,7 @@ impl Expansion<'_> {
                 steps.iter().for_each(|step| self.step(step, base));
             }
         }
-        if self.keeps_buses {
+        if self.netlist.buses.is_some() {
             self.keep_buses(plan, base);
         }
     }
@@ -101,7 +97,7 @@ impl Expansion<'_> {
         let mut nets = &self.frames[base + FIXED.len()..];
         for &width in plan.input_widths.iter().chain(&plan.output_widths) {
             let (bus, rest) = nets.split_at(width.into());
-            self.netlist.buses.extend((bus.len() >= NARROWEST_BUS).then(|| bus.to_vec()));
+            self.netlist.keep_bus(bus);
             nets = rest;
         }
     }

@@ -86,7 +86,8 @@ impl Logic {
                 if let Node::Wire(source) = netlist.nodes[net.index()] { source } else { net };
             Some(lowering.literals[source.index()]).filter(|&it| it != Literal::NONE)
         };
-        let buses = netlist.buses.iter().map(|bus| bus.iter().map(known).collect()).collect();
+        let buses =
+            netlist.buses.iter().flatten().map(|bus| bus.iter().map(known).collect()).collect();
         let aig = lowering.aig;
         Logic { aig, clock, inputs, outputs, internals, registers, flip_flops, blocks, buses }
     }

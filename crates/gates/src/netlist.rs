@@ -5,6 +5,8 @@ use std::ops::Range;
 use hack_hdl::{Bits, BuiltIn, MemoryKind};
 
 pub(crate) const WORD_BITS: usize = 16;
+/// A narrower pin says little of which bits belong in one word.
+pub(crate) const NARROWEST_BUS: usize = 4;
 
 /// A wire, named after the node that drives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,7 +75,7 @@ pub(crate) struct Netlist {
     pub registers: Vec<Bus<Net>>,
     pub blocks: Vec<Block<Net>>,
     /// If they were asked for, the wide pins of the parts at every level.
-    pub buses: Vec<Vec<Net>>,
+    pub buses: Option<Vec<Vec<Net>>>,
 }
 
 impl Default for Netlist {
@@ -92,6 +94,12 @@ impl Netlist {
 
     pub fn add_many(&mut self, node: Node, count: usize) -> Vec<Net> {
         (0..count).map(|_| self.add(node)).collect()
+    }
+
+    pub fn keep_bus(&mut self, bus: &[Net]) {
+        if let Some(buses) = self.buses.as_mut().filter(|_| bus.len() >= NARROWEST_BUS) {
+            buses.push(bus.to_vec());
+        }
     }
 
     /// Gives a wire or a flip-flop its source.

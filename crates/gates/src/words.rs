@@ -18,9 +18,8 @@ use rustc_hash::FxHashSet;
 use self::homes::{Homes, Lanes};
 use crate::aig::Literal;
 use crate::design::{Choices, Design};
-use crate::expansion::NARROWEST_BUS;
 use crate::logic::Logic;
-use crate::netlist::{Bus, WORD_BITS};
+use crate::netlist::{Bus, NARROWEST_BUS, WORD_BITS};
 
 /// Its flip-flops must fit the slots, even a few to a word.
 const MOST_GATES: u64 = 200_000;

@@ -26,8 +26,6 @@ pub enum Op {
     Or(Value, Value),
     Xor(Value, Value),
     Add(Value, Value),
-    /// Takes each bit from the second where the first has a 1, and else from the third.
-    Select(Value, Value, Value),
     /// Upwards by less than 16 places, or downwards if negative.
     Shift(Value, i8),
     /// One bit, in all 16 places.
@@ -51,7 +49,6 @@ impl Op {
             Op::Or(a, b) => Op::Or(new(a), new(b)),
             Op::Xor(a, b) => Op::Xor(new(a), new(b)),
             Op::Add(a, b) => Op::Add(new(a), new(b)),
-            Op::Select(mask, a, b) => Op::Select(new(mask), new(a), new(b)),
             Op::Shift(a, places) => Op::Shift(new(a), places),
             Op::Spread(a, bit) => Op::Spread(new(a), bit),
             Op::Matches { of, mask, pattern } => Op::Matches { of: new(of), mask, pattern },
@@ -164,7 +161,6 @@ impl Circuit {
                 Op::Or(a, b) => get(a) | get(b),
                 Op::Xor(a, b) => get(a) ^ get(b),
                 Op::Add(a, b) => get(a).wrapping_add(get(b)),
-                Op::Select(mask, a, b) => get(a) & get(mask) | get(b) & !get(mask),
                 Op::Shift(a, places @ 0..) => get(a) << places,
                 Op::Shift(a, places) => get(a) >> -places,
                 Op::Spread(a, bit) => (get(a) >> bit & 1).wrapping_neg(),

@@ -96,6 +96,11 @@ impl ChipUnderTest {
             }
             (Some(_), ..) => format!("a script takes whole pins: write `{name}`"),
             (_, Some(_), None) => format!("write `{name}[]`, or an address in the brackets"),
+            _ if self.findings.files.contains_key(name)
+                && BuiltIn::named(name).is_some_and(BuiltIn::has_named_state) =>
+            {
+                return Err(self.hidden(name));
+            }
             _ => self.advice(name),
         };
         let brackets =
@@ -103,17 +108,21 @@ impl ChipUnderTest {
         Err(Diagnostic::error(format!("`{}` has no `{name}{brackets}`", self.name)).with_help(help))
     }
 
+    /// For a part that has a file, which a script names.
+    fn hidden(&self, part: &str) -> Diagnostic {
+        Diagnostic::error(format!("a script cannot look into your own `{part}`"))
+            .with_help(format!(
+                "as in the course's tools, only a built-in part shows what it holds, and {} takes its place",
+                self.findings.files[part]
+            ))
+            .with_help("keep each project in its own folder; `--chips DIR` then still uses your other parts")
+    }
+
     /// On a name that the chip does not have.
     fn advice(&self, name: &str) -> String {
         let known =
             self.pins.iter().map(|pin| pin.name.as_str()).chain(self.states.keys().copied());
         match (BuiltIn::named(name), did_you_mean(name, known)) {
-            (Some(part), _) if part.has_named_state() && self.findings.files.contains_key(name) => {
-                format!(
-                    "a script can look only into a built-in part, as in the course's tools, and {} takes its place",
-                    self.findings.files[name]
-                )
-            }
             (Some(part), _) if part.has_named_state() => {
                 format!("the script needs a part `{name}` in it")
             }

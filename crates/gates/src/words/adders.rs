@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::builder::Word;
 use super::homes::{Homes, Lanes};
 use crate::aig::{Aig, Literal};
-use crate::expansion::NARROWEST_BUS;
+use crate::netlist::NARROWEST_BUS;
 use crate::sat::Sat;
 
 const SAMPLES: usize = 32;
@@ -86,7 +86,7 @@ impl<'a> Adders<'a> {
             self.work += CANDIDATE_WORK;
             (self.work < MOST_WORK).then_some(())?;
             let (first, samples) = self.buses[at];
-            if !is_usable(homes, first) {
+            if !is_usable(homes, first) || first.iter().flatten().all(|it| it.is_constant()) {
                 continue;
             }
             let rest: Samples = std::array::from_fn(|it| own[it].wrapping_sub(samples[it]));
@@ -104,9 +104,10 @@ impl<'a> Adders<'a> {
                         .map(|it| (it.0[..width].to_vec(), it.1, carry)),
                 );
             }
-            for (second, samples, carry) in guesses {
-                let fits = (0..SAMPLES)
-                    .all(|it| (rest[it] ^ samples[it].wrapping_add(carry.into())) & mask == 0);
+            for (second, others, carry) in guesses {
+                let sum =
+                    |at: usize| samples[at].wrapping_add(others[at]).wrapping_add(carry.into());
+                let fits = (0..SAMPLES).all(|at| (sum(at) ^ own[at]) & mask == 0);
                 let operands = [first[..width].to_vec(), second];
                 if fits && self.proves(homes.aig, bus, &operands, carry)? {
                     return Some(add(homes, bus, &operands, carry));

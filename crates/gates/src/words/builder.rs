@@ -1,5 +1,5 @@
 //! Makes operations on words, each once. A few Ands that amount to a simpler operation become that,
-//! whichever way a `Mux` or an `Xor` was built.
+//! whichever way an `Xor`, say, was built.
 
 use std::ops::{BitXor, Not};
 
@@ -48,7 +48,7 @@ impl Builder {
             let (value, mut depth) = (Value(self.ops.len() as u32), 0);
             op.for_each_operand(|it| depth = depth.max(self.depths[it.0 as usize] + 1));
             self.ops.push(op);
-            self.depths.push(depth + u32::from(matches!(op, Op::Select(..) | Op::Spread(..))));
+            self.depths.push(depth + u32::from(matches!(op, Op::Spread(..))));
             self.cuts.push(vec![Cut::trivial(value)]);
             value
         });
@@ -110,15 +110,6 @@ impl Builder {
                 self.plain_and(word(a), word(b)) ^ is_inverted
             }
             Shape::Xor { is_inverted } => self.op(Op::Xor(leaves[0], leaves[1])) ^ is_inverted,
-            Shape::Select { by, ones, zeros } => {
-                let (ones, zeros) = (word(ones), word(zeros));
-                // Of the two, the one that is ready sooner takes an inversion.
-                let later =
-                    [ones, zeros].into_iter().max_by_key(|it| self.depths[it.value.0 as usize]);
-                let inverts = later.is_some_and(|it| it.is_inverted);
-                let (ones, zeros) = (self.plain(ones ^ inverts), self.plain(zeros ^ inverts));
-                self.op(Op::Select(leaves[by], ones, zeros)) ^ inverts
-            }
         }
     }
 }

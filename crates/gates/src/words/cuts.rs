@@ -22,7 +22,6 @@ pub(super) enum Shape {
     Same(Leaf),
     And { operands: [Leaf; 2], is_inverted: bool },
     Xor { is_inverted: bool },
-    Select { by: usize, ones: Leaf, zeros: Leaf },
 }
 
 impl Cut {
@@ -65,25 +64,16 @@ impl Cut {
     }
 
     pub fn shape(&self) -> Option<Shape> {
-        let rows = || 0..1 << self.leaves.len();
-        let bit = |row: usize, (at, is_inverted): Leaf| (row >> at & 1 != 0) != is_inverted;
         Some(match self.leaves.len() {
             0 => Shape::Constant(self.at(0)),
             1 => Shape::Same((0, self.at(0))),
             2 if self.table.count_ones() == 2 => Shape::Xor { is_inverted: self.at(0) },
             2 => {
                 let is_inverted = self.table.count_ones() == 3;
-                let odd_row = rows().find(|&row| self.at(row) != is_inverted)?;
+                let odd_row = (0..4).find(|&row| self.at(row) != is_inverted)?;
                 Shape::And { operands: [0, 1].map(|at| (at, odd_row >> at & 1 == 0)), is_inverted }
             }
-            _ => (0..MOST_LEAVES).find_map(|by| {
-                let [ones, zeros] = [false, true].map(|side| {
-                    let mut leaves = (0..MOST_LEAVES).flat_map(|at| [(at, false), (at, true)]);
-                    let rows = || rows().filter(|&row| bit(row, (by, side)));
-                    leaves.find(|&leaf| rows().all(|row| self.at(row) == bit(row, leaf)))
-                });
-                Some(Shape::Select { by, ones: ones?, zeros: zeros? })
-            })?,
+            _ => return None,
         })
     }
 }

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::adders::Adders;
 use super::homes::{Home, Homes, Lanes, Operand};
 use crate::aig::Literal;
-use crate::expansion::NARROWEST_BUS;
+use crate::netlist::NARROWEST_BUS;
 
 /// A bus in more pieces than this may be the end of a chain of carries.
 const MOST_PIECES: usize = 3;
@@ -42,8 +42,8 @@ struct Schedule<'a, 'b> {
     adders: Adders<'a>,
     groups: Vec<Group<'a>>,
     group_of: Vec<Option<usize>>,
-    /// The groups that hold back some gates that have a home.
-    holding: BTreeSet<usize>,
+    /// The gates that have a home, and wait for the rest of their group.
+    held: BTreeSet<usize>,
     users: Vec<Vec<usize>>,
     /// How many of each gate's operands it still waits for.
     waits_for: Vec<u8>,
@@ -64,7 +64,7 @@ pub(super) fn place_all(homes: &mut Homes<'_>, buses: &[Lanes]) {
         homes,
         groups: Vec::new(),
         group_of: vec![None; nodes],
-        holding: BTreeSet::new(),
+        held: BTreeSet::new(),
         users,
         waits_for: vec![2; nodes],
         ready: Vec::new(),
@@ -82,8 +82,8 @@ pub(super) fn place_all(homes: &mut Homes<'_>, buses: &[Lanes]) {
             schedule.round();
         }
         // Some bit of a bus follows from another.
-        let Some(stuck) = schedule.holding.first().copied() else { return };
-        schedule.dissolve(stuck);
+        let Some(first) = schedule.held.pop_first() else { return };
+        schedule.release(first);
     }
 }
 
@@ -110,16 +110,6 @@ impl<'a> Schedule<'a, '_> {
         }
     }
 
-    fn dissolve(&mut self, group: usize) {
-        self.holding.remove(&group);
-        for (_, member) in std::mem::take(&mut self.groups[group].members) {
-            self.group_of[member.node()] = None;
-            if self.homes.of(member).is_some() {
-                self.release(member.node());
-            }
-        }
-    }
-
     fn round(&mut self) {
         let gates = std::mem::take(&mut self.ready);
         let ways = Vec::from_iter(gates.iter().map(|&gate| self.ways(gate)));
@@ -134,11 +124,10 @@ impl<'a> Schedule<'a, '_> {
                 self.release(gate);
                 continue;
             };
-            self.holding.insert(group);
+            self.held.insert(gate);
             self.groups[group].unplaced -= 1;
             if self.groups[group].unplaced == 0 {
                 self.unite(group);
-                self.dissolve(group);
             }
         }
     }
@@ -204,16 +193,19 @@ impl<'a> Schedule<'a, '_> {
         Some(Pattern { of: a.of, mask: a.mask | b.mask, bits: a.bits | b.bits })
     }
 
-    /// Moves the group's gates into one word.
+    /// Moves the group's gates into one word, and lets their users go on.
     fn unite(&mut self, group: usize) {
-        let Group { bus, members, .. } = &self.groups[group];
+        let (bus, members) =
+            (self.groups[group].bus, std::mem::take(&mut self.groups[group].members));
         let mut wanted = vec![None; bus.len()];
         members.iter().for_each(|&(lane, member)| wanted[usize::from(lane)] = Some(member));
         let is_scattered = self.homes.pieces(&wanted).len() > MOST_PIECES;
         let sum = is_scattered.then(|| self.adders.sum(self.homes, bus)).flatten();
         let word = sum.unwrap_or_else(|| self.homes.gather(&wanted));
-        for &(lane, member) in members {
+        for (lane, member) in members {
             self.homes.set(member, Home { word, lane: Some(lane) });
+            self.held.remove(&member.node());
+            self.release(member.node());
         }
     }
 }

@@ -51,11 +51,6 @@ fn operation(
         Op::Or(a, b) => builder.ins().bor(get(a), get(b)),
         Op::Xor(a, b) => builder.ins().bxor(get(a), get(b)),
         Op::Add(a, b) => builder.ins().iadd(get(a), get(b)),
-        Op::Select(mask, a, b) => {
-            let ones = builder.ins().band(get(a), get(mask));
-            let zeros = builder.ins().band_not(get(b), get(mask));
-            builder.ins().bor(ones, zeros)
-        }
         Op::Shift(a, places @ 0..) => builder.ins().ishl_imm_u(get(a), i64::from(places)),
         Op::Shift(a, places) => builder.ins().ushr_imm_u(get(a), i64::from(-places)),
         Op::Spread(a, TOP_BIT) => builder.ins().sshr_imm_u(get(a), i64::from(TOP_BIT)),
