@@ -2,7 +2,7 @@
 
 use hack_source::{Diagnostic, Fix, Span, did_you_mean};
 
-use crate::syntax::Declaration;
+use crate::syntax::{Declaration, is_name};
 use crate::{BUILT_INS, Bits, Body, Chip, Drive, Feed, Library, Part, Pin, Source, Target};
 use crate::{EXTENSION, MOST_PINS, WIDEST};
 
@@ -13,8 +13,9 @@ const WORD_BITS: u8 = 16;
 pub(crate) fn read(chip: &mut Chip, bytes: &[u8]) {
     let Chip { name, file, syntax, diagnostics, .. } = chip;
     diagnostics.extend(syntax.errors.iter().chain(&syntax.objections).cloned());
-    // ASCII never starts with these, and each byte order mark does.
-    if let (Some(0xEF | 0xFE | 0xFF), Some(file)) = (bytes.first(), file) {
+    if let ([0xEF, 0xBB, 0xBF, ..] | [0xFE, 0xFF, ..] | [0xFF, 0xFE, ..], Some(file)) =
+        (bytes, file)
+    {
         let note = "the course's Java tool would stop at the byte order mark that starts this file";
         let help = "save it as ASCII, or as UTF-8 without the mark";
         diagnostics.push(Diagnostic::note(note).at(Span::new(*file, 0..0), "").with_help(help));
@@ -24,9 +25,10 @@ pub(crate) fn read(chip: &mut Chip, bytes: &[u8]) {
             name.clone_from(&declared.text)
         }
         Some(declared) => diagnostics.push(
-            Diagnostic::error(format!("the chip in `{name}.{EXTENSION}` must be called `{name}`"))
+            Diagnostic::error(format!("the chip `{}` is in `{name}.{EXTENSION}`", declared.text))
                 .at(declared.span, "")
-                .with_fix(Fix::write(declared.span, name.as_str())),
+                .with_help("a chip and its file must have the same name")
+                .with_fix(is_name(name).then(|| Fix::write(declared.span, name.as_str()))),
         ),
         None => {}
     }
@@ -38,13 +40,16 @@ pub(crate) fn read(chip: &mut Chip, bytes: &[u8]) {
     }
     chip.inputs = pins(&syntax.inputs, diagnostics);
     chip.outputs = pins(&syntax.outputs, diagnostics);
-    for output in &chip.outputs {
-        let input = chip.inputs.iter().find(|it| it.name == output.name);
-        if let Some((first, second)) = input.and_then(|it| it.span).zip(output.span) {
-            let error = format!("`{}` is both an IN and an OUT pin", output.name);
-            diagnostics.push(Diagnostic::error(error).at(second, "").at(first, "first here"));
-        }
+    let is_output = |pin: &mut Pin| chip.outputs.iter().any(|it| it.name == pin.name);
+    for input in chip.inputs.extract_if(.., is_output) {
+        let output = chip.outputs.iter().find(|it| it.name == input.name);
+        diagnostics.extend(output.and_then(|it| declared_twice(&input, it.span?)));
     }
+}
+
+fn declared_twice(first: &Pin, second: Span) -> Option<Diagnostic> {
+    let warning = Diagnostic::warning(format!("`{}` is declared twice", first.name));
+    Some(warning.at(second, "this one counts").at(first.span?, "first here"))
 }
 
 fn pins(declarations: &[Declaration], diagnostics: &mut Vec<Diagnostic>) -> Vec<Pin> {
@@ -52,16 +57,14 @@ fn pins(declarations: &[Declaration], diagnostics: &mut Vec<Diagnostic>) -> Vec<
     for Declaration { name, width, span } in declarations {
         if !(1..=WIDEST.into()).contains(width) {
             let error = Diagnostic::error(format!("a pin is from 1 to {WIDEST} bits wide"));
-            diagnostics.push(error.at(*span, ""));
+            diagnostics.push(error.at(*span, "the number is its width"));
         } else if *width > WORD_BITS.into() {
             let warning = format!("`{}` is wider than {WORD_BITS} bits", name.text);
             let label = "scripts, and the course's tools, reach only the lowest 16";
             diagnostics.push(Diagnostic::warning(warning).at(*span, label));
         }
-        for first in pins.extract_if(.., |it| it.name == name.text).filter_map(|it| it.span) {
-            let warning = Diagnostic::warning(format!("`{}` is declared twice", name.text));
-            diagnostics.push(warning.at(name.span, "this one counts").at(first, "first here"));
-        }
+        let earlier = pins.extract_if(.., |it| it.name == name.text);
+        diagnostics.extend(earlier.filter_map(|it| declared_twice(&it, name.span)));
         let width = (*width).clamp(1, WIDEST.into()) as u8;
         pins.push(Pin { name: name.text.clone(), width, is_clocked: false, span: Some(name.span) });
     }

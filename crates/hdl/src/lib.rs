@@ -22,5 +22,7 @@ pub const EXTENSION: &str = "hdl";
 pub const WIDEST: u8 = 64;
 /// A chip's IN and OUT pins together.
 const MOST_PINS: usize = 256;
+/// In bytes. Messages repeat names many times over.
+const LONGEST_NAME: usize = 1000;
 /// Past this many in a file, errors are left out.
 const MOST_ERRORS: usize = 20;

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::{self, Name};
 use crate::{BUILT_INS, Body, BuiltIn, Chip, ChipId, EXTENSION, MOST_ERRORS};
-use crate::{declarations, loops, wiring};
+use crate::{declarations, loops, messages, wiring};
 
 /// How deep chips may lie in each other.
 const DEEPEST: usize = 100;
@@ -40,8 +40,15 @@ pub struct Library {
     by_file: FxHashMap<String, ChipId>,
     /// How many levels of parts each chip has.
     depths: Vec<usize>,
-    /// The files that are being loaded, outermost first, each with the part that leads on from it.
-    under_way: Vec<(String, Option<Name>)>,
+    /// Outermost first.
+    under_way: Vec<Loading>,
+}
+
+struct Loading {
+    file: String,
+    chip: String,
+    /// The part that is being loaded for it.
+    part: Option<Name>,
 }
 
 impl Default for Library {
@@ -111,21 +118,30 @@ impl Library {
         chip.syntax = syntax::parse(id, self.sources.text(id));
         declarations::read(&mut chip, &file.bytes);
 
-        self.under_way.push((file.name.clone(), None));
+        self.under_way.push(Loading {
+            file: file.name.clone(),
+            chip: chip.name.clone(),
+            part: None,
+        });
         let kinds = self.load_parts(&mut chip, shelf);
         self.under_way.pop();
-        // Past a syntax error, a pin may seem to be missing that is only unreadable.
         if chip.syntax.built_in.is_some() {
             declarations::bind_to_built_in(&mut chip, self);
         } else if chip.syntax.errors.is_empty() {
             wiring::connect(&mut chip, &kinds, self);
         } else {
+            // Past a syntax error, a pin may seem to be missing that is only unreadable.
             let known = chip.diagnostics.len();
             wiring::connect(&mut chip, &kinds, self);
             chip.diagnostics.truncate(known);
         }
         loops::follow_paths(&mut chip, self);
         chip.diagnostics.sort_by_key(|it| it.labels.first().map_or(u32::MAX, |it| it.0.start));
+        let mut errors = 0;
+        chip.diagnostics.retain(|it| {
+            errors += usize::from(it.is_error());
+            !it.is_error() || errors <= MOST_ERRORS
+        });
         chip.is_sound = !chip.diagnostics.iter().any(Diagnostic::is_error)
             && kinds.iter().flatten().all(|&kind| self[kind].is_sound);
 
@@ -145,6 +161,8 @@ impl Library {
             *known.entry(&part.chip.text).or_insert_with(|| {
                 let found = (errors < MOST_ERRORS).then(|| self.part(&part.chip, shelf))?;
                 errors += usize::from(found.is_err());
+                let uses = chip.syntax.parts.iter().map(|it| &it.chip);
+                let found = found.map_err(|error| messages::everywhere(error, uses, &part.chip));
                 let id = found.map_err(|error| chip.diagnostics.push(error)).ok()?;
                 if let Body::BuiltIn(built_in) = self[id].body {
                     chip.diagnostics.extend(unknown_to_java(built_in, part.chip.span));
@@ -157,14 +175,16 @@ impl Library {
 
     fn part(&mut self, name: &Name, shelf: &mut dyn Shelf) -> Result<ChipId, Diagnostic> {
         let here = |error: Diagnostic| error.at(name.span, "");
-        let (user, leads_on) = self.under_way.last_mut().expect("a part is in a file");
-        *leads_on = Some(name.clone());
-        let user = user.clone();
+        let loading = self.under_way.last_mut().expect("a part is in a file");
+        loading.part = Some(name.clone());
+        let user = loading.file.clone();
         let built_in = self.built_in(&name.text);
         if let Some(file) = shelf.find(&name.text, &user).map_err(here)? {
             let is_exact = stem(&file) == name.text;
-            let id = match self.under_way.iter().position(|it| it.0 == file) {
-                Some(first) if is_exact => return Err(self.contains_itself(first, name)),
+            let id = match self.under_way.iter().position(|it| it.file == file) {
+                Some(first) if is_exact || self.under_way[first].chip == name.text => {
+                    return Err(self.contains_itself(first, name));
+                }
                 Some(_) => None,
                 None => Some(self.load_named(file, shelf).map_err(here)?),
             };
@@ -175,6 +195,7 @@ impl Library {
         built_in.ok_or_else(|| {
             let files = shelf.names(&user);
             let known = files.iter().map(String::as_str).chain(BUILT_INS.iter().map(|it| it.name));
+            let known = known.filter(|it| !it.eq_ignore_ascii_case(stem(&user)));
             let error = Diagnostic::error(format!("there is no chip `{}`", name.text));
             match did_you_mean(&name.text, known) {
                 None => here(error).with_help(format!(
@@ -199,17 +220,16 @@ impl Library {
 
     /// `name` leads back to the file that is under way at `first`.
     fn contains_itself(&self, first: usize, name: &Name) -> Diagnostic {
-        let steps = Vec::from_iter(self.under_way[first..].iter().flat_map(|it| &it.1));
+        let steps = Vec::from_iter(self.under_way[first..].iter().flat_map(|it| &it.part));
         let error = Diagnostic::error(format!("`{}` contains itself", name.text)).at(name.span, "");
         let [others @ .., _] = &steps[..] else { return error };
         if others.is_empty() {
-            let help =
-                "build it from simpler chips: while it has this file, its name means this file";
+            let help = "build it from simpler chips: here its name means this very file";
             return error.with_help(help);
         }
         let route = Vec::from_iter(steps.iter().map(|it| format!("`{}`", it.text)));
         let error = others.iter().fold(error, |error, step| error.at(step.span, "by way of this"));
-        error.with_help(format!("`{}` has a {}", name.text, route.join(", which has a ")))
+        error.with_help(format!("`{}` uses {}", name.text, route.join(", which uses ")))
     }
 }
 

@@ -1,18 +1,13 @@
 //! What is said of a wrong connection.
 
 use hack_source::{Diagnostic, Fix, Span, counted, did_you_mean};
+use rustc_hash::FxHashSet;
 
-use crate::syntax::{self, Bus, Connection};
-use crate::{Bits, Chip, Feed, Library, Pin, Source};
+use crate::syntax::{self, Bus, Connection, Name, spelled};
+use crate::{Bits, Chip, Feed, Pin, Source};
 
-/// `a`, `a[3]` or `a[0..7]`.
-fn spelled(name: &str, range: Option<(u32, u32)>) -> String {
-    match range {
-        None => name.to_owned(),
-        Some((low, high)) if low == high => format!("{name}[{low}]"),
-        Some((low, high)) => format!("{name}[{low}..{high}]"),
-    }
-}
+/// A guess is sought among so many wires, as each costs a comparison.
+const MOST_GUESSES: usize = 1000;
 
 fn written(bus: &Bus) -> String {
     spelled(&bus.name.text, bus.range)
@@ -37,15 +32,23 @@ fn connections(chip: &Chip) -> impl Iterator<Item = &Connection> {
     chip.syntax.parts.iter().flat_map(|part| &part.connections)
 }
 
-/// The pins that no connection of the part names.
-fn unconnected<'a>(pins: &'a [Pin], part: &syntax::Part) -> Vec<&'a str> {
-    let is_free = |pin: &&Pin| !part.connections.iter().any(|it| it.pin.name.text == pin.name);
-    pins.iter().filter(is_free).map(|pin| pin.name.as_str()).collect()
+/// Makes the fix of a misspelt name, which is reported once, mend each of its `uses`.
+pub(crate) fn everywhere<'a>(
+    mut error: Diagnostic,
+    uses: impl Iterator<Item = &'a Name>,
+    name: &Name,
+) -> Diagnostic {
+    if let Some(Fix { edits, .. }) = error.fixes.first_mut() {
+        let right = edits[0].1.clone();
+        *edits =
+            uses.filter(|it| it.text == name.text).map(|it| (it.span, right.clone())).collect();
+    }
+    error
 }
 
 /// `wanted`, with a number if the chip has that name already.
 fn fresh_name(wanted: &str, chip: &Chip) -> String {
-    let taken: rustc_hash::FxHashSet<&str> = (connections(chip).map(|it| &*it.wire.name.text))
+    let taken: FxHashSet<&str> = (connections(chip).map(|it| &*it.wire.name.text))
         .chain(chip.inputs.iter().chain(&chip.outputs).map(|pin| &*pin.name))
         .collect();
     let mut names =
@@ -53,12 +56,34 @@ fn fresh_name(wanted: &str, chip: &Chip) -> String {
     names.find(|name| !taken.contains(name.as_str())).unwrap_or_default()
 }
 
+/// Whether `wire=pin` stands for `pin=wire`.
+pub(crate) fn is_turned_round(
+    Connection { pin, wire }: &Connection,
+    kind: &Chip,
+    chip: &Chip,
+) -> bool {
+    let has = |pins: &[Pin], bus: &Bus| pins.iter().any(|it| it.name == bus.name.text);
+    let is_read = || connections(chip).any(|it| it.wire.name.text == pin.name.text);
+    let is_output = has(&kind.outputs, wire) && !has(&chip.inputs, pin);
+    let is_input = has(&kind.inputs, wire) && !has(&chip.inputs, wire);
+    is_output && (has(&chip.outputs, pin) && !has(&chip.outputs, wire) || is_read())
+        || is_input && has(&chip.inputs, pin)
+}
+
+pub(crate) fn turned_round(Connection { pin, wire }: &Connection, kind: &Chip) -> Diagnostic {
+    let (span, turned) = (pin.span.to(wire.span), format!("{}={}", written(wire), written(pin)));
+    Diagnostic::error(format!("`{}` has no pin `{}`", kind.name, pin.name.text))
+        .at(span, "the part's own pin goes on the left")
+        .suggesting(span, Some(&turned))
+}
+
 pub(crate) fn no_such_pin(pin: &Bus, part: &syntax::Part, kind: &Chip) -> Diagnostic {
     let name = &pin.name.text;
     let all = kind.inputs.iter().chain(&kind.outputs).map(|it| it.name.as_str());
-    let free = [unconnected(&kind.inputs, part), unconnected(&kind.outputs, part)].concat();
-    let strays =
-        part.connections.iter().filter(|it| !all.clone().any(|pin| pin == it.pin.name.text));
+    let known = FxHashSet::from_iter(all.clone());
+    let named = FxHashSet::from_iter(part.connections.iter().map(|it| &*it.pin.name.text));
+    let free = Vec::from_iter(all.clone().filter(|it| !named.contains(it)));
+    let strays = part.connections.iter().filter(|it| !known.contains(&*it.pin.name.text));
     let strays = Vec::from_iter(strays.map(|it| it.pin.span));
     let is_short_for = |it: &&str| it.starts_with(name.as_str()) || name.starts_with(it);
     let by_order = || {
@@ -86,7 +111,9 @@ pub(crate) fn bad_range(bus: &Bus, (low, high): (u32, u32), pin: &Pin) -> Diagno
         1 => "it has only bit 0".to_owned(),
         width => format!("its bits are 0 to {}", width - 1),
     };
-    let error = Diagnostic::error(format!("`{}` has no bit {high}", pin.name)).at(bus.span, label);
+    // The number may have been too large to read.
+    let bit = if high == u32::MAX { "such bit".to_owned() } else { format!("bit {high}") };
+    let error = Diagnostic::error(format!("`{}` has no {bit}", pin.name)).at(bus.span, label);
     let is_width = low == high && high == pin.width.into();
     if is_width { error.suggesting(bus.span, Some(&pin.name)) } else { error }
 }
@@ -153,10 +180,26 @@ pub(crate) fn part_of_constant(wire: &Bus) -> Diagnostic {
         .with_fix(Fix::write(wire.span, &*wire.name.text))
 }
 
-pub(crate) fn writes_part_of_internal(wire: &Bus, chip: &Chip) -> Diagnostic {
-    let name = &wire.name.text;
-    let error = Diagnostic::error(format!("`{name}` is an internal pin, which takes no brackets"));
+fn takes_no_brackets(wire: &Bus) -> Diagnostic {
+    Diagnostic::error(format!("`{}` is an internal pin, which takes no brackets", wire.name.text))
+}
+
+/// Whether the brackets of `wire` name all of `width` bits, or give that width.
+fn means_all(wire: &Bus, width: u8) -> bool {
+    let width = u32::from(width);
+    wire.range == Some((0, width - 1)) || width > 1 && wire.range == Some((width, width))
+}
+
+/// The part's output has `width` bits.
+pub(crate) fn writes_part_of_internal(wire: &Bus, width: u8, chip: &Chip) -> Diagnostic {
+    let (name, error) = (&wire.name.text, takes_no_brackets(wire));
+    let is_in_pieces = connections(chip).any(|it| {
+        it.wire.name.text == *name && it.wire.range.is_some_and(|it| Some(it) != wire.range)
+    });
     match did_you_mean(name, chip.outputs.iter().map(|pin| pin.name.as_str())) {
+        None if means_all(wire, width) && !is_in_pieces => error
+            .at(wire.span, "it is as wide as the output that drives it")
+            .suggesting(wire.span, Some(name)),
         None => error.at(wire.span, "").with_help(
             "give these bits a name of their own, and place them where they are used, as in \
              `in[0..7]=low, in[8..15]=high`",
@@ -166,66 +209,54 @@ pub(crate) fn writes_part_of_internal(wire: &Bus, chip: &Chip) -> Diagnostic {
 }
 
 pub(crate) fn reads_part_of_internal(wire: &Bus, chip: &Chip, internal: &Pin) -> Diagnostic {
-    let name = &wire.name.text;
-    let error = Diagnostic::error(format!("`{name}` is an internal pin, which takes no brackets"));
+    let (name, error) = (&wire.name.text, takes_no_brackets(wire));
     let driver = connections(chip).find(|it| Some(it.wire.span) == internal.span);
     match (driver, wire.range) {
+        _ if means_all(wire, internal.width) => {
+            error.at(wire.span, "").suggesting(wire.span, Some(name))
+        }
         (Some(driver), Some((low, high))) if low <= high && high < internal.width.into() => {
             let wanted =
                 if low == high { format!("{name}{low}") } else { format!("{name}{low}to{high}") };
-            tap(error.at(wire.span, ""), wire, driver, (low, high), &fresh_name(&wanted, chip))
+            let copy = fresh_name(&wanted, chip);
+            tap(error.at(wire.span, ""), wire, driver, Some((low, high)), &copy)
         }
         _ => error.at(wire.span, format!("it has {}", counted(internal.width.into(), "bit"))),
     }
 }
 
-pub(crate) fn reads_output(wire: &Bus, chip: &Chip, library: &Library) -> Diagnostic {
+/// `drivers` are those of the OUT pin, which has `width` bits.
+pub(crate) fn reads_output(
+    wire: &Bus,
+    width: u8,
+    drivers: &[(Bits, &Connection)],
+    chip: &Chip,
+) -> Diagnostic {
     let name = &wire.name.text;
     let error = Diagnostic::error(format!("`{name}` is an OUT pin, so no part can read it"));
     let error = error.at(wire.span, "");
-    let is_output = |part: &syntax::Part, pin: &Bus| {
-        let kinds = library.built_in(&part.chip.text).into_iter().chain(library.loaded());
-        let mut kinds = kinds.map(|id| &library[id]).filter(|it| it.name == part.chip.text);
-        kinds.any(|kind| kind.outputs.iter().any(|it| it.name == pin.name.text))
+    let (low, high) = wire.range.unwrap_or((0, u32::from(width) - 1));
+    let has_all = |bits: Bits| [low, high].iter().all(|&it| bits.range().contains(&(it as usize)));
+    let Some(&(bits, driver)) = drivers.iter().find(|it| low <= high && has_all(it.0)) else {
+        return error.with_help("list a part's output twice, as in `out=out, out=copy`");
     };
-    let driver = chip.syntax.parts.iter().find_map(|part| {
-        let is_whole = |it: &&Connection| it.wire.name.text == *name && it.wire.range.is_none();
-        part.connections.iter().filter(is_whole).find(|it| is_output(part, &it.pin))
-    });
-    let copy = fresh_name(&format!("{name}Copy"), chip);
-    match (driver, wire.range) {
-        (Some(driver), None) => {
-            let added = format!("{}={copy}", written(&driver.pin));
-            tapped(error, wire, driver, &added, &copy)
-        }
-        (Some(driver), Some((low, high))) if low <= high => {
-            tap(error, wire, driver, (low, high), &copy)
-        }
-        _ => error.with_help("list the part's output twice, as in `out=out, out=copy`"),
-    }
+    let some = (low - u32::from(bits.low), high - u32::from(bits.low));
+    let some = Some(some).filter(|_| high - low + 1 < bits.width.into());
+    tap(error, wire, driver, some, &fresh_name(&format!("{name}Copy"), chip))
 }
 
-/// Advises to give some bits of what `driver` drives a `name`, and to read that in place of `wire`.
+/// Advises to give what `driver` drives, or some `bits` of it, a `name`, and to read that in place
+/// of `wire`.
 fn tap(
     error: Diagnostic,
     wire: &Bus,
     driver: &Connection,
-    bits: (u32, u32),
+    bits: Option<(u32, u32)>,
     name: &str,
 ) -> Diagnostic {
     let base = driver.pin.range.map_or(0, |(low, _)| low);
-    let range = (base.saturating_add(bits.0), base.saturating_add(bits.1));
-    let added = format!("{}={name}", spelled(&driver.pin.name.text, Some(range)));
-    tapped(error, wire, driver, &added, name)
-}
-
-fn tapped(
-    error: Diagnostic,
-    wire: &Bus,
-    driver: &Connection,
-    added: &str,
-    name: &str,
-) -> Diagnostic {
+    let range = bits.map(|(low, high)| (base + low, base + high)).or(driver.pin.range);
+    let added = format!("{}={name}", spelled(&driver.pin.name.text, range));
     let fix = Fix::new(format!("Add `{added}`, and read `{name}`"), wire.span, name);
     error
         .at(driver.wire.span, "it is driven here")
@@ -233,20 +264,34 @@ fn tapped(
         .with_fix(fix.and(driver.wire.span.after(), format!(", {added}")))
 }
 
-pub(crate) fn never_driven(wire: &Bus, chip: &Chip, internals: &[Pin]) -> Diagnostic {
+/// `wire` is to feed `width` bits of `part`.
+pub(crate) fn never_driven(
+    wire: &Bus,
+    width: u8,
+    part: &syntax::Part,
+    chip: &Chip,
+    internals: &[Pin],
+) -> Diagnostic {
     let name = &wire.name.text;
-    let known = chip.inputs.iter().chain(internals).map(|pin| pin.name.as_str());
+    // The part's own output would make a loop.
+    let is_apart = |pin: &&Pin| !pin.span.is_some_and(|it| part.span.touches(it.start));
+    let internals = internals.iter().filter(is_apart).filter(|_| wire.range.is_none());
+    let pins = chip.inputs.iter().chain(internals).take(MOST_GUESSES);
+    let fitting = pins.clone().filter(|it| it.width == width || wire.range.is_some());
+    let guess = did_you_mean(name, fitting.map(|it| &*it.name).chain(["true", "false"]))
+        .or_else(|| did_you_mean(name, pins.map(|it| &*it.name)));
     let error = Diagnostic::error(format!("nothing drives `{name}`"))
-        .at(wire.name.span, "it is neither an IN pin nor the output of a part");
-    let guess = did_you_mean(name, known.chain(["true", "false"]));
-    error.suggesting(wire.name.span, guess)
+        .at(wire.name.span, "it is neither an IN pin nor the output of a part")
+        .suggesting(wire.name.span, guess);
+    everywhere(error, connections(chip).map(|it| &it.wire.name), &wire.name)
 }
 
+/// `free` is an input of the part that nothing feeds.
 pub(crate) fn fed_twice(
     Connection { pin, .. }: &Connection,
     feed: &Feed,
     earlier: &[Feed],
-    part: &syntax::Part,
+    free: Option<&str>,
     kind: &Chip,
 ) -> Diagnostic {
     let overlaps = |it: &&Feed| it.to.pin == feed.to.pin && it.to.mask() & feed.to.mask() != 0;
@@ -260,16 +305,15 @@ pub(crate) fn fed_twice(
     } else {
         "whichever changed last counts, as in the course's Java tool; the web IDE refuses this"
     };
-    let guess = unconnected(&kind.inputs, part).first().copied();
-    warning.suggesting(pin.name.span, guess).with_help(outcome)
+    warning.suggesting(pin.name.span, free).with_help(outcome)
 }
 
 pub(crate) fn unfed(part: &syntax::Part, pin: &Pin, mask: u64) -> Diagnostic {
     let runs = runs(pin, mask);
     let zeros = Vec::from_iter(runs.iter().map(|it| format!("{it}=false"))).join(", ");
     let (names, chip) = (runs.join("`, `"), &part.chip.text);
-    let fix = part.connections.first().map(|first| {
-        Fix::new(format!("Add `{zeros}`"), first.pin.span.before(), format!("{zeros}, "))
+    let fix = part.connections.last().map(|last| {
+        Fix::new(format!("Add `{zeros}`"), last.pin.span.before(), format!("{zeros}, "))
     });
     Diagnostic::warning(format!("nothing feeds `{names}` of this `{chip}`"))
         .at(part.chip.span, "it reads 0 there")
@@ -277,16 +321,14 @@ pub(crate) fn unfed(part: &syntax::Part, pin: &Pin, mask: u64) -> Diagnostic {
         .with_fix(fix)
 }
 
-pub(crate) fn undriven(pin: &Pin, mask: u64, chip: &Chip, internals: &[Pin]) -> Diagnostic {
+/// One of the `unread` internal pins may be a slip for this one.
+pub(crate) fn undriven(pin: &Pin, mask: u64, unread: &[&Pin]) -> Diagnostic {
     let mut warning =
         Diagnostic::warning(format!("nothing drives `{}`", runs(pin, mask).join("`, `")));
     warning.labels.extend(pin.span.map(|span| (span, "so it is always 0".to_owned())));
-    // An internal pin that is named only where it is driven may be a slip for this one.
-    let mut uses = rustc_hash::FxHashMap::<&str, usize>::default();
-    connections(chip).for_each(|it| *uses.entry(&it.wire.name.text).or_default() += 1);
-    let unread = internals.iter().filter(|it| it.width == pin.width && uses[&*it.name] == 1);
+    let mut unread = unread.iter().rev().take(MOST_GUESSES).filter(|it| it.width == pin.width);
     let near = did_you_mean(&pin.name, unread.clone().map(|it| it.name.as_str()));
-    let slip = unread.clone().find(|it| Some(&*it.name) == near).or(unread.last());
+    let slip = unread.clone().find(|it| Some(&*it.name) == near).or(unread.next());
     match slip.and_then(|it| it.span).filter(|_| mask.count_ones() == pin.width.into()) {
         Some(span) => warning.at(span, "no part reads this").suggesting(span, Some(&pin.name)),
         None => warning,

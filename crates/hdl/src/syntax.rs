@@ -2,10 +2,12 @@
 
 mod mistakes;
 mod parser;
+mod tokens;
 
 use hack_source::{Diagnostic, Span};
 
 pub use parser::parse;
+pub use tokens::is_name;
 
 #[derive(Clone, Debug, Default)]
 pub struct File {
@@ -17,7 +19,7 @@ pub struct File {
     pub parts: Vec<Part>,
     pub built_in: Option<BuiltInClass>,
     pub errors: Vec<Diagnostic>,
-    /// Notes on what the web IDE takes, and the course's Java tool does not.
+    /// On what only one of the course's tools takes.
     pub objections: Vec<Diagnostic>,
 }
 
@@ -63,4 +65,13 @@ pub struct Bus {
     /// The first and the last bit.
     pub range: Option<(u32, u32)>,
     pub span: Span,
+}
+
+/// `a`, `a[3]` or `a[0..7]`.
+pub(crate) fn spelled(name: &str, range: Option<(u32, u32)>) -> String {
+    match range {
+        None => name.to_owned(),
+        Some((low, high)) if low == high => format!("{name}[{low}]"),
+        Some((low, high)) => format!("{name}[{low}..{high}]"),
+    }
 }

@@ -1,5 +1,7 @@
 //! Says what each connection of a chip's parts means.
 
+use std::cell::LazyCell;
+
 use hack_source::{Diagnostic, Warnings};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -15,7 +17,7 @@ struct Wiring<'a> {
     /// The wires of connections that have an error. Nothing more is said of them.
     doubtful: FxHashSet<&'a str>,
     /// What drives each OUT pin.
-    drivers: Vec<Vec<(Bits, &'a Bus)>>,
+    drivers: Vec<Vec<(Bits, &'a Connection)>>,
     errors: Vec<Diagnostic>,
     warnings: Warnings,
 }
@@ -47,7 +49,7 @@ pub(crate) fn connect(chip: &mut Chip, kinds: &[Option<ChipId>], library: &Libra
         parts
             .iter()
             .for_each(|(part, text)| text.iter().for_each(|it| wiring.find_unfed(it, part)));
-        wiring.find_undriven();
+        wiring.find_undriven(parts.iter().map(|(part, _)| part));
     }
     let Wiring { internals, errors, warnings, .. } = wiring;
     let parts = parts.into_iter().map(|(part, _)| part).collect();
@@ -90,14 +92,25 @@ impl<'a> Wiring<'a> {
 
     fn outputs_of(&mut self, text: &'a syntax::Part, id: ChipId) -> Part {
         let (kind, mut part) = (&self.library[id], bare(text, id));
-        for connection @ Connection { pin, wire } in &text.connections {
+        for connection @ Connection { pin, .. } in &text.connections {
             match find(&kind.outputs, pin) {
                 Some(at) => part.drives.extend(self.drive(connection, kind, at)),
                 None if find(&kind.inputs, pin).is_some() => {}
-                None => drop(self.fail::<()>(wire, |_| messages::no_such_pin(pin, text, kind))),
+                None => self.stray(connection, text, kind),
             }
         }
         part
+    }
+
+    /// The connection names no pin of its part.
+    fn stray(&mut self, connection: &'a Connection, text: &syntax::Part, kind: &Chip) {
+        let Connection { pin, wire } = connection;
+        if self.errors.len() < MOST_ERRORS && messages::is_turned_round(connection, kind, self.chip)
+        {
+            self.fail::<()>(pin, |_| messages::turned_round(connection, kind));
+        } else {
+            self.fail::<()>(wire, |_| messages::no_such_pin(pin, text, kind));
+        }
     }
 
     fn drive(&mut self, connection: &'a Connection, kind: &Chip, at: usize) -> Option<Drive> {
@@ -106,11 +119,11 @@ impl<'a> Wiring<'a> {
         let to = if let Some(output) = find(&chip.outputs, wire) {
             let to = self.bits(wire, &chip.outputs, output, wire)?;
             self.check_widths(connection, kind, from.width, to.width, None)?;
-            let overlaps = |it: &&(Bits, &Bus)| it.0.mask() & to.mask() != 0;
+            let overlaps = |it: &&(Bits, &Connection)| it.0.mask() & to.mask() != 0;
             if let Some(&(_, first)) = self.drivers[output].iter().find(overlaps) {
-                return self.fail(wire, |_| messages::driven_twice(wire, first.span));
+                return self.fail(wire, |_| messages::driven_twice(wire, first.wire.span));
             }
-            self.drivers[output].push((to, wire));
+            self.drivers[output].push((to, connection));
             Target::Output(to)
         } else if find(&chip.inputs, wire).is_some() {
             return self.fail(wire, |_| messages::drives_input(connection, kind));
@@ -119,7 +132,7 @@ impl<'a> Wiring<'a> {
                 .add("outputs set to a constant", || messages::drives_constant(connection));
             return None;
         } else if wire.range.is_some() {
-            return self.fail(wire, |_| messages::writes_part_of_internal(wire, chip));
+            return self.fail(wire, |_| messages::writes_part_of_internal(wire, from.width, chip));
         } else if let Some(&first) = self.internal_at.get(&*wire.name.text) {
             let first = self.internals[first].span?;
             return self.fail(wire, |_| messages::driven_twice(wire, first));
@@ -135,12 +148,25 @@ impl<'a> Wiring<'a> {
     fn inputs_of(&mut self, text: &'a syntax::Part, part: &mut Part) {
         let kind = &self.library[part.chip];
         let mut fed = vec![0; kind.inputs.len()];
+        let free = LazyCell::new(|| {
+            let named = FxHashSet::from_iter(text.connections.iter().map(|it| &it.pin.name.text));
+            Vec::from_iter(kind.inputs.iter().filter(|it| !named.contains(&it.name)))
+        });
         for connection in &text.connections {
             let at = find(&kind.inputs, &connection.pin);
-            let Some(feed) = at.and_then(|at| self.feed(connection, kind, at)) else { continue };
+            let Some(feed) = at.and_then(|at| self.feed(connection, text, kind, at)) else {
+                continue;
+            };
             if fed[feed.to.pin] & feed.to.mask() != 0 {
                 self.warnings.add("pins that are fed twice", || {
-                    messages::fed_twice(connection, &feed, &part.feeds, text, kind)
+                    let free = free.iter().find(|it| it.width == kind.inputs[feed.to.pin].width);
+                    messages::fed_twice(
+                        connection,
+                        &feed,
+                        &part.feeds,
+                        free.map(|it| &*it.name),
+                        kind,
+                    )
                 });
             }
             fed[feed.to.pin] |= feed.to.mask();
@@ -148,7 +174,13 @@ impl<'a> Wiring<'a> {
         }
     }
 
-    fn feed(&mut self, connection: &'a Connection, kind: &Chip, at: usize) -> Option<Feed> {
+    fn feed(
+        &mut self,
+        connection: &'a Connection,
+        text: &syntax::Part,
+        kind: &Chip,
+        at: usize,
+    ) -> Option<Feed> {
         let (chip, Connection { pin, wire }) = (self.chip, connection);
         let to = self.bits(pin, &kind.inputs, at, wire)?;
         let internal = self.internal_at.get(&*wire.name.text).copied();
@@ -160,8 +192,10 @@ impl<'a> Wiring<'a> {
                 return self.fail(wire, |_| messages::part_of_constant(wire));
             }
             (Source::Constant(value), to.width, None)
-        } else if find(&chip.outputs, wire).is_some() {
-            return self.fail(wire, |it| messages::reads_output(wire, chip, it.library));
+        } else if let Some(output) = find(&chip.outputs, wire) {
+            let width = chip.outputs[output].width;
+            return self
+                .fail(wire, |it| messages::reads_output(wire, width, &it.drivers[output], chip));
         } else if let Some(internal) = internal {
             if wire.range.is_some() {
                 let error = |it: &Self| {
@@ -179,7 +213,9 @@ impl<'a> Wiring<'a> {
         } else if wire.name.text == "clk" && wire.range.is_none() {
             (Source::Clock, 1, None)
         } else {
-            return self.fail(wire, |it| messages::never_driven(wire, chip, &it.internals));
+            return self.fail(wire, |it| {
+                messages::never_driven(wire, to.width, text, chip, &it.internals)
+            });
         };
         self.check_widths(connection, kind, to.width, width, origin)?;
         Some(Feed { to, from, span: pin.span.to(wire.span) })
@@ -204,6 +240,10 @@ impl<'a> Wiring<'a> {
         let kind = &self.library[part.chip];
         let mut fed = vec![0; kind.inputs.len()];
         for Feed { to, from, .. } in &part.feeds {
+            // That has its warning, which names the pin that may have been meant.
+            if fed[to.pin] != 0 && to.width == kind.inputs[to.pin].width {
+                return;
+            }
             // `b[0]=true` is the usual way to write the number 1.
             fed[to.pin] |= if matches!(from, Source::Constant(_)) { u64::MAX } else { to.mask() };
         }
@@ -215,13 +255,20 @@ impl<'a> Wiring<'a> {
         }
     }
 
-    fn find_undriven(&mut self) {
+    fn find_undriven<'p>(&mut self, parts: impl Iterator<Item = &'p Part>) {
+        let mut unread = Vec::from_iter(self.internals.iter().map(Some));
+        for feed in parts.flat_map(|part| &part.feeds) {
+            if let Source::Internal(pin) = feed.from {
+                unread[pin] = None;
+            }
+        }
+        let unread = Vec::from_iter(unread.into_iter().flatten());
         for (pin, drivers) in self.chip.outputs.iter().zip(&self.drivers) {
             let whole = Bits::whole(0, pin.width).mask();
             let undriven = drivers.iter().fold(whole, |left, (bits, _)| left & !bits.mask());
             if undriven != 0 {
                 self.warnings.add("outputs that are never driven", || {
-                    messages::undriven(pin, undriven, self.chip, &self.internals)
+                    messages::undriven(pin, undriven, &unread)
                 });
             }
         }

@@ -1,17 +1,15 @@
 //! Reads a file a statement at a time, and goes on after a mistake.
 
-use hack_source::{Diagnostic, FileId, Fix, Span};
+use hack_source::{Diagnostic, FileId, Fix, Severity, Span};
 use pest::Parser;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
+use rustc_hash::FxHashMap;
 
-use super::mistakes::{self, Token};
-use super::{BuiltInClass, Bus, Connection, Declaration, File, Name, Part};
-use crate::MOST_ERRORS;
-
-#[derive(pest_derive::Parser)]
-#[grammar = "hdl.pest"]
-struct Grammar;
+use super::mistakes::{self, Slip};
+use super::tokens::{Grammar, Rule, Token};
+use super::{BuiltInClass, Bus, Connection, Declaration, File, Name, Part, spelled};
+use crate::{LONGEST_NAME, MOST_ERRORS};
 
 struct Reader<'a> {
     id: FileId,
@@ -19,10 +17,13 @@ struct Reader<'a> {
     /// Where the statement that is being read starts.
     at: usize,
     file: File,
+    /// The error of each name that has a `_`. One fix mends all its uses.
+    misspelt: FxHashMap<&'a str, usize>,
 }
 
 pub fn parse(id: FileId, text: &str) -> File {
-    let mut reader = Reader { id, text, at: 0, file: File::default() };
+    let mut reader =
+        Reader { id, text, at: 0, file: File::default(), misspelt: FxHashMap::default() };
     reader.chip();
     reader.file.errors.truncate(MOST_ERRORS);
     reader.file
@@ -39,7 +40,7 @@ impl<'a> Reader<'a> {
         while self.file.errors.len() < MOST_ERRORS {
             let next = self.token(self.at);
             let is_in_body = matches!(stage, Rule::parts | Rule::built_in | Rule::clocked);
-            let is_part = next.rule == Rule::name && self.token(next.end()).text == "(";
+            let is_part = self.starts_part(next);
             let rule = match (next.text, stage) {
                 ("}" | "", _) => return self.end(next, is_in_body),
                 ("IN", Rule::header) => Rule::inputs,
@@ -49,7 +50,7 @@ impl<'a> Reader<'a> {
                 ("CLOCKED", _) if !is_part && is_in_body => Rule::clocked,
                 ("IN" | "OUT" | "PARTS:", _) if !is_part => {
                     self.file.errors.push(mistakes::out_of_order(next));
-                    self.skip_statement(next.span.start as usize);
+                    self.skip_statement(next, next);
                     continue;
                 }
                 _ if is_in_body => Rule::part,
@@ -57,12 +58,12 @@ impl<'a> Reader<'a> {
                     let after = self.token(next.end());
                     self.file.errors.push(mistakes::no_section(next, after, is_part));
                     if next.text.trim_end_matches(':').eq_ignore_ascii_case("PARTS") {
-                        self.at = if after.text == ":" { after.end() } else { next.end() };
+                        self.at = if matches!(after.text, ":" | ";") { after } else { next }.end();
                         stage = Rule::parts;
                     } else if is_part {
                         stage = Rule::parts;
                     } else {
-                        self.skip_statement(next.span.start as usize);
+                        self.skip_statement(next, next);
                     }
                     continue;
                 }
@@ -76,22 +77,23 @@ impl<'a> Reader<'a> {
 
     fn end(&mut self, last: Token<'_>, has_body: bool) {
         let after = self.token(last.end());
+        let is_first = self.file.errors.is_empty();
         let built_in = self.file.built_in.as_ref().filter(|_| !self.file.parts.is_empty());
         let error = match built_in {
             Some(built_in) => Diagnostic::error("a chip has either parts or `BUILTIN`")
                 .at(built_in.span, "this chip has parts too"),
-            _ if last.rule == Rule::EOI && self.file.errors.is_empty() => {
-                mistakes::missing("}", self.span(self.at, self.at))
+            // Past another mistake, the brace may not be the one that was meant to end the chip.
+            _ if !is_first => return,
+            _ if last.rule == Rule::EOI => mistakes::no_last_brace(self.span(self.at, self.at)),
+            _ if !has_body => Diagnostic::error("this chip has no `PARTS:`")
+                .at(last.span, "write it before this, even if no part follows")
+                .with_fix(Fix::new("Add `PARTS:`", self.span(self.at, self.at), "\n    PARTS:")),
+            _ if after.rule == Rule::unclosed => {
+                let severity = Severity::Warning;
+                let warning = Diagnostic { severity, ..mistakes::unclosed(after) };
+                return self.file.objections.push(warning);
             }
-            _ if !has_body && self.file.errors.is_empty() => {
-                Diagnostic::error("this chip has no `PARTS:`")
-                    .at(last.span, "write it before this, even if no part follows")
-                    .with_fix(Fix::new("Add `PARTS:`", last.span.before(), "    PARTS:\n"))
-            }
-            _ if after.rule == Rule::unclosed => mistakes::unclosed(after),
-            _ if after.rule != Rule::EOI => Diagnostic::error("only comments may follow the chip")
-                .at(after.span, "")
-                .at(last.span, "the chip ends here"),
+            _ if after.rule != Rule::EOI => mistakes::past_the_end(last, after),
             _ => return,
         };
         self.file.errors.push(error);
@@ -113,46 +115,54 @@ impl<'a> Reader<'a> {
             ErrorVariant::ParsingError { positives, .. } => positives,
             ErrorVariant::CustomError { .. } => Vec::new(),
         };
-        let found = self.token(start + offset);
-        let mut before = Vec::from_iter(self.tokens(start).take_while(|it| it.span < found.span));
-        let previous = before.pop();
-        self.file.errors.push(mistakes::unexpected(rule, &expected, previous, found));
+        let (mut first, mut previous) = (None, None);
+        for token in Token::all(self.id, self.text, start) {
+            if token.start() >= start + offset {
+                break;
+            }
+            (first, previous) = (first.or(Some(token)), Some(token));
+        }
+        let found = self.token(previous.map_or(start, Token::end));
+        let next = self.token(found.end());
+        let slip = Slip { statement: rule, expected: &expected, previous, found, next };
+        self.file.errors.push(slip.explain());
         // With only its `;` missing, a statement must not take the next one with it.
-        let starts_section = matches!(found.text, "OUT" | "PARTS:" | "BUILTIN");
-        if previous.is_some() && (starts_section || expected == [Rule::semicolon]) {
-            self.at = found.span.start as usize;
-        } else {
-            self.skip_statement(found.span.start as usize);
+        match previous {
+            Some(_) if expected == [Rule::semicolon] && found.is_name() => self.at = found.start(),
+            // The next part may have been read as the wire that is still to be written.
+            Some(previous) if found.text == "(" && previous.starts_line => {
+                self.skip_statement(first.unwrap_or(found), previous);
+            }
+            _ => self.skip_statement(first.unwrap_or(found), found),
         }
         None
     }
 
-    /// Goes on after the next `;`, or at the chip's end.
-    fn skip_statement(&mut self, from: usize) {
-        let ends = |it: &Token<'_>| matches!(it.text, ";" | "}" | "PARTS:" | "/*");
-        let end = self.tokens(from).find(ends);
-        self.at = match end {
-            Some(end) if end.text == "}" => end.span.start as usize,
-            Some(end) if end.text == "PARTS:" && end.span.start as usize > from => {
-                end.span.start as usize
-            }
-            Some(end) if end.rule != Rule::unclosed => end.end(),
-            _ => self.text.len(),
+    /// Goes on with what seems to follow the statement that starts at `first`, from `from` on.
+    fn skip_statement(&mut self, first: Token<'_>, from: Token<'_>) {
+        let later = Token::all(self.id, self.text, from.end());
+        let mut tokens = std::iter::once(from).chain(later);
+        let resume = |token: Token<'_>| match token.text {
+            "/*" => Some(self.text.len()),
+            ";" => (!self.starts_connection(self.token(token.end()))).then(|| token.end()),
+            "}" => (self.token(token.end()).text != ";").then(|| token.start()),
+            _ if token.span == first.span => None,
+            "OUT" | "PARTS:" => Some(token.start()),
+            _ => (token.starts_line && self.starts_part(token)).then(|| token.start()),
         };
+        self.at = tokens.find_map(resume).unwrap_or(self.text.len());
+    }
+
+    fn starts_part(&self, token: Token<'_>) -> bool {
+        token.is_name() && self.token(token.end()).text == "("
+    }
+
+    fn starts_connection(&self, token: Token<'_>) -> bool {
+        token.is_name() && matches!(self.token(token.end()).text, "=" | "[")
     }
 
     fn token(&self, from: usize) -> Token<'a> {
-        let pair =
-            Grammar::parse(Rule::token, &self.text[from..]).ok().and_then(|mut it| it.next());
-        let (rule, start, end) = pair.map_or((Rule::EOI, self.text.len(), self.text.len()), |it| {
-            (it.as_rule(), from + it.as_span().start(), from + it.as_span().end())
-        });
-        Token { rule, text: &self.text[start..end], span: self.span(start, end) }
-    }
-
-    fn tokens(&self, from: usize) -> impl Iterator<Item = Token<'a>> {
-        std::iter::successors(Some(self.token(from)), |last| Some(self.token(last.end())))
-            .take_while(|it| it.rule != Rule::EOI)
+        Token::at(self.id, self.text, from)
     }
 
     fn span(&self, start: usize, end: usize) -> Span {
@@ -203,7 +213,15 @@ impl<'a> Reader<'a> {
 
     fn name(&mut self, name: &Statement<'a>) -> Name {
         let (text, span) = (name.pair.as_str(), name.span(self.id));
-        if text.contains('_') && self.file.errors.len() < MOST_ERRORS {
+        if text.len() > LONGEST_NAME {
+            let error = format!("a name may have at most {LONGEST_NAME} bytes");
+            self.file.errors.push(Diagnostic::error(error).at(span, ""));
+        } else if let Some(&first) = self.misspelt.get(text) {
+            for fix in &mut self.file.errors[first].fixes {
+                fix.edits.push((span, fix.edits[0].1.clone()));
+            }
+        } else if text.contains('_') && self.file.errors.len() < MOST_ERRORS {
+            self.misspelt.insert(text, self.file.errors.len());
             self.file.errors.push(mistakes::underscore(text, span));
         }
         Name { text: text.to_owned(), span }
@@ -239,14 +257,13 @@ impl<'a> Reader<'a> {
         // The rule's own span takes in the blanks after a name with no brackets.
         let bracket = bus.children(Rule::close_bracket).next();
         let span = name.span.to(bracket.map_or(name.span, |it| it.span(self.id)));
-        let text = &self.text[span.range()];
-        if text.contains(char::is_whitespace) {
-            let closed_up: String = text.split_whitespace().collect();
-            self.object("a space before or inside brackets", span, Fix::write(span, closed_up));
-        }
         let mut numbers =
             bus.children(Rule::number).map(|it| it.pair.as_str().parse().unwrap_or(u32::MAX));
         let range = numbers.next().map(|first| (first, numbers.next().unwrap_or(first)));
+        if self.text[span.range()].contains(char::is_whitespace) {
+            let fix = Fix::write(span, spelled(&name.text, range));
+            self.object("a space before or inside brackets", span, fix);
+        }
         Some(Bus { name, range, span })
     }
 }
