@@ -1,20 +1,24 @@
 //! The course's hardware description language.
 //!
 //! [`syntax`] reads one file. A [`Library`] loads a chip with all its parts from a [`Shelf`], and
-//! checks how they are wired. What the gates then do is for `hack-gates`.
+//! checks how they are wired. What the gates then do is for `hack-gates`. An editor asks the
+//! [`view`].
 
 mod built_in;
 mod chip;
 mod declarations;
 mod library;
+mod listing;
 mod loops;
 mod messages;
 pub mod syntax;
+pub mod view;
 mod wiring;
 
 pub use built_in::{BUILT_INS, BuiltIn, Function, MemoryKind};
 pub use chip::{Bits, Body, Chip, ChipId, Drive, Feed, Part, Pin, Source, Target};
 pub use library::{ChipFile, Library, Shelf};
+pub use listing::{Listing, is_chip_file};
 
 /// That of a chip's file.
 pub const EXTENSION: &str = "hdl";

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::{self, Name};
 use crate::{BUILT_INS, Body, BuiltIn, Chip, ChipId, EXTENSION, MOST_ERRORS};
-use crate::{declarations, loops, messages, wiring};
+use crate::{declarations, listing, loops, messages, wiring};
 
 /// How deep chips may lie in each other.
 const DEEPEST: usize = 100;
@@ -174,25 +174,15 @@ impl Library {
     }
 
     fn part(&mut self, name: &Name, shelf: &mut dyn Shelf) -> Result<ChipId, Diagnostic> {
-        let here = |error: Diagnostic| error.at(name.span, "");
+        let here = |mut error: Diagnostic| {
+            error.labels.insert(0, (name.span, String::new()));
+            error
+        };
         let loading = self.under_way.last_mut().expect("a part is in a file");
         loading.part = Some(name.clone());
         let user = loading.file.clone();
-        let built_in = self.built_in(&name.text);
-        if let Some(file) = shelf.find(&name.text, &user).map_err(here)? {
-            let is_exact = stem(&file) == name.text;
-            let id = match self.under_way.iter().position(|it| it.file == file) {
-                Some(first) if is_exact || self.under_way[first].chip == name.text => {
-                    return Err(self.contains_itself(first, name));
-                }
-                Some(_) => None,
-                None => Some(self.load_named(file, shelf).map_err(here)?),
-            };
-            if let Some(id) = id.filter(|&id| is_exact || self[id].name == name.text) {
-                return Ok(id);
-            }
-        }
-        built_in.ok_or_else(|| {
+        let found = self.find_part(&name.text, &user, shelf).map_err(here)?;
+        found.ok_or_else(|| {
             let files = shelf.names(&user);
             let known = files.iter().map(String::as_str).chain(BUILT_INS.iter().map(|it| it.name));
             let known = known.filter(|it| !it.eq_ignore_ascii_case(stem(&user)));
@@ -207,6 +197,29 @@ impl Library {
         })
     }
 
+    /// The chip that a part `name` would be in the file `user`.
+    pub fn part_named(&mut self, name: &str, user: &str, shelf: &mut dyn Shelf) -> Option<ChipId> {
+        self.find_part(name, user, shelf).ok()?
+    }
+
+    fn find_part(
+        &mut self,
+        name: &str,
+        user: &str,
+        shelf: &mut dyn Shelf,
+    ) -> Result<Option<ChipId>, Diagnostic> {
+        let Some(file) = shelf.find(name, user)? else { return Ok(self.built_in(name)) };
+        let is_exact = stem(&file) == name;
+        let id = match self.under_way.iter().position(|it| it.file == file) {
+            Some(first) if is_exact || self.under_way[first].chip == name => {
+                return Err(self.contains_itself(first, name));
+            }
+            Some(_) => None,
+            None => Some(self.load_named(file, shelf)?),
+        };
+        Ok(id.filter(|&id| is_exact || self[id].name == name).or_else(|| self.built_in(name)))
+    }
+
     fn load_named(&mut self, name: String, shelf: &mut dyn Shelf) -> Result<ChipId, Diagnostic> {
         let too_deep =
             || Diagnostic::error(format!("chips may lie in each other at most {DEEPEST} deep"));
@@ -219,9 +232,9 @@ impl Library {
     }
 
     /// `name` leads back to the file that is under way at `first`.
-    fn contains_itself(&self, first: usize, name: &Name) -> Diagnostic {
+    fn contains_itself(&self, first: usize, name: &str) -> Diagnostic {
         let steps = Vec::from_iter(self.under_way[first..].iter().flat_map(|it| &it.part));
-        let error = Diagnostic::error(format!("`{}` contains itself", name.text)).at(name.span, "");
+        let error = Diagnostic::error(format!("`{name}` contains itself"));
         let [others @ .., _] = &steps[..] else { return error };
         if others.is_empty() {
             let help = "build it from simpler chips: here its name means this very file";
@@ -229,7 +242,7 @@ impl Library {
         }
         let route = Vec::from_iter(steps.iter().map(|it| format!("`{}`", it.text)));
         let error = others.iter().fold(error, |error, step| error.at(step.span, "by way of this"));
-        error.with_help(format!("`{}` uses {}", name.text, route.join(", which uses ")))
+        error.with_help(format!("`{name}` uses {}", route.join(", which uses ")))
     }
 }
 
@@ -242,7 +255,7 @@ fn unknown_to_java(built_in: &BuiltIn, span: Span) -> Option<Diagnostic> {
 }
 
 fn stem(file: &str) -> &str {
-    Path::new(file).file_stem().and_then(|stem| stem.to_str()).unwrap_or(file)
+    listing::name_of(Path::new(file)).unwrap_or(file)
 }
 
 fn blank(name: &str, file: Option<FileId>) -> Chip {

@@ -2,11 +2,14 @@
 
 mod mistakes;
 mod parser;
+mod sketch;
 mod tokens;
 
 use hack_source::{Diagnostic, Span};
 
 pub use parser::parse;
+pub(crate) use sketch::sketch;
+pub(crate) use tokens::Token;
 pub use tokens::is_name;
 
 #[derive(Clone, Debug, Default)]
@@ -35,6 +38,12 @@ pub struct Declaration {
     pub name: Name,
     pub width: u32,
     pub span: Span,
+}
+
+impl From<Bus> for Declaration {
+    fn from(Bus { name, range, span }: Bus) -> Self {
+        Self { name, width: range.map_or(1, |(width, _)| width), span }
+    }
 }
 
 /// `BUILTIN Class;`

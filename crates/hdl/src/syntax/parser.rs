@@ -229,12 +229,7 @@ impl<'a> Reader<'a> {
 
     fn declarations(&mut self, statement: &Statement<'a>) -> Vec<Declaration> {
         let pins = statement.children(Rule::pin).filter_map(|pin| self.bus(&pin));
-        pins.map(|Bus { name, range, span }| Declaration {
-            name,
-            width: range.map_or(1, |(width, _)| width),
-            span,
-        })
-        .collect()
+        pins.map(Declaration::from).collect()
     }
 
     fn part(&mut self, statement: &Statement<'a>, span: Span) -> Option<Part> {

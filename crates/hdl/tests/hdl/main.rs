@@ -9,7 +9,7 @@ mod syntax;
 mod wiring;
 
 use expect_test::Expect;
-use hack_hdl::{Chip, ChipFile, ChipId, Library, Shelf};
+use hack_hdl::{Chip, ChipFile, ChipId, Library, Listing, Shelf};
 use hack_source::{Diagnostic, Fix};
 
 /// Files by name. The first is the one that is loaded.
@@ -18,9 +18,7 @@ struct Folder(Vec<(String, Vec<u8>)>);
 
 impl Shelf for Folder {
     fn find(&mut self, chip: &str, _: &str) -> Result<Option<String>, Diagnostic> {
-        let (wanted, mut names) = (format!("{chip}.hdl"), self.0.iter().map(|it| &it.0));
-        let exact = names.clone().find(|it| **it == wanted);
-        Ok(exact.or_else(|| names.find(|it| it.eq_ignore_ascii_case(&wanted))).cloned())
+        Ok(self.listing().find(chip).map(|it| it.display().to_string()))
     }
 
     fn read(&mut self, file: &str) -> Result<Vec<u8>, Diagnostic> {
@@ -28,13 +26,17 @@ impl Shelf for Folder {
     }
 
     fn names(&mut self, _: &str) -> Vec<String> {
-        self.0.iter().map(|it| it.0.replace(".hdl", "")).collect()
+        self.listing().names()
     }
 }
 
 impl Folder {
     fn of(files: &[(&str, &str)]) -> Self {
         Self(files.iter().map(|&(name, text)| (name.to_owned(), text.into())).collect())
+    }
+
+    fn listing(&self) -> Listing {
+        self.0.iter().map(|it| it.0.clone().into()).collect()
     }
 
     fn load(&self) -> Loaded {
