@@ -10,6 +10,7 @@ use crate::features::colours;
 pub struct Client {
     pub encoding: Encoding,
     pub reads_markdown: bool,
+    pub takes_snippets: bool,
     pub nests_symbols: bool,
     pub takes_versioned_edits: bool,
     pub renames_files: bool,
@@ -31,6 +32,7 @@ impl Client {
         Self {
             encoding: encodings.iter().find_map(|it| Encoding::named(it)).unwrap_or_default(),
             reads_markdown: has(&text["hover"]["contentFormat"], "markdown"),
+            takes_snippets: text["completion"]["completionItem"]["snippetSupport"] == true,
             nests_symbols: text["documentSymbol"]["hierarchicalDocumentSymbolSupport"] == true,
             takes_versioned_edits: renames_files
                 || workspace["workspaceEdit"]["documentChanges"] == true,
@@ -50,7 +52,7 @@ impl Client {
                 "textDocumentSync": { "openClose": true, "change": INCREMENTAL, "save": true },
                 "codeActionProvider": { "codeActionKinds": ["quickfix"] },
                 "codeLensProvider": { "resolveProvider": false },
-                "completionProvider": { "triggerCharacters": ["."] },
+                "completionProvider": { "triggerCharacters": [".", "(", "="] },
                 "definitionProvider": true,
                 "documentFormattingProvider": true,
                 "documentHighlightProvider": true,
@@ -69,7 +71,7 @@ impl Client {
 
     /// The parameters that ask to be told when a program's files change on the disk.
     pub fn watchers() -> Value {
-        let watchers = [json!({ "globPattern": "**/*.{jack,vm,toml,dta,png,txt}" })];
+        let watchers = [json!({ "globPattern": "**/*.{jack,vm,hdl,toml,dta,png,txt}" })];
         json!({ "registrations": [{
             "id": "sources",
             "method": "workspace/didChangeWatchedFiles",

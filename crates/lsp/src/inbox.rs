@@ -9,7 +9,7 @@ use std::time::Duration;
 use lsp_server::{ErrorCode, Message, RequestId};
 use serde_json::Value;
 
-use crate::figures::Built;
+use crate::background::Finished;
 
 /// So many events may wait, before the editor must.
 const MOST_WAITING: usize = 128;
@@ -24,7 +24,7 @@ pub enum Event {
     },
     /// A request that was cancelled before its turn.
     Withdrawn(RequestId),
-    Built(Built),
+    Finished(Finished),
     End,
 }
 

@@ -2,8 +2,11 @@
 //! compiler's resolver what names mean.
 //!
 //! `server` takes each message from the `inbox` to one of the `features`. The `workspace` has the
-//! open documents and each one's `program`, and `figures` builds ROMs in the background.
+//! open documents and each one's `program`, which for HDL is some `chips`. The `background` builds
+//! ROMs for the `figures`, and compares chips with the built-in ones.
 
+mod background;
+mod chips;
 mod client;
 mod columns;
 mod documents;

@@ -8,9 +8,11 @@ use gen_lsp_types::{
     TextDocumentEdit, TextDocumentIdentifier, TextEdit, Uri, WorkspaceEdit,
 };
 use hack_driver::Kind;
+use hack_hdl::view::View as ChipView;
 use hack_jack::view::{File, View};
 use hack_source::{FileId, Sources, Span};
 
+use crate::chips::Chips;
 use crate::documents::{BYTE_ORDER_MARK, uri_of};
 use crate::program::Program;
 use crate::workspace::Workspace;
@@ -120,6 +122,18 @@ impl<'a> Page<'a> {
             position.character = position.character.saturating_sub(self.book.mark(self.file));
         }
         self.book.workspace.client.encoding.offset(self.book.sources(), self.file, position)
+    }
+
+    /// The names in this file, if it is HDL.
+    pub fn chip(self) -> Option<ChipView<'a>> {
+        let Chips { library, kinds, .. } = self.book.program.chips.as_ref()?;
+        Some(ChipView::new(library, kinds, self.file))
+    }
+
+    /// The same, with a name begun at `offset`.
+    pub fn chip_being_typed(self, offset: u32) -> Option<ChipView<'a>> {
+        let Chips { library, kinds, .. } = self.book.program.chips.as_ref()?;
+        Some(ChipView::typing(library, kinds, self.file, offset))
     }
 
     /// What `look` finds in this file, if it is Jack.

@@ -9,10 +9,18 @@ use hack_driver::{
 };
 use hack_source::{Diagnostic, FileId};
 
+use crate::chips::{Chips, Neighbours};
 use crate::columns::{Columns, Encoding};
 
 /// Reads a file, from the editor if it is open there. The error is only the cause.
 pub type Read<'a> = &'a dyn Fn(&Path) -> Result<Vec<u8>, String>;
+
+/// A file, and what reading it gave.
+pub type Input = (PathBuf, Result<Vec<u8>, String>);
+
+pub fn unreadable(path: &Path, cause: &str) -> Diagnostic {
+    Diagnostic::error(format!("cannot read {}: {cause}", shown(path)))
+}
 
 /// Which call of `hack check` a file is judged by.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,13 +31,17 @@ pub enum Key {
     /// The unit tests of the program in this folder.
     Tests(PathBuf),
     Alone(PathBuf),
+    /// The chip in this file, with its parts.
+    Chip(PathBuf),
 }
 
 impl Key {
     /// What all of its files are, or are below.
     pub fn root(&self) -> &Path {
-        let (Key::Folder(path) | Key::VmCode(path) | Key::Tests(path) | Key::Alone(path)) = self;
-        path
+        match self {
+            Key::Folder(path) | Key::VmCode(path) | Key::Tests(path) | Key::Alone(path) => path,
+            Key::Chip(file) => file.parent().unwrap_or(file),
+        }
     }
 }
 
@@ -41,8 +53,10 @@ pub struct Program {
     pub build: Build<'static>,
     /// Absent if there is an error.
     pub code: Option<Executable>,
+    /// For HDL, of which the build has only the texts and the messages.
+    pub chips: Option<Chips>,
     /// All that was read, the assets last.
-    inputs: Vec<(PathBuf, Result<Vec<u8>, String>)>,
+    inputs: Vec<Input>,
     /// By [`FileId`]. The OS and the generated classes have none.
     paths: Vec<Option<PathBuf>>,
     columns: Vec<OnceCell<Columns>>,
@@ -52,20 +66,26 @@ pub struct Program {
 impl Program {
     pub fn check(key: Key, serial: u64, selection: Selection, read: Read<'_>, memo: Memo) -> Self {
         let mut build = Build::for_editor(&OS, memo);
+        if let Key::Chip(path) = &key {
+            let mut shelf = Neighbours::new(&selection.read, read);
+            let chips = Chips::load(path, &mut shelf).map_err(|it| build.diagnostics.push(it)).ok();
+            if let Some(chips) = &chips {
+                (build.sources, build.diagnostics) =
+                    (chips.library.sources.clone(), chips.diagnostics());
+            }
+            return Self { chips, ..Self::new(key, serial, selection, build, shelf.inputs) };
+        }
         let mut inputs = Vec::new();
         let mut take = |path: &Path| {
             let bytes = read(path);
             inputs.push((path.to_owned(), bytes.clone()));
-            Ok(File { name: shown(path), bytes: bytes? })
+            Ok::<_, String>(File { name: shown(path), bytes: bytes? })
         };
         let mut project = Project::default();
         for path in &selection.read {
             match take(path) {
                 Ok(file) => project.files.push(file),
-                Err(cause) => {
-                    let error = Diagnostic::error(format!("cannot read {}: {cause}", shown(path)));
-                    build.diagnostics.push(error);
-                }
+                Err(cause) => build.diagnostics.push(unreadable(path, &cause)),
             }
         }
         let code = build.load(&project, &mut |name| take(&key.root().join(name))).ok();
@@ -74,12 +94,22 @@ impl Program {
             (Some(Executable::Vm(it)), _) => build.check_start(it, matches!(key, Key::Alone(_))),
             _ => {}
         }
+        Self { code, ..Self::new(key, serial, selection, build, inputs) }
+    }
+
+    fn new(
+        key: Key,
+        serial: u64,
+        selection: Selection,
+        build: Build<'static>,
+        inputs: Vec<Input>,
+    ) -> Self {
         let named: HashMap<_, _> = inputs.iter().map(|(path, _)| (shown(path), path)).collect();
         let path = |file| named.get(build.sources.name(file)).map(|&path| path.clone());
         let paths: Vec<_> = build.sources.files().map(path).collect();
         let columns = paths.iter().map(|_| OnceCell::new()).collect();
-        let standard_rom = OnceCell::new();
-        Self { key, serial, selection, build, code, inputs, paths, columns, standard_rom }
+        let (code, chips, standard_rom) = Default::default();
+        Self { key, serial, selection, build, code, chips, inputs, paths, columns, standard_rom }
     }
 
     /// Whether a check would find the same.
@@ -115,7 +145,8 @@ impl Program {
 
     /// Whether this is the program that speaks for `path`, which other programs may also read.
     pub fn owns(&self, path: &Path) -> bool {
-        match self.key {
+        match &self.key {
+            Key::Chip(file) => file == path,
             Key::Folder(_) | Key::Alone(_) => true,
             Key::VmCode(_) => {
                 self.selection.passed_over.iter().any(|it| it.file_stem() == path.file_stem())

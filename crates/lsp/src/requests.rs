@@ -4,11 +4,13 @@ use gen_lsp_types::{
     CodeActionParams, InlayHintParams, ReferenceParams, RenameParams, TextDocumentIdentifier,
     TextDocumentPositionParams, WorkspaceSymbolParams,
 };
+use hack_hdl::is_chip_file;
 use lsp_server::ErrorCode;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::documents::path_of;
 use crate::features::*;
 use crate::page::Page;
 use crate::workspace::Workspace;
@@ -35,14 +37,25 @@ pub enum Handler {
     Everywhere(fn(Page<'_>, &Value) -> Answer),
 }
 
-pub fn handler(method: &str) -> Option<Handler> {
+pub fn handler(method: &str, params: &Value) -> Option<Handler> {
     use Handler::{Everywhere, Page};
     if method == "workspace/symbol" {
         return Some(Handler::Workspace(|workspace, params| {
             Ok(json!(symbols::matching(workspace, &read::<WorkspaceSymbolParams>(params)?.query)))
         }));
     }
-    Some(match method.strip_prefix("textDocument/")? {
+    let method = method.strip_prefix("textDocument/")?;
+    let path = read::<About>(params).ok().and_then(|it| path_of(&it.text_document.uri));
+    if let Some(handle) = for_chips(method).filter(|_| path.is_some_and(|it| is_chip_file(&it))) {
+        return Some(Page(handle));
+    }
+    Some(match method {
+        // These signs bring up a list only in HDL.
+        "completion"
+            if matches!(params["context"]["triggerCharacter"].as_str(), Some("(" | "=")) =>
+        {
+            Page(|_, _| Ok(Value::Null))
+        }
         "completion" => Page(|page, it| Ok(json!(completion::at(page, cursor(page, it)?)))),
         "definition" => Page(|page, it| Ok(json!(navigation::definition(page, cursor(page, it)?)))),
         "documentHighlight" => {
@@ -71,6 +84,25 @@ pub fn handler(method: &str) -> Option<Handler> {
             let name = read::<RenameParams>(it)?.new_name;
             Ok(json!(rename::to(page, cursor(page, it)?, name.trim()).map_err(failed)?))
         }),
+        _ => return None,
+    })
+}
+
+/// The other features find no Jack in a chip's file.
+fn for_chips(method: &str) -> Option<fn(Page<'_>, &Value) -> Answer> {
+    use chips::{completion, hover, navigation, signature};
+    Some(match method {
+        "completion" => |page, it| Ok(json!(completion::at(page, cursor(page, it)?))),
+        "definition" => |page, it| Ok(json!(navigation::definition(page, cursor(page, it)?))),
+        "documentHighlight" => {
+            |page, it| Ok(json!(navigation::highlights(page, cursor(page, it)?)))
+        }
+        "hover" => |page, it| Ok(json!(hover::at(page, cursor(page, it)?))),
+        "signatureHelp" => |page, it| Ok(json!(signature::at(page, cursor(page, it)?))),
+        "references" => |page, it| {
+            let with_declaration = read::<ReferenceParams>(it)?.context.include_declaration;
+            Ok(json!(navigation::references(page, cursor(page, it)?, with_declaration)))
+        },
         _ => return None,
     })
 }

@@ -10,11 +10,12 @@ use lsp_server::{ErrorCode, Message, Notification, Request, RequestId};
 use serde_json::{Value, json};
 
 use crate::Host;
+use crate::background::{Background, Finished, Outcome};
 use crate::client::Client;
 use crate::documents::path_of;
 use crate::features::diagnostics::Published;
 use crate::features::lenses;
-use crate::figures::Figures;
+use crate::figures::{Built, Figures};
 use crate::inbox::{Event, Inbox};
 use crate::notifications;
 use crate::outbox::Outbox;
@@ -45,7 +46,8 @@ pub fn serve(
     let mut inbox = Inbox::of(messages)?;
     let mut server = Server {
         workspace: Workspace::new(host, Client::default()),
-        figures: Figures::new(inbox.sender.clone())?,
+        background: Background::new(inbox.sender.clone())?,
+        figures: Figures::default(),
         stage: Stage::New,
         touched: BTreeSet::new(),
         published: Published::default(),
@@ -78,6 +80,7 @@ fn guarded<T>(work: impl FnOnce() -> T) -> Option<T> {
 
 struct Server<'h> {
     workspace: Workspace<'h>,
+    background: Background,
     figures: Figures,
     stage: Stage,
     /// The files that have changed since the last check.
@@ -110,12 +113,29 @@ impl Server<'_> {
             }
             Event::Broken { id, code, why } => self.outbox.respond(id, Err(Refusal(code, why))),
             Event::Withdrawn(id) => self.outbox.respond(&id, cancelled()),
-            Event::Built(built) => {
-                if self.figures.take(built) && self.workspace.client.refreshes_lenses {
+            Event::Finished(job) => self.finish(job),
+            Event::Message(_) | Event::End => {}
+        }
+    }
+
+    fn finish(&mut self, Finished { key, serial, outcome }: Finished) {
+        let is_cancelled = self.background.end_job();
+        match outcome {
+            _ if is_cancelled => {}
+            Outcome::Sizes(sizes) => {
+                if self.figures.take(key, Built { serial, sizes })
+                    && self.workspace.client.refreshes_lenses
+                {
                     self.outbox.ask("workspace/codeLens/refresh", None);
                 }
             }
-            Event::Message(_) | Event::End => {}
+            Outcome::Verdicts(_) if self.stage != Stage::Serving => {}
+            Outcome::Verdicts(verdicts) => {
+                // An edit that is not yet checked may have outdated them.
+                self.settle();
+                self.workspace.take_verdicts(&key, serial, verdicts);
+                self.publish(&BTreeSet::new());
+            }
         }
     }
 
@@ -141,7 +161,7 @@ impl Server<'_> {
             }
             _ => self.settle(),
         }
-        match (requests::handler(method), method.as_str()) {
+        match (requests::handler(method, params), method.as_str()) {
             (Some(Handler::Workspace(handle)), _) => handle(&self.workspace, params).map(Some),
             (Some(Handler::Page(handle)), _) => self.on_page(params, false, handle).map(Some),
             (Some(Handler::Everywhere(handle)), _) => self.on_page(params, true, handle).map(Some),
@@ -204,7 +224,7 @@ impl Server<'_> {
             "initialized" if self.workspace.client.watches_files => {
                 self.outbox.ask("client/registerCapability", Some(Client::watchers()));
             }
-            notifications::EDIT => self.figures.note_edit(),
+            notifications::EDIT => self.background.note_edit(),
             _ => {}
         }
         match notifications::hear(&mut self.workspace, notification) {
@@ -223,9 +243,13 @@ impl Server<'_> {
         let touched = std::mem::take(&mut self.touched);
         if !touched.is_empty() {
             self.workspace.settle(&touched);
-            for news in self.published.update(&self.workspace, &touched) {
-                self.outbox.tell("textDocument/publishDiagnostics", &news);
-            }
+            self.publish(&touched);
+        }
+    }
+
+    fn publish(&mut self, touched: &BTreeSet<PathBuf>) {
+        for news in self.published.update(&self.workspace, touched) {
+            self.outbox.tell("textDocument/publishDiagnostics", &news);
         }
     }
 
@@ -234,15 +258,21 @@ impl Server<'_> {
         self.settle();
         self.answer_lenses();
         let programs = self.workspace.programs();
+        self.figures.keep_only(programs);
         let is_wanted = |program: &&Program| {
             let is_shown = self.workspace.client.refreshes_lenses
                 && self.figures.latest(&program.key).is_some();
-            (is_shown || self.lens_requests.values().any(|(_, key)| *key == program.key))
-                && self.stage == Stage::Serving
-                && self.figures.are_due(program)
+            let is_asked = self.lens_requests.values().any(|(_, key)| *key == program.key);
+            let is_due = match &program.chips {
+                Some(chips) => !chips.are_judged,
+                None => (is_shown || is_asked) && self.figures.are_due(program),
+            };
+            is_due && self.stage == Stage::Serving
         };
-        let wanted: Vec<&Program> = programs.values().filter(is_wanted).collect();
-        self.figures.steer(&wanted, programs)
+        let mut wanted: Vec<&Program> = programs.values().filter(is_wanted).collect();
+        // A part that is being edited must not wait for the larger chips that use it.
+        wanted.sort_by_key(|program| program.chips.as_ref().map(|it| it.top));
+        self.background.steer(&wanted)
     }
 
     fn answer_lenses(&mut self) {

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use hack_driver::{Kind, Memo, Prefer, Selection, TESTS};
+use hack_hdl::is_chip_file;
+use hack_source::Diagnostic;
 
 use crate::Host;
 use crate::client::Client;
@@ -30,6 +32,18 @@ impl<'h> Workspace<'h> {
 
     pub fn key_of(&self, path: &Path) -> Option<Key> {
         self.files().key_of(path)
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
+        self.files().read(path)
+    }
+
+    /// Adds to the messages of a chip, unless it has changed since the check `serial`.
+    pub fn take_verdicts(&mut self, key: &Key, serial: u64, verdicts: Vec<Diagnostic>) {
+        if let Some(program) = self.programs.get_mut(key).filter(|it| it.serial == serial) {
+            program.build.diagnostics.extend(verdicts);
+            program.chips.iter_mut().for_each(|chips| chips.are_judged = true);
+        }
     }
 
     /// The program that has all uses of what `key`'s declares: that of its tests, if it has some.
@@ -118,10 +132,17 @@ impl<'a> Files<'a> {
             Key::VmCode(folder) => of(folder, Some(Prefer::Vm)),
             Key::Tests(folder) => of(folder, None)?.with_tests(self.list(&folder.join(TESTS))),
             Key::Alone(file) => Selection::of_file(file, None).ok(),
+            // Any of them may become a part.
+            Key::Chip(_) => {
+                Some(self.list(key.root()).into_iter().filter(|it| is_chip_file(it)).collect())
+            }
         }
     }
 
     fn key_of(&self, path: &Path) -> Option<Key> {
+        if is_chip_file(path) {
+            return Some(Key::Chip(path.to_owned()));
+        }
         let (kind, folder) = (Kind::of(path)?, path.parent()?);
         let tested = folder.parent().filter(|_| folder.ends_with(TESTS));
         let tests = tested.map(|program| Key::Tests(program.to_owned()));

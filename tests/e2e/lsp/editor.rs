@@ -44,6 +44,7 @@ impl Editor {
             json!({ "capabilities": {
                 "general": { "positionEncodings": ["ebcdic", encoding] },
                 "textDocument": {
+                    "completion": { "completionItem": { "snippetSupport": true } },
                     "hover": { "contentFormat": ["markdown"] },
                     "documentSymbol": { "hierarchicalDocumentSymbolSupport": true },
                 },

@@ -1,6 +1,7 @@
 //! `hack lsp`
 
 mod agreement;
+mod chips;
 mod editor;
 mod editors;
 mod figures;

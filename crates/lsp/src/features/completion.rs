@@ -202,13 +202,16 @@ impl<'v> List<'_, 'v> {
     }
 
     fn add(&mut self, label: &str, kind: CompletionItemKind) -> &mut CompletionItem {
-        let sort_text = Some(format!("{:06}", self.items.len()));
-        let item = CompletionItem {
-            label: label.to_owned(),
-            kind: Some(kind),
-            sort_text,
-            ..Default::default()
-        };
-        self.items.push_mut(item)
+        add(&mut self.items, label, kind)
     }
+}
+
+/// The editor is to keep the order in which items are added.
+pub fn add<'a>(
+    items: &'a mut Vec<CompletionItem>,
+    label: &str,
+    kind: CompletionItemKind,
+) -> &'a mut CompletionItem {
+    let (label, sort_text) = (label.to_owned(), Some(format!("{:06}", items.len())));
+    items.push_mut(CompletionItem { label, kind: Some(kind), sort_text, ..Default::default() })
 }

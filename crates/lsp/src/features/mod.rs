@@ -1,5 +1,6 @@
 //! One file for each thing that the editor shows or does.
 
+pub mod chips;
 pub mod colours;
 pub mod completion;
 pub mod diagnostics;

@@ -29,24 +29,27 @@ pub fn at(page: Page<'_>, offset: u32) -> Option<SignatureHelp> {
         })?;
         // `String.length(s)` passes the object first.
         let skipped = u32::from(callee.sort == Sort::Method && !owner.is_object);
-        let parameter = |(kind, name)| ParameterInformation {
-            label: ParameterInformationLabel::String(format!("{kind} {name}")),
-            documentation: None,
-        };
-        let doc = Markup::new(page.book.workspace.client).prose(view.doc(&callee)).finish();
-        let signature = SignatureInformation {
-            label: callee.to_string(),
-            documentation: doc.map(Documentation::MarkupContent),
-            parameters: Some(callee.parameters().map(parameter).collect()),
-            active_parameter: None,
-        };
-        let active_parameter = Some(ActiveParameter::Int(call.argument.saturating_sub(skipped)));
-        Some(SignatureHelp {
-            signatures: vec![signature],
-            active_signature: Some(0),
-            active_parameter,
-        })
+        let parameters = callee.parameters().map(|(kind, name)| format!("{kind} {name}").into());
+        let doc = Markup::new(page.book.workspace.client).prose(view.doc(&callee));
+        Some(help(callee.to_string(), doc, parameters, call.argument.saturating_sub(skipped)))
     })
+}
+
+pub(super) fn help(
+    label: String,
+    doc: Markup,
+    parameters: impl IntoIterator<Item = ParameterInformationLabel>,
+    active: u32,
+) -> SignatureHelp {
+    let parameter = |label| ParameterInformation { label, documentation: None };
+    let signature = SignatureInformation {
+        label,
+        documentation: doc.finish().map(Documentation::MarkupContent),
+        parameters: Some(parameters.into_iter().map(parameter).collect()),
+        active_parameter: None,
+    };
+    let active_parameter = Some(ActiveParameter::Int(active));
+    SignatureHelp { signatures: vec![signature], active_signature: Some(0), active_parameter }
 }
 
 fn heading_end(tree: &Tree<'_>, from: u32) -> u32 {

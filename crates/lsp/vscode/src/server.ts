@@ -8,7 +8,7 @@ import { LanguageClient } from "vscode-languageclient/node";
 import { isManifest } from "./program";
 import { PATH_SETTING, reportBinary, requireBinary } from "./toolchain";
 
-const LANGUAGES = ["jack", "hack-vm", "hack-asm"];
+const LANGUAGES = ["jack", "hack-vm", "hack-asm", "hack-hdl"];
 
 export class Server {
   private readonly log = vscode.window.createOutputChannel("Hack", { log: true });
@@ -37,7 +37,7 @@ export class Server {
     });
   }
 
-  /** Someone who only writes HDL needs no binary, and is not asked for one. */
+  /** Someone who only reads a script needs no binary, and is not asked for one. */
   private startFor({ languageId, uri }: vscode.TextDocument): void {
     const isServed = uri.scheme === "file" && (LANGUAGES.includes(languageId) || isManifest(uri.fsPath));
     if (isServed && !this.isWanted) void this.restart();
