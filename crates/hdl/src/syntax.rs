@@ -2,10 +2,15 @@
 
 mod mistakes;
 mod parser;
+mod sketch;
+mod tokens;
 
 use hack_source::{Diagnostic, Span};
 
 pub use parser::parse;
+pub(crate) use sketch::sketch;
+pub(crate) use tokens::Token;
+pub use tokens::is_name;
 
 #[derive(Clone, Debug, Default)]
 pub struct File {
@@ -17,7 +22,7 @@ pub struct File {
     pub parts: Vec<Part>,
     pub built_in: Option<BuiltInClass>,
     pub errors: Vec<Diagnostic>,
-    /// Notes on what the web IDE takes, and the course's Java tool does not.
+    /// On what only one of the course's tools takes.
     pub objections: Vec<Diagnostic>,
 }
 
@@ -33,6 +38,12 @@ pub struct Declaration {
     pub name: Name,
     pub width: u32,
     pub span: Span,
+}
+
+impl From<Bus> for Declaration {
+    fn from(Bus { name, range, span }: Bus) -> Self {
+        Self { name, width: range.map_or(1, |(width, _)| width), span }
+    }
 }
 
 /// `BUILTIN Class;`
@@ -63,4 +74,13 @@ pub struct Bus {
     /// The first and the last bit.
     pub range: Option<(u32, u32)>,
     pub span: Span,
+}
+
+/// `a`, `a[3]` or `a[0..7]`.
+pub(crate) fn spelled(name: &str, range: Option<(u32, u32)>) -> String {
+    match range {
+        None => name.to_owned(),
+        Some((low, high)) if low == high => format!("{name}[{low}]"),
+        Some((low, high)) => format!("{name}[{low}..{high}]"),
+    }
 }
