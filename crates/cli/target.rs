@@ -7,12 +7,13 @@ use hack_driver::{
     Build, BuiltIn, Executable, Failed, File, Kind, NoProgram, OS, Prefer, Project, RomError,
     Selection, shown,
 };
+use hack_hdl::is_chip_file;
 use hack_machine::Processor;
 use hack_source::{Diagnostic, Severity};
 
 use hack_profile::Baseline;
 
-use crate::chips::{Chips, is_chip};
+use crate::chips::Chips;
 use crate::failure::{Failure, Result};
 use crate::flags::{BuildFlags, CpuFlags, RunFlags};
 use crate::running::Wishes;
@@ -195,7 +196,7 @@ impl Loaded {
     /// Reads the user's CPU, if the flags name one. Only a ROM can run on it.
     pub fn use_cpu(&mut self, flags: &CpuFlags, options: &hack_driver::Options) -> Result {
         let Some(path) = &flags.cpu else { return Ok(()) };
-        if !is_chip(path) {
+        if !is_chip_file(path) {
             return Err(Failure::Usage(format!(
                 "`--cpu` takes a .hdl file, and not {}",
                 path.display()

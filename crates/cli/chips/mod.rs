@@ -11,7 +11,7 @@ use hack_machine::Processor;
 use hack_source::{Diagnostic, Severity};
 
 pub use check::check;
-pub use shelf::{ChipShelf, Tree, is_chip};
+pub use shelf::{ChipShelf, Tree};
 
 use crate::failure::{Failure, Result, cause};
 use crate::{files, terminal};
@@ -59,7 +59,7 @@ impl Chips {
         let library = &self.library;
         terminal::report(&self.messages, &library.sources);
         let &top = self.tops.first().ok_or(Failure::Reported)?;
-        for chip in library.used_by(top).into_iter().map(|id| &library[id]) {
+        for chip in library.loaded().map(|id| &library[id]) {
             let told = chip.diagnostics.iter().filter(|it| it.severity > Severity::Note).cloned();
             let stub = (chip.is_not_started() && chip.file != library[top].file)
                 .then(|| hack_gates::not_started(chip));

@@ -1,29 +1,26 @@
 //! Where the file of a part is: beside the chip that uses it, or else in a tree that the user names.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use hack_driver::{is_hidden, shown};
-use hack_hdl::{ChipFile, ChipId, EXTENSION, Library, Shelf};
+use hack_hdl::{ChipFile, ChipId, Library, Listing, Shelf, is_chip_file};
 use hack_script::Case;
 use hack_source::Diagnostic;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::failure::{Failure, Result};
 use crate::files;
 
-pub fn is_chip(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION))
+/// The chips' files in a folder and below. Hidden ones, and links to folders, are left out.
+pub struct Tree {
+    /// In order of path.
+    pub files: Vec<PathBuf>,
+    pub listing: Listing,
 }
 
-/// Some chips' files, in order, by their names in lower case. Names written where files have no
-/// case find them too.
-#[derive(Default)]
-pub struct Tree(HashMap<String, Vec<PathBuf>>);
-
 impl Tree {
-    /// Those in `folder` and below. Hidden ones, and links to folders, are left out.
     pub fn of(folder: &Path) -> Result<Self> {
         match files::entries(folder)? {
             Some(_) => Ok(Self::down_to(folder, usize::MAX)),
@@ -34,34 +31,10 @@ impl Tree {
     fn down_to(folder: &Path, depth: usize) -> Self {
         let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).sort_by_file_name();
         let entries = walk.into_iter().filter_entry(|it| !is_hidden(it.path())).flatten();
-        let mut tree = Self::default();
-        for entry in entries.filter(|it| is_chip(it.path()) && !it.file_type().is_dir()) {
-            tree.0.entry(stem(entry.path()).to_lowercase()).or_default().push(entry.into_path());
-        }
-        tree
+        let chips = entries.filter(|it| is_chip_file(it.path()) && !it.file_type().is_dir());
+        let files = Vec::from_iter(chips.map(DirEntry::into_path));
+        Self { listing: files.iter().cloned().collect(), files }
     }
-
-    pub fn files(&self) -> Vec<PathBuf> {
-        let mut all = Vec::from_iter(self.0.values().flatten().cloned());
-        all.sort();
-        all
-    }
-
-    /// Those with the very name come first.
-    fn candidates(&self, chip: &str) -> Vec<&PathBuf> {
-        let mut found = Vec::from_iter(self.0.get(&chip.to_lowercase()).into_iter().flatten());
-        found.sort_by_key(|path| stem(path) != chip);
-        found
-    }
-
-    /// The file of `chip`, wherever it is.
-    pub fn find(&self, chip: &str) -> Option<PathBuf> {
-        self.candidates(chip).first().copied().cloned()
-    }
-}
-
-fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 type Reader<'a> = &'a mut dyn FnMut(&Path) -> std::result::Result<Vec<u8>, Diagnostic>;
@@ -71,18 +44,20 @@ pub struct ChipShelf<'a> {
     /// The parts that are not to be sought in the tree.
     kept_built_in: &'a [&'a str],
     read: Reader<'a>,
-    folders: HashMap<PathBuf, Tree>,
+    folders: HashMap<PathBuf, Listing>,
     /// What messages call each file, however its folder has been reached, and the other way round.
     names: HashMap<PathBuf, String>,
     paths: HashMap<String, PathBuf>,
+    /// The chips that have been found in the tree.
+    sought: HashSet<String>,
     /// On chips that the tree has twice.
     pub notes: Vec<Diagnostic>,
 }
 
 impl<'a> ChipShelf<'a> {
     pub fn new(tree: Option<&'a Tree>, kept_built_in: &'a [&'a str], read: Reader<'a>) -> Self {
-        let (folders, names, paths, notes) = Default::default();
-        Self { tree, kept_built_in, read, folders, names, paths, notes }
+        let (folders, names, paths, sought, notes) = Default::default();
+        Self { tree, kept_built_in, read, folders, names, paths, sought, notes }
     }
 
     pub fn load(
@@ -107,31 +82,29 @@ impl<'a> ChipShelf<'a> {
         name.clone()
     }
 
-    fn beside(&mut self, user: &str) -> &Tree {
+    fn beside(&mut self, user: &str) -> &Listing {
         let folder = self.paths.get(user).map_or(Path::new("."), |it| files::folder_of(it));
-        self.folders.entry(folder.to_owned()).or_insert_with(|| Tree::down_to(folder, 1))
+        self.folders.entry(folder.to_owned()).or_insert_with(|| Tree::down_to(folder, 1).listing)
     }
 
     /// The first in order of path, as `01/Xor.hdl` comes before the course's `demo/Xor.hdl`.
     fn in_tree(&mut self, chip: &str) -> Option<PathBuf> {
-        let found = self.tree.filter(|_| !self.kept_built_in.contains(&chip))?.candidates(chip);
-        if let [first, second, ..] = found[..] {
-            let note = Diagnostic::note(format!(
-                "took {} for `{chip}`, and not {}",
-                shown(first),
-                shown(second)
-            ));
-            if !self.notes.contains(&note) {
-                self.notes.push(note);
-            }
+        let tree = self.tree.filter(|_| !self.kept_built_in.contains(&chip))?;
+        let first = tree.listing.find(chip)?;
+        if self.sought.insert(chip.to_owned())
+            && let Some(other) =
+                tree.files.iter().find(|it| *it != first && it.file_name() == first.file_name())
+        {
+            let note = format!("took {} for `{chip}`, and not {}", shown(first), shown(other));
+            self.notes.push(Diagnostic::note(note));
         }
-        found.first().copied().cloned()
+        Some(first.to_owned())
     }
 }
 
 impl Shelf for ChipShelf<'_> {
     fn find(&mut self, chip: &str, user: &str) -> std::result::Result<Option<String>, Diagnostic> {
-        let found = self.beside(user).find(chip).or_else(|| self.in_tree(chip));
+        let found = self.beside(user).find(chip).map(Path::to_owned).or_else(|| self.in_tree(chip));
         Ok(found.map(|path| self.name(&path)))
     }
 
@@ -140,7 +113,7 @@ impl Shelf for ChipShelf<'_> {
     }
 
     fn names(&mut self, user: &str) -> Vec<String> {
-        let far = self.tree.map(Tree::files).unwrap_or_default();
-        self.beside(user).files().iter().chain(&far).map(|path| stem(path)).collect()
+        let far = self.tree.map(|tree| tree.listing.names()).unwrap_or_default();
+        [self.beside(user).names(), far].concat()
     }
 }

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{ValueEnum, ValueHint};
 use hack_driver::{Build, Executable, Kind, OS, Prefer};
+use hack_hdl::is_chip_file;
 use hack_page::Page;
 
-use crate::chips::{Chips, is_chip};
+use crate::chips::Chips;
 use crate::failure::{Failure, Result};
 use crate::files::{self, Identity};
 use crate::flags::{BuildFlags, SourceFlags};
@@ -139,7 +140,7 @@ fn write_verilog(args: &Args) -> Result {
 }
 
 pub fn run(args: Args) -> Result {
-    if is_chip(&args.path) && !args.path.is_dir() {
+    if is_chip_file(&args.path) && !args.path.is_dir() {
         return write_verilog(&args);
     } else if args.chips.is_some() {
         return Err(Failure::Usage(format!(

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueHint;
 use hack_driver::{Build, Executable, Kind, OS, Prefer};
+use hack_hdl::is_chip_file;
 use hack_source::{Diagnostic, Severity, counted};
 
-use crate::chips::{self, Tree, is_chip};
+use crate::chips::{self, Tree};
 use crate::failure::{Failure, Result};
 use crate::flags::SourceFlags;
 use crate::target::{Target, select};
@@ -48,9 +49,9 @@ impl Args {
     fn chips_to_check(&self) -> Result<Option<Vec<PathBuf>>> {
         let path = &self.path;
         if !path.is_dir() {
-            return Ok(is_chip(path).then(|| vec![path.clone()]));
+            return Ok(is_chip_file(path).then(|| vec![path.clone()]));
         }
-        let has_chips = files::entries(path)?.into_iter().flatten().any(|it| is_chip(&it));
+        let has_chips = files::entries(path)?.into_iter().flatten().any(|it| is_chip_file(&it));
         let is_rom = |file: &PathBuf| matches!(Kind::of(file), Some(Kind::Asm | Kind::Hack));
         if select(path, None).is_ok_and(|it| !(has_chips && it.read.iter().all(is_rom))) {
             if has_chips {
@@ -60,7 +61,7 @@ impl Args {
             }
             return Ok(None);
         }
-        Ok(Some(Tree::of(path)?.files()).filter(|files| !files.is_empty()))
+        Ok(Some(Tree::of(path)?.files).filter(|files| !files.is_empty()))
     }
 }
 

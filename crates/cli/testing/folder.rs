@@ -205,7 +205,9 @@ impl Folder for ScriptFolder<'_> {
             None => {
                 let local = Some(names::find(self.home(), name))
                     .filter(|it| fs::symlink_metadata(it).is_ok());
-                let Some(path) = local.or_else(|| tree?.find(chip.to_str()?)) else {
+                let Some(path) =
+                    local.or_else(|| tree?.listing.find(chip.to_str()?).map(Path::to_owned))
+                else {
                     return Ok(None);
                 };
                 path

@@ -148,6 +148,7 @@ impl Circuit {
         self.interpret(slots);
     }
 
+    #[inline(never)]
     fn interpret(&mut self, slots: &mut [u16]) {
         let values = &mut self.values[..];
         for (at, &op) in self.formula.ops.iter().enumerate() {

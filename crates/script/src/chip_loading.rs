@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use hack_gates::{Design, not_started};
-use hack_hdl::{BUILT_INS, Body, BuiltIn, ChipId, EXTENSION, Library};
+use hack_hdl::{BUILT_INS, Body, BuiltIn, ChipId, EXTENSION, Library, is_chip_file};
 use hack_source::{Diagnostic, Severity};
 
 use crate::chip::ChipUnderTest;
@@ -38,7 +38,7 @@ pub(crate) fn load(
     records_waves: bool,
 ) -> Result<Option<ChipUnderTest>, Failure> {
     let path = Path::new(file);
-    if !path.extension().is_some_and(|it| it.eq_ignore_ascii_case(EXTENSION)) {
+    if !is_chip_file(path) {
         let error = Diagnostic::error(format!(
             "this script is for chips, and `{file}` is no .{EXTENSION} file"
         ));
@@ -65,7 +65,8 @@ pub(crate) fn load(
         Failure { details, ..Diagnostic::error(format!("the chip {what}: {first}")).into() }
     };
     let Some(design) = Design::new(&library, top) else {
-        return Err(failure("has errors", of(Severity::Error).collect()));
+        let messages = library.loaded().flat_map(|id| &library[id].diagnostics);
+        return Err(failure("has errors", messages.filter(|it| it.is_error()).collect()));
     };
     if library[top].is_not_started() {
         return Ok(None);

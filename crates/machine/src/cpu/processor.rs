@@ -185,7 +185,8 @@ impl Gates {
         if self.shows_d & (d != registers.d) | self.state.wrong_d.is_some() {
             self.follow_d(d, registers.d);
         }
-        if (0..found.len()).fold(0, |all, pin| all | found[pin] ^ expected[pin]) != 0 {
+        let differs = |pin: usize| found[pin] ^ expected[pin];
+        if differs(0) | differs(1) | differs(2) | differs(3) != 0 {
             self.differ(*registers, word, found, expected);
             return false;
         }
@@ -199,7 +200,8 @@ impl Gates {
         let slots = &mut self.state.slots[..];
         (slots[Instruction as usize], slots[InM as usize]) = (word.0, m);
         self.cycle.run(slots);
-        ProcessorPin::OUTPUTS.map(|pin| slots[pin as usize])
+        let pin = |pin: ProcessorPin| slots[pin as usize];
+        [pin(OutM), pin(WriteM), pin(AddressM), pin(Pc), pin(D)]
     }
 
     /// A processor that runs alone says where the computer is.
@@ -207,8 +209,8 @@ impl Gates {
     fn show_addresses(&mut self, registers: &mut Registers) {
         if let Some(addresses) = &mut self.addresses {
             addresses.run(&mut self.state.slots);
-            let [a, d, pc] = [AddressM, D, Pc].map(|pin| self.state.slots[pin as usize]);
-            *registers = Registers { a, d, pc: pc & ADDRESS_MASK };
+            let pin = |pin: ProcessorPin| self.state.slots[pin as usize];
+            *registers = Registers { a: pin(AddressM), d: pin(D), pc: pin(Pc) & ADDRESS_MASK };
         }
     }
 
