@@ -255,6 +255,12 @@ pub fn reported<T>(build: &mut Build<'_>, outcome: std::result::Result<T, Failed
 
 /// The files of the program that `path` names.
 pub fn select(path: &Path, prefer: Option<Prefer>) -> Result<Selection> {
+    if is_chip_file(path) && path.is_file() {
+        let chip = path.display();
+        return Err(Failure::Usage(format!(
+            "{chip} is a chip, and no program: check or test it, or run a program on it with `--cpu`"
+        )));
+    }
     let selection = if let Some(mut paths) = files::entries(path)? {
         paths.retain(|path| Kind::of(path).is_some() && path.is_file());
         Selection::of_folder(path, paths, prefer)

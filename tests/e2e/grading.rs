@@ -311,7 +311,7 @@ fn the_courses_projects() {
         table(&folder.hack_with(grade, "").exits(1)),
         [
             "student 04 07 08 12 total",
-            "alice 2/2 1/5 4M 0/6 6M 4/4 7/17",
+            "alice 2/2 1/5 4M 0/6 6M 4/4 4O 7/17",
             "bob 0/2 2M 0/5 5M 0/6 6M 0/4 4M 0/17"
         ]
     );

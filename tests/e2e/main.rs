@@ -9,6 +9,7 @@ mod assets;
 mod browser;
 mod budgets;
 mod built_in;
+mod chips;
 mod commands;
 mod compare;
 mod console;

@@ -89,6 +89,7 @@ fn junit_follows_the_schema_whatever_the_files_hold() {
     let nasty = "<&]]>'\u{1}\u{1b}\u{7f}\u{fffe}\u{ffff}";
     let folder = Scratch::new();
     folder.write("a.tst", "set A 1;").write("b.tst", "load And.hdl;");
+    folder.write("And.hdl", "CHIP And { PARTS: }");
     folder
         .write("c.tst", "compare-to c.cmp, output-list A;")
         .write("c.cmp", format!("|\"\0{nasty}|"));

@@ -42,6 +42,7 @@ fn a_folder_is_searched_and_each_script_reported() {
     write_test(&folder, "a", OUTPUT);
     write_test(&folder, "b é/<&>", &OUTPUT.replace("42", "43"));
     write_test(&folder, ".hidden", "");
+    folder.write("c/And.hdl", "CHIP And { IN a, b; OUT out; PARTS: }");
     folder.write("c/And.TST", "load And.hdl, set a 1, eval;").write("d/Lost.tst", "load Lost.asm;");
     let run = folder.hack("test . --junit results.xml").exits(1).says("Inc.cmp:2:8");
     assert_eq!(

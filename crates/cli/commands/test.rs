@@ -213,9 +213,10 @@ fn run_all(
         let mut sources = Sources::default();
         let report = match what {
             What::Units(units) => return units.run(&settings),
-            What::Script => {
-                folder.run(&mut sources, Settings { limit, records_waves: args.vcd.is_some() })
-            }
+            What::Script => folder.run(
+                &mut sources,
+                Settings { records_waves: args.vcd.is_some(), ..Settings::with_limit(limit) },
+            ),
             What::Error(error) => Verdict::Failed(error.into()).into(),
         };
         for (name, text) in &report.outputs {

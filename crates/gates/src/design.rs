@@ -156,8 +156,8 @@ impl<'a> Design<'a> {
 
     /// What expansion costs, in the simulator's units.
     pub(crate) fn work(&self) -> u64 {
-        let Size { gates, pins, .. } = self.size();
-        gates.saturating_mul(16).saturating_add(pins)
+        let Size { gates, words, pins, .. } = self.size();
+        (gates - words).saturating_mul(16).saturating_add(words / 8).saturating_add(pins)
     }
 
     pub fn figures(&self) -> Figures {

@@ -66,6 +66,8 @@ pub(crate) struct Size {
     pub blocks: u64,
     /// Nands and flip-flops, with all else that takes as much room.
     pub gates: u64,
+    /// The words of built-in memories, which are among `gates`.
+    pub words: u64,
     /// The bits that expansion passes from chips to their parts and back.
     pub pins: u64,
     /// The first place at which a pin is fed twice.
@@ -79,6 +81,7 @@ impl Size {
         self.built_in_parts = self.built_in_parts.saturating_add(other.built_in_parts);
         self.blocks = self.blocks.saturating_add(other.blocks);
         self.gates = self.gates.saturating_add(other.gates);
+        self.words = self.words.saturating_add(other.words);
         self.pins = self.pins.saturating_add(other.pins);
         self.contest = self.contest.or(other.contest);
     }
@@ -126,6 +129,7 @@ impl Plan {
             built_in_parts: u64::from(!matches!(built_in.name, "Nand" | "DFF") && words == 0),
             blocks: netlist.blocks.len() as u64,
             gates: count(|node| !matches!(node, Node::Given)) + words,
+            words,
             pins: plan.places.into(),
             contest: None,
         };

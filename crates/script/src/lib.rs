@@ -151,6 +151,14 @@ pub struct Settings {
     /// takes none of those.
     pub limit: u64,
     pub records_waves: bool,
+    /// Whether the notes are for a grader.
+    pub is_graded: bool,
+}
+
+impl Settings {
+    pub fn with_limit(limit: u64) -> Self {
+        Self { limit, records_waves: false, is_graded: false }
+    }
 }
 
 /// How a script starts a ROM, for another tool to do the same.

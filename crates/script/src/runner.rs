@@ -33,8 +33,7 @@ struct Runner<'a> {
     sources: &'a mut Sources,
     folder: &'a mut dyn Folder,
     subject: Box<dyn Subject>,
-    limit: u64,
-    records_waves: bool,
+    how: Settings,
     budget: u64,
     columns: Option<&'a [Column<'a>]>,
     outputs: Vec<(String, String)>,
@@ -59,7 +58,7 @@ pub(crate) fn run(
     subject: Box<dyn Subject>,
     sources: &mut Sources,
     folder: &mut dyn Folder,
-    Settings { limit, records_waves }: Settings,
+    how: Settings,
 ) -> Report {
     let mut runner = Runner {
         script,
@@ -67,9 +66,8 @@ pub(crate) fn run(
         sources,
         folder,
         subject,
-        limit,
-        records_waves,
-        budget: limit,
+        how,
+        budget: how.limit,
         columns: None,
         outputs: Vec::new(),
         comparison: None,
@@ -166,7 +164,7 @@ impl<'a> Runner<'a> {
             Trouble::Failure(failure) => failure,
             Trouble::Limit => Diagnostic::error(format!(
                 "the script has not ended within the limit of {} steps",
-                self.limit
+                self.how.limit
             ))
             .with_help("if it needs more, raise the limit with `--limit`")
             .into(),
@@ -319,7 +317,7 @@ impl<'a> Runner<'a> {
         let mut subject: Box<dyn Subject> = match code {
             Executable::Rom(rom) => Box::new(CpuEmulator::new(&rom.words, rom.map, sources)),
             Executable::Vm(program) => {
-                self.note(built_in::note(&stem, &program));
+                self.note(built_in::note(&stem, &program, self.how.is_graded));
                 Box::new(VmEmulator::new(&program, sources)?)
             }
         };
@@ -334,7 +332,7 @@ impl<'a> Runner<'a> {
         self.note(self.subject.notes().to_vec());
         // The old chip may be as large as the new one.
         self.subject = Box::new(NoChip);
-        match chip_loading::load(file, &self.looked_into, self.folder, self.records_waves)? {
+        match chip_loading::load(file, &self.looked_into, self.folder, self.how.records_waves)? {
             Some(chip) => self.subject = Box::new(chip),
             None => (self.stopped, self.is_not_started) = (true, true),
         }

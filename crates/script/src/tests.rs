@@ -39,7 +39,7 @@ impl Subject for Not16 {
 }
 
 impl Folder for () {
-    fn load(&mut self, _: &str) -> Result<Loaded, Settings, Unavailable> {
+    fn load(&mut self, _: &str) -> Result<Loaded, Unavailable> {
         unreachable!()
     }
 
@@ -67,13 +67,8 @@ fn a_script_names_the_variables_of_the_thing_under_test() {
     let mut sources = Sources::default();
     let file = sources.add("Not16.tst", text);
     let script = parser::parse(file, text, PINS).unwrap();
-    let report = runner::run(
-        &script,
-        Box::new(Not16(0)),
-        &mut sources,
-        &mut (),
-        Settings { limit: 100, records_waves: false },
-    );
+    let report =
+        runner::run(&script, Box::new(Not16(0)), &mut sources, &mut (), Settings::with_limit(100));
     assert_eq!(report.outputs[0].1, "| in | out |out|\n|  5 |  -6 | 1 |\n");
 
     let errors = parser::parse(file, "set out 1; set PC 0;", PINS).err().unwrap();

@@ -121,8 +121,8 @@ impl Grader<'_> {
         let (start, mut sources) = (Instant::now(), Sources::default());
         let mut folder = ScriptFolder::new(&task.script, self.rules, self.os, self.prefer)
             .grading(Work::new(task, submission));
-        let mut report =
-            folder.run(&mut sources, Settings { limit: self.limit, records_waves: false });
+        let mut report = folder
+            .run(&mut sources, Settings { is_graded: true, ..Settings::with_limit(self.limit) });
         let mut findings = folder.into_findings();
         report.notes.append(&mut findings.notes);
         (Case::new(name, start.elapsed(), &report, &sources, terminal::colour()), report, findings)

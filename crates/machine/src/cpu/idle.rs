@@ -88,7 +88,9 @@ pub(crate) fn find_period(
             changed_cells += i32::from(old == first) - i32::from(ram[address] == first);
         }
         if registers == start && changed_cells == 0 {
-            period = Some(Period { cycles, key_reads, is_exact: true });
+            let agrees =
+                gates.as_mut().is_none_or(|it| it.agrees(start, program.word(start.pc), ram, key));
+            period = agrees.then_some(Period { cycles, key_reads, is_exact: true });
             break;
         }
     }

@@ -10,7 +10,7 @@ use crate::circuit::{Circuit, Formula, Slot};
 use crate::cpu::program::Program;
 use crate::cpu::state::{CpuState, Ram, Registers};
 use crate::cpu::word::{Word, alu};
-use crate::{Engine, Fault};
+use crate::{Engine, Fault, Stop};
 
 /// The slots of a [`Processor`]'s formulas. Its flip-flops follow them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -235,17 +235,19 @@ impl Gates {
         self.state.difference = Some(Box::new(difference));
     }
 
-    /// The difference that has been found. Else it looks for one in `pc` and `addressM`, so that no
-    /// other stop before `word` hides what the last instruction did.
-    pub fn fault(&mut self, state: &CpuState, word: Word) -> Option<Fault> {
-        let registers = state.registers;
+    /// Whether no difference has been found, not even in the `pc` and `addressM` that the last
+    /// instruction has left. Those would else show only while `word` runs, which it may never do.
+    pub fn agrees(&mut self, registers: Registers, word: Word, ram: &Ram, key: u16) -> bool {
         if self.addresses.is_none() && self.state.difference.is_none() {
-            let [_, _, address, pc, _] =
-                self.peek(word, read(&state.ram, registers, state.input.key()));
+            let [_, _, address, pc, _] = self.peek(word, read(ram, registers, key));
             let expected = [registers.pc, registers.a & ADDRESS_MASK, 0, 0];
             self.differ(registers, word, [pc, address, 0, 0], expected);
         }
-        self.state.difference.clone().map(Fault::Processor)
+        self.state.difference.is_none()
+    }
+
+    pub fn stop(&self) -> Option<Stop> {
+        self.state.difference.clone().map(Fault::Processor).map(Stop::Fault)
     }
 
     /// The request that the processor would make, with `key` on the keyboard.

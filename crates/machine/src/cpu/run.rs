@@ -149,8 +149,11 @@ impl Cpu {
     fn step(&mut self, listener: &mut dyn Listener) -> Option<Stop> {
         let registers @ Registers { a, pc, .. } = self.state.registers;
         let (word, marks) = (self.program.word(pc), self.program.marks(pc));
-        if let Some(fault) = self.gates.as_mut().and_then(|gates| gates.fault(&self.state, word)) {
-            return Some(Stop::Fault(fault));
+        let held = self.state.input.key();
+        if let Some(gates) = &mut self.gates
+            && !gates.agrees(registers, word, &self.state.ram, held)
+        {
+            return gates.stop();
         }
         if self.stop_at.past_end && self.program.is_past_end(pc) {
             return Some(Stop::PastEnd);
@@ -170,7 +173,7 @@ impl Cpu {
         {
             return Some(Stop::WildAddress(a));
         }
-        let (ram, held) = (&self.state.ram, self.state.input.key());
+        let ram = &self.state.ram;
         let request = match &mut self.gates {
             Some(gates) => gates.would_request(registers, word, ram, held),
             None => registers.would_request(word, ram, held),
@@ -192,7 +195,7 @@ impl Cpu {
             None => after.step(word, ram, key.unwrap_or(0)),
             Some(gates) => {
                 if !gates.step(after, word, ram, key.unwrap_or(held)) {
-                    return gates.fault(&self.state, word).map(Stop::Fault);
+                    return gates.stop();
                 }
                 after.pc != pc + 1
             }

@@ -8,14 +8,14 @@ const COUNT: (&str, &str) = ("T.asm", "(LOOP)\n@0\nM=M+1\n@LOOP\n0;JMP");
 
 /// What a script that passes has written.
 #[track_caller]
-fn output(script: &str, files: &[(&str, &str)]) -> String {
+pub fn output(script: &str, files: &[(&str, &str)]) -> String {
     let (mut report, said) = run(&format!("output-file T.out, {script}"), files);
     assert!(matches!(report.verdict, Verdict::Passed { .. }), "{said}");
     report.outputs.remove(0).1
 }
 
 #[track_caller]
-fn fails(script: &str, files: &[(&str, &str)], words: &[&str]) {
+pub fn fails(script: &str, files: &[(&str, &str)], words: &[&str]) {
     let (report, said) = run(script, files);
     assert!(matches!(report.verdict, Verdict::Failed(_)), "{script}");
     assert!(words.iter().all(|word| said.contains(word)), "{script}:\n{said}");
@@ -196,13 +196,6 @@ fn a_script_is_of_bounded_size() {
     let code = format!("function T.{} 0\nlabel L\ngoto L", "f".repeat(100_000));
     let script = "load, vmstep, output-list currentFunction%S0.1.0; repeat 200 { output; }";
     fails(script, &[("T.vm", &code)], &["limit of 50000 steps"]);
-}
-
-#[test]
-fn hardware_scripts_are_skipped() {
-    for script in ["load And.hdl, set a 0, output-list out%B3.1.3;", "set in 1, tick, tock;"] {
-        assert_eq!(run(script, &[]).0.verdict, Verdict::NotStarted);
-    }
 }
 
 #[test]

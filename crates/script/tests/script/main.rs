@@ -1,11 +1,13 @@
 //! Scripts, run on files in memory.
 
+mod chips;
 mod language;
 mod mutation;
 mod notes;
 
 use hack_driver::{Executable, Rom};
-use hack_script::{Folder, Loaded, Report, Unavailable, Verdict};
+use hack_hdl::{ChipFile, ChipId, Library, Shelf};
+use hack_script::{Folder, Loaded, Report, Settings, Unavailable, Verdict};
 use hack_source::{Diagnostic, Sources};
 use hack_vm::Program;
 
@@ -45,12 +47,37 @@ impl Folder for Files<'_> {
         Ok(Loaded { code: Executable::Vm(Program { modules }), sources, notes: Vec::new() })
     }
 
+    fn load_chip(
+        &mut self,
+        name: &str,
+        _: &[&str],
+        library: &mut Library,
+    ) -> Result<Option<ChipId>, Diagnostic> {
+        let file =
+            self.text(name).ok().map(|text| ChipFile { name: name.into(), bytes: text.into() });
+        file.map(|file| library.load(file, self)).transpose()
+    }
+
     fn read(&mut self, name: &str) -> Result<(String, Vec<u8>), Unavailable> {
         Ok((name.to_owned(), self.text(name)?.into()))
     }
 
     fn check_output(&mut self, _: &str) -> Result<(), Unavailable> {
         Ok(())
+    }
+}
+
+impl Shelf for Files<'_> {
+    fn find(&mut self, chip: &str, _: &str) -> Result<Option<String>, Diagnostic> {
+        Ok(Some(format!("{chip}.hdl")).filter(|name| self.text(name).is_ok()))
+    }
+
+    fn read(&mut self, file: &str) -> Result<Vec<u8>, Diagnostic> {
+        Ok(self.text(file).unwrap().into())
+    }
+
+    fn names(&mut self, _: &str) -> Vec<String> {
+        Vec::new()
     }
 }
 
@@ -62,7 +89,12 @@ fn run(script: &str, files: &[(&str, &str)]) -> (Report, String) {
 fn run_named(name: &str, script: &str, files: &[(&str, &str)]) -> (Report, String) {
     let mut sources = Sources::default();
     let file = sources.add(name, script);
-    let report = hack_script::run(&mut sources, file, &mut Files(files), LIMIT);
+    let report = hack_script::run(
+        &mut sources,
+        file,
+        &mut Files(files),
+        Settings { records_waves: true, ..Settings::with_limit(LIMIT) },
+    );
     let said = match &report.verdict {
         Verdict::Failed(failure) => failure.render(&sources, false),
         _ => String::new(),

@@ -16,12 +16,16 @@ const VM: &str = "function Sys.init 2 // Starts.\npush constant 3000\npop pointe
     call Memory.alloc 1\npop static 3\npush static 3\ncall Memory.deAlloc 1\nif-goto A\npush local 1\nreturn\n\
     function Memory.alloc 0\npush argument 0\npush pointer 1\nadd\nreturn\n\
     function Memory.deAlloc 1 /* no */\npush temp 7\nnot\npush this 0\nlt\nreturn\n";
-const SCRIPTS: [&str; 2] = [
+const SCRIPTS: [&str; 3] = [
     "load T.asm, output-file T.out, compare-to T.cmp, output-list RAM[16]%D1.6.1 PC%X0.4.0;\n\
      set RAM[0] %B11, echo \"a\"; repeat 3 { ticktock; } /* b */ while PC <> 7 { ticktock, } output;\n",
     "load, output-list line%S1.9.1 local[1]%D1.6.1; set sp 261, set local 261, set line 1,\n\
      repeat 9 { vmstep; output; } set that[2] -1; // c\n",
+    "load T.hdl, output-list time%S1.4.1 out%D1.6.1 PC[]%X0.4.0 RAM8[7]; ROM32K load T.asm, set in -2,\n\
+     set RAM8[1] 2, eval, repeat 3 { tick, tock, output; } while key <> 75 { tick, tock; }\n",
 ];
+const CHIP: &str = "CHIP T { IN in[16]; OUT out[16]; PARTS: PC(in=in, inc=in[0], out[0..14]=x);\n\
+    ROM32K(address=x, out=y); RAM8(in=y, load=true, out=out); Keyboard(out=key); }";
 const COMPARISON: &str = "|RAM[16] | PC |\r\n|      1 |****|\n";
 const SCRAPS: [&str; 24] = [
     "\n",
@@ -115,7 +119,8 @@ fn vm_code() {
 #[test]
 fn scripts_and_comparison_files() {
     let with = |script: &str, comparison: &str| {
-        let (report, said) = run(script, &[("T.asm", ASM), ("Sys.vm", VM), ("T.cmp", comparison)]);
+        let (report, said) =
+            run(script, &[("T.asm", ASM), ("Sys.vm", VM), ("T.cmp", comparison), ("T.hdl", CHIP)]);
         let failed = matches!(report.verdict, Verdict::Failed(_));
         assert!(
             !failed || said.contains("T.tst:") || said.contains("T.cmp:"),
