@@ -72,8 +72,8 @@ fn the_first_difference_names_the_instruction_and_the_pin() {
         ),
         (
             "01/Mux16.hdl",
-            "b=b[3]",
-            "b=false",
+            "a=a[3]",
+            "a=false",
             "after `@200` at ROM[0]: `addressM` is 192 and should be 200",
             [-1; 2],
         ),

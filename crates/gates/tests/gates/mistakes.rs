@@ -134,7 +134,10 @@ fn a_wrong_wire_is_caught_or_harmless() {
 }
 
 /// All the changes to a clocked chip in which the search finds nothing, and why there is nothing.
-const HARMLESS: &[(&str, &str)] = &[];
+const HARMLESS: &[(&str, &str)] = &[(
+    "CPU, line 14: in=result to in=forA",
+    "D is written only by a C-instruction, and then `forA` is `result`",
+)];
 
 fn example(chips: &Chips, name: &str) -> (Vec<String>, Vec<(String, i16, i16)>, usize) {
     match compare(&chips.load(name)) {
