@@ -1,7 +1,8 @@
-//! The user's chips, for the commands that are not `hack test`.
+//! The user's chips: where their files are, and what `check`, `build` and `--cpu` make of them.
 
 mod check;
 mod shelf;
+mod verilog;
 
 use std::path::{Path, PathBuf};
 
@@ -12,6 +13,7 @@ use hack_source::{Diagnostic, Severity};
 
 pub use check::check;
 pub use shelf::{ChipShelf, Tree};
+pub use verilog::{only_verilog, write_verilog};
 
 use crate::failure::{Failure, Result, cause};
 use crate::{files, terminal};
@@ -74,9 +76,5 @@ impl Chips {
     /// With `is_alone` it is not to run in step with our CPU.
     pub fn processor(&self, is_alone: bool) -> Result<Processor> {
         self.make(|design| hack_gates::processor(design, is_alone))
-    }
-
-    pub fn verilog(&self) -> Result<String> {
-        self.make(|design| design.verilog())
     }
 }

@@ -1,7 +1,6 @@
 //! `hack build`
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -10,7 +9,7 @@ use hack_driver::{Build, Executable, Kind, OS, Prefer};
 use hack_hdl::is_chip_file;
 use hack_page::Page;
 
-use crate::chips::Chips;
+use crate::chips;
 use crate::failure::{Failure, Result};
 use crate::files::{self, Identity};
 use crate::flags::{BuildFlags, SourceFlags};
@@ -113,35 +112,12 @@ impl Args {
     }
 }
 
-/// The extensions of Verilog and SystemVerilog.
-const VERILOG: [&str; 2] = ["v", "sv"];
-
-fn write_verilog(args: &Args) -> Result {
-    let beside = args.path.with_extension(VERILOG[0]);
-    let output = match &args.output {
-        Some(folder) if folder.is_dir() || files::names_a_folder(folder) => {
-            folder.join(beside.file_name().unwrap_or_default())
-        }
-        output => output.clone().unwrap_or(beside),
-    };
-    let is_verilog = |it: &OsStr| VERILOG.iter().any(|known| it.eq_ignore_ascii_case(known));
-    if args.emit.is_some() || args.as_typed || !output.extension().is_none_or(is_verilog) {
-        return Err(Failure::Usage("a chip is built only as Verilog, as in `-o chip.v`".into()));
-    }
-    let chips = Chips::load(std::slice::from_ref(&args.path), args.chips.as_deref())?;
-    let (text, folder) = (chips.verilog()?, files::folder_of(&output));
-    fs::create_dir_all(folder).map_err(|error| Failure::io("create", folder, &error))?;
-    files::check_outputs([output.as_path()], chips.files.iter().map(PathBuf::as_path))?;
-    files::write(&output, text.as_bytes())?;
-    if !files::is_stdout(&output) {
-        terminal::say(format!("Wrote {}", output.display()));
-    }
-    Ok(())
-}
-
 pub fn run(args: Args) -> Result {
     if is_chip_file(&args.path) && !args.path.is_dir() {
-        return write_verilog(&args);
+        if args.emit.is_some() || args.as_typed {
+            return Err(chips::only_verilog());
+        }
+        return chips::write_verilog(&args.path, args.output.as_deref(), args.chips.as_deref());
     } else if args.chips.is_some() {
         return Err(Failure::Usage(format!(
             "`--chips` is for a .hdl file, and {} is none",

@@ -1,10 +1,13 @@
 //! Runs logic as the course's hardware simulator does. Only the gates that a change reaches are
 //! computed, which in a large memory are few.
 
+mod wiring;
+
 use std::rc::Rc;
 
 use hack_hdl::Bits;
 
+use self::wiring::Wiring;
 use crate::aig::Literal;
 use crate::logic::Logic;
 use crate::netlist::{Block, BlockKind, Bus};
@@ -15,18 +18,6 @@ pub enum State {
     Register(usize),
     Memory { block: usize, words: usize },
     Keyboard,
-}
-
-/// What running does not change.
-struct Wiring {
-    logic: Logic,
-    /// Node `n` is heard by `listeners[starts[n]..starts[n + 1]]`: gates, the first ports of blocks,
-    /// and from `first_latch` on the flip-flops.
-    starts: Vec<u32>,
-    listeners: Vec<u32>,
-    first_latch: usize,
-    /// The blocks by their first ports.
-    by_port: Vec<(usize, usize)>,
 }
 
 #[derive(Clone)]
@@ -57,35 +48,6 @@ pub struct Simulator {
     pub changes: u64,
     /// About the gates that have been computed.
     pub work: u64,
-}
-
-impl Wiring {
-    fn new(mut logic: Logic) -> Self {
-        logic.aig.finish();
-        let first_latch = logic.aig.len().next_multiple_of(u64::BITS as usize);
-        let of_gates = logic.aig.gates().flat_map(|(gate, operands)| operands.map(|it| (it, gate)));
-        let of_blocks = (logic.blocks.iter())
-            .flat_map(|block| block.prompt.iter().map(|&input| (input, block.ports.start)));
-        let of_latches = logic.flip_flops.iter().map(|it| it.input).zip(first_latch..);
-        let edges = of_gates.chain(of_blocks).chain(of_latches);
-
-        // Each start is first the end of its list, and comes down as the list is filled.
-        let mut starts = vec![0; logic.aig.len() + 1];
-        edges.clone().for_each(|(source, _)| starts[source.node()] += 1);
-        let mut total = 0;
-        for start in &mut starts {
-            total += *start;
-            *start = total;
-        }
-        let mut listeners = vec![0; total as usize];
-        edges.for_each(|(source, listener)| {
-            starts[source.node()] -= 1;
-            listeners[starts[source.node()] as usize] = listener as u32;
-        });
-        let mut by_port = Vec::from_iter(logic.blocks.iter().map(|it| it.ports.start).zip(0..));
-        by_port.sort_unstable();
-        Self { logic, starts, listeners, first_latch, by_port }
-    }
 }
 
 impl Simulator {

@@ -1,24 +1,22 @@
 //! Carries out a script's commands.
 
+mod loading;
+
 use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use hack_driver::Executable;
 use hack_source::{Diagnostic, Sources, Span};
 
-use crate::chip::NoChip;
 use crate::comparison::Comparison;
 use crate::java::{self, Objection, Objections};
 use crate::script::{Command, Item, Operand, Script, Statement, Step, Turns};
 use crate::subject::{Subject, Trouble, foreign};
 use crate::table::Column;
-use crate::ticktock::{self, CpuEmulator};
+use crate::ticktock;
 use crate::variable::{Reference, Value};
-use crate::vmstep::VmEmulator;
 use crate::waiting::Wait;
-use crate::{Failure, Folder, Loaded, Note, Report, Settings, Setup, Unavailable, Verdict};
-use crate::{built_in, chip_loading, memory};
+use crate::{Failure, Folder, Note, Report, Settings, Setup, Unavailable, Verdict};
 
 /// These bound the work that is not counted in steps.
 const MOST_OUTPUT_BYTES: usize = 16 << 20;
@@ -295,48 +293,6 @@ impl<'a> Runner<'a> {
             }
             loaded => Err(foreign(loaded).into()),
         }
-    }
-
-    /// With no name, `vmstep` gets the folder, and the other steps the file that is named after the
-    /// script.
-    fn load(&mut self, name: Option<&str>) -> Result<(), Trouble> {
-        let script = Path::new(self.sources.name(self.script.file));
-        let stem = script.file_stem().unwrap_or_default().display().to_string();
-        if self.script.is_for_chips {
-            let file = name.map_or_else(|| chip_loading::file_for(&stem), str::to_owned);
-            return self.load_chip(&file);
-        }
-        let name = name.map(str::to_owned).unwrap_or_else(|| {
-            let ticks = |it: &Statement| matches!(it.command, Command::Step(Step::Ticktock));
-            if self.script.statements().any(ticks) { format!("{stem}.asm") } else { ".".to_owned() }
-        });
-        let Loaded { code, sources, notes } = self.folder.load(&name)?;
-        self.note([self.subject.notes(), &notes].concat());
-        (self.unstarted_rom, self.setup) =
-            (matches!(code, Executable::Rom(_)).then_some(name), None);
-        let mut subject: Box<dyn Subject> = match code {
-            Executable::Rom(rom) => Box::new(CpuEmulator::new(&rom.words, rom.map, sources)),
-            Executable::Vm(program) => {
-                self.note(built_in::note(&stem, &program, self.how.is_graded));
-                Box::new(VmEmulator::new(&program, sources)?)
-            }
-        };
-        if let (Some(old), Some(new)) = (self.subject.machine(), subject.machine()) {
-            memory::carry_over(old, new);
-        }
-        self.subject = subject;
-        Ok(())
-    }
-
-    fn load_chip(&mut self, file: &str) -> Result<(), Trouble> {
-        self.note(self.subject.notes().to_vec());
-        // The old chip may be as large as the new one.
-        self.subject = Box::new(NoChip);
-        match chip_loading::load(file, &self.looked_into, self.folder, self.how.records_waves)? {
-            Some(chip) => self.subject = Box::new(chip),
-            None => (self.stopped, self.is_not_started) = (true, true),
-        }
-        Ok(())
     }
 
     fn compare_to(&mut self, name: &str, span: Span) -> Result<(), Failure> {

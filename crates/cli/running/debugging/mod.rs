@@ -32,7 +32,6 @@ trait Face {
     fn stopped(&mut self, subject: &mut Subject<'_>, cause: Cause);
 
     /// A command that the window has given.
-    #[cfg_attr(not(feature = "window"), expect(dead_code))]
     fn obey(&mut self, subject: &mut Subject<'_>, line: &str);
 }
 

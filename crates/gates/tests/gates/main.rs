@@ -1,8 +1,9 @@
 //! Chips in memory, judged by a model in plain Rust and by Verilator.
 #![allow(
+    clippy::disallowed_macros,
     clippy::disallowed_methods,
     clippy::disallowed_types,
-    reason = "it reads chips, and runs Verilator"
+    reason = "it reads chips, runs Verilator and prints counts"
 )]
 
 mod built_in;
