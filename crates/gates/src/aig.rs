@@ -119,3 +119,21 @@ impl Aig {
         self.nodes.shrink_to_fit();
     }
 }
+
+/// The value of each node in 64 cases, a bit each.
+pub(crate) struct Samples(Vec<u64>);
+
+impl Samples {
+    pub fn of(aig: &Aig, mut leaf: impl FnMut(Literal) -> u64) -> Self {
+        let mut samples = Self(vec![0]);
+        for node in 1..aig.len() {
+            let of_gate = |[a, b]: [Literal; 2]| samples.at(a) & samples.at(b);
+            samples.0.push(aig.operands(node).map_or_else(|| leaf(Literal::of(node)), of_gate));
+        }
+        samples
+    }
+
+    pub fn at(&self, literal: Literal) -> u64 {
+        self.0[literal.node()] ^ u64::from(literal.is_inverted()).wrapping_neg()
+    }
+}

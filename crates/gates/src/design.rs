@@ -1,6 +1,6 @@
 //! A chip with all its parts, measured before it is expanded.
 
-use hack_hdl::{Body, Chip, ChipId, Library};
+use hack_hdl::{Body, BuiltIn, Chip, ChipId, Library};
 use hack_source::{Diagnostic, grouped};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,7 +12,7 @@ use crate::{Judge, Simulator, verilog};
 
 /// These bound the memory of an expansion, and its time.
 const MOST_GATES: u64 = 8_000_000;
-const MOST_PINS: u64 = 250_000_000;
+const MOST_PINS: u64 = 500_000_000;
 /// From this size on, it pays to prove the small parts and take the built-in gates for them.
 const LARGE: u64 = 100_000;
 
@@ -21,6 +21,8 @@ pub struct Design<'a> {
     pub(crate) library: &'a Library,
     top: ChipId,
     plans: FxHashMap<ChipId, Plan>,
+    /// The parts that are taken for the built-in chips.
+    stand_ins: FxHashSet<ChipId>,
 }
 
 /// What a chip costs. Built-in parts count with the gates that we make them of.
@@ -61,7 +63,8 @@ impl<'a> Design<'a> {
     }
 
     pub(crate) fn with(library: &'a Library, top: ChipId, choices: Choices<'_>) -> Self {
-        let mut design = Self { library, top, plans: FxHashMap::default() };
+        let stand_ins = choices.stand_ins.cloned().unwrap_or_default();
+        let mut design = Self { library, top, plans: FxHashMap::default(), stand_ins };
         design.plan(top, choices);
         design
     }
@@ -72,7 +75,7 @@ impl<'a> Design<'a> {
             return;
         }
         let (library, chip) = (self.library, &self.library[id]);
-        let is_replaced = id != self.top && choices.stand_ins.is_some_and(|it| it.contains(&id));
+        let is_replaced = id != self.top && self.stand_ins.contains(&id);
         let plan = match (&chip.body, library.built_in(&chip.name).filter(|_| is_replaced)) {
             (Body::BuiltIn(it), _) => Plan::of_built_in(chip, it, choices.makes_ram_of_gates),
             (_, Some(original)) => {
@@ -149,15 +152,37 @@ impl<'a> Design<'a> {
             ));
         }
         let design = smaller.as_ref().unwrap_or(self);
-        let mut simulator = Simulator::new(design.logic()?);
+        let mut simulator = Simulator::new(design.logic().map_err(|error| design.advise(error))?);
         simulator.work += judge.work() + design.work();
         Ok(simulator)
+    }
+
+    /// Adds to a refusal what would make the design smaller.
+    fn advise(&self, refusal: Diagnostic) -> Diagnostic {
+        let is_unproved = |id: &ChipId| {
+            let chip = &self.library[*id];
+            let stands_in = self.stand_ins.contains(id);
+            *id != self.top
+                && chip.file.is_some()
+                && !stands_in
+                && BuiltIn::named(&chip.name).is_some_and(BuiltIn::is_combinational)
+        };
+        let unproved = self.library.used_by(self.top).into_iter().find(is_unproved);
+        refusal.with_help(match unproved.map(|id| &self.library[id].name) {
+            Some(part) => format!(
+                "a part that is proved right takes less room, and `{part}` is not: see `hack check`"
+            ),
+            None => {
+                "a part with no file beside it is built in, and a built-in memory takes little room"
+                    .to_owned()
+            }
+        })
     }
 
     /// What expansion costs, in the simulator's units.
     pub(crate) fn work(&self) -> u64 {
         let Size { gates, words, pins, .. } = self.size();
-        (gates - words).saturating_mul(16).saturating_add(words / 8).saturating_add(pins)
+        (gates - words).saturating_mul(16).saturating_add(words / 8).saturating_add(pins / 2)
     }
 
     pub fn figures(&self) -> Figures {

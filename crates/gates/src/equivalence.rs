@@ -40,19 +40,17 @@ pub struct Example {
 }
 
 impl Comparison {
-    /// An error if the chip `id` itself is wrong, and a note if only its parts are, or if nothing
+    /// An error if the chip `id` itself is wrong, and less if only its parts are, or if nothing
     /// could be decided.
     pub fn diagnostic(&self, library: &Library, id: ChipId) -> Option<Diagnostic> {
-        let note = |headline: String| {
-            let mut note = Diagnostic::note(headline);
-            note.labels.extend(library[id].span().map(|it| (it, String::new())));
-            note
-        };
         let name = &library[id].name;
         Some(match self {
             Comparison::Proved | Comparison::NoDifferenceFound { .. } => return None,
             Comparison::Undecided(why) => {
-                note(format!("`{name}` is not compared with the built-in chip, as {why}"))
+                let headline = format!("`{name}` is not compared with the built-in chip, as {why}");
+                let mut warning = Diagnostic::warning(headline);
+                warning.labels.extend(library[id].span().map(|it| (it, String::new())));
+                warning
             }
             Comparison::Differs { example, blamed } if blamed.is_empty() => {
                 example.error(library, id)

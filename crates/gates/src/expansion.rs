@@ -58,7 +58,7 @@ impl Expansion<'_> {
             }
             (Making::Parts { steps, early }, _) => {
                 self.frames.resize(base + plan.places as usize, Net::FALSE);
-                for &place in early {
+                for place in early.iter().cloned().flatten() {
                     self.frames[base + place as usize] = self.netlist.add(Node::Wire(Net::FALSE));
                 }
                 steps.iter().for_each(|step| self.step(step, base));
@@ -71,7 +71,11 @@ impl Expansion<'_> {
 
     fn step(&mut self, step: &Step, base: usize) {
         for contest in &step.contests {
-            let sources = contest.sources.iter().map(|&place| self.frames[base + place as usize]);
+            let sources = contest
+                .sources
+                .iter()
+                .flat_map(|run| run.bits())
+                .map(|(from, _)| self.frames[base + from]);
             let (kind, sources) = (contest.kind.clone(), Vec::from_iter(sources));
             let result = self.netlist.add_block(kind, [&sources, &[]], contest.result.len());
             self.frames[base + contest.result.start as usize..][..result.len()]
@@ -79,13 +83,14 @@ impl Expansion<'_> {
         }
         let (plan, inner) = (&self.plans[&step.chip], self.frames.len());
         self.frames.extend(FIXED);
-        for &place in &step.inputs {
-            self.frames.push(self.frames[base + place as usize]);
+        self.frames.resize(inner + plan.first_output as usize, Net::FALSE);
+        for (from, to) in step.inputs.iter().flat_map(|run| run.bits()) {
+            self.frames[inner + to] = self.frames[base + from];
         }
         self.chip(plan, inner);
-        for &(bit, place) in &step.outputs {
-            let net = self.frames[inner + (plan.first_output + bit) as usize];
-            match &mut self.frames[base + place as usize] {
+        for (from, to) in step.outputs.iter().flat_map(|run| run.bits()) {
+            let net = self.frames[inner + from];
+            match &mut self.frames[base + to] {
                 unread @ &mut Net::FALSE => *unread = net,
                 &mut wire => self.netlist.connect(wire, net),
             }

@@ -1,4 +1,7 @@
-//! How to expand each chip of a design, bit by bit, and how large that will be.
+//! How to expand each chip of a design, and how large that will be. A plan itself takes room only
+//! for each connection, however wide the pins are.
+
+use std::ops::Range;
 
 use hack_hdl::{Bits, Body, BuiltIn, Chip, ChipId, Feed, Function, Library, MemoryKind};
 use hack_hdl::{Part, Pin, Source, Target};
@@ -31,7 +34,7 @@ pub(crate) enum Making {
     Parts {
         steps: Vec<Step>,
         /// The places that are read before the step that drives them.
-        early: Vec<Place>,
+        early: Vec<Range<Place>>,
     },
 }
 
@@ -44,16 +47,38 @@ impl Default for Making {
 pub(crate) struct Step {
     pub chip: ChipId,
     pub contests: Vec<Contest>,
-    pub inputs: Vec<Place>,
-    /// A bit of the part's outputs, and where it goes.
-    pub outputs: Vec<(u32, Place)>,
+    /// Into the part's frame, in this order. The rest of its inputs are 0.
+    pub inputs: Vec<Run>,
+    /// Out of the part's frame.
+    pub outputs: Vec<Run>,
+}
+
+/// Some adjacent bits that go from one frame to another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Run {
+    to: Place,
+    from: Place,
+    width: u8,
+}
+
+impl Run {
+    fn new(from: Place, to: Range<Place>) -> Run {
+        Run { to: to.start, from, width: to.len() as u8 }
+    }
+
+    /// Each bit's place in the one frame and in the other. A constant fills any width.
+    pub fn bits(self) -> impl Iterator<Item = (usize, usize)> {
+        let (from, to, step) =
+            (self.from as usize, self.to as usize, usize::from(self.from >= FIRST_INPUT));
+        (0..self.width.into()).map(move |bit| (from + bit * step, to + bit))
+    }
 }
 
 /// An input of a part that is fed twice.
 pub(crate) struct Contest {
     pub kind: BlockKind,
-    pub sources: Vec<Place>,
-    pub result: std::ops::Range<Place>,
+    pub sources: Vec<Run>,
+    pub result: Range<Place>,
 }
 
 /// Of a chip with its parts at every level. The counts stop at their type's limit.
@@ -94,7 +119,7 @@ fn starts<'a>(first: Place, pins: impl IntoIterator<Item = &'a Pin>) -> Vec<Plac
     starts
 }
 
-fn places(starts: &[Place], bits: Bits) -> std::ops::Range<Place> {
+fn places(starts: &[Place], bits: Bits) -> Range<Place> {
     let first = starts[bits.pin] + Place::from(bits.low);
     first..first + Place::from(bits.width)
 }
@@ -157,12 +182,13 @@ impl Plan {
                 if let Source::Internal(pin) = feed.from
                     && !std::mem::replace(&mut is_known[pin], true)
                 {
-                    early.extend(frame.internal(pin));
+                    early.push(frame.internal(pin));
                 }
             }
             let kind = &library[part.chip];
             let (contests, inputs) = plan.feed(part, kind, &frame);
-            let (bits, mut outputs) = (starts(0, &kind.outputs), Vec::new());
+            let (bits, mut outputs) =
+                (starts(plans[&part.chip].first_output, &kind.outputs), Vec::new());
             for drive in &part.drives {
                 let to = match drive.to {
                     Target::Output(to) => places(&frame.outputs, to),
@@ -171,14 +197,15 @@ impl Plan {
                         frame.internal(pin)
                     }
                 };
-                outputs.extend(places(&bits, drive.from).zip(to));
+                outputs.push(Run::new(places(&bits, drive.from).start, to));
             }
             plan.size.add(&plans[&part.chip].size);
             steps.push(Step { chip: part.chip, contests, inputs, outputs });
         }
-        let passed = steps.iter().map(|step| step.outputs.len() as u64).sum::<u64>();
+        let runs = steps.iter().flat_map(|step| step.inputs.iter().chain(&step.outputs));
+        let passed = runs.map(|run| u64::from(run.width)).sum::<u64>();
         let own = Size {
-            gates: early.len() as u64,
+            gates: early.iter().map(|it| it.len() as u64).sum(),
             pins: u64::from(plan.places) + passed,
             ..Size::default()
         };
@@ -186,38 +213,44 @@ impl Plan {
         Plan { making: Making::Parts { steps, early }, ..plan }
     }
 
-    /// The place that feeds each bit of the part's inputs.
-    fn feed(&mut self, part: &Part, kind: &Chip, frame: &Frame) -> (Vec<Contest>, Vec<Place>) {
-        let bits = starts(0, &kind.inputs);
-        let mut inputs = vec![Net::FALSE.0; bits[kind.inputs.len()] as usize];
-        let (constants, signals): (Vec<&Feed>, Vec<&Feed>) =
+    fn feed(&mut self, part: &Part, kind: &Chip, frame: &Frame) -> (Vec<Contest>, Vec<Run>) {
+        let bits = starts(FIRST_INPUT, &kind.inputs);
+        let run = |feed: &Feed| Run::new(frame.source(feed), places(&bits, feed.to));
+        let (constants, mut signals): (Vec<&Feed>, Vec<&Feed>) =
             part.feeds.iter().partition(|feed| matches!(feed.from, Source::Constant(_)));
-        let mut contested: Vec<&Feed> = Vec::new();
-        for (number, feed) in constants.iter().chain(&signals).enumerate() {
-            for (to, from) in places(&bits, feed.to).zip(frame.sources(feed)) {
-                let old = std::mem::replace(&mut inputs[to as usize], from);
-                let is_contested = number >= constants.len() && old != from && old != Net::FALSE.0;
-                if is_contested && contested.iter().all(|it| it.to.pin != feed.to.pin) {
-                    contested.push(feed);
-                }
-            }
+        signals.sort_by_key(|feed| run(feed));
+        signals.dedup_by_key(|feed| run(feed));
+        let mut ones = vec![0; kind.inputs.len()];
+        for Feed { to, from, .. } in &constants {
+            let is_set = *from == Source::Constant(true);
+            ones[to.pin] =
+                if is_set { ones[to.pin] | to.mask() } else { ones[to.pin] & !to.mask() };
         }
+        let mut inputs = Vec::from_iter(constants.iter().chain(&signals).map(|it| run(it)));
         let mut contests = Vec::new();
-        for first in contested {
-            let (pin, width) = (first.to.pin, kind.inputs[first.to.pin].width);
-            let at_first = constants.iter().filter(|it| it.to.pin == pin).fold(0, |bits, it| {
-                let is_set = it.from == Source::Constant(true);
-                if is_set { bits | it.to.mask() } else { bits & !it.to.mask() }
+        // A signal starts at 0, so it has nothing to fear from `false`.
+        for rivals in signals.chunk_by(|a, b| a.to.pin == b.to.pin) {
+            let pin = rivals[0].to.pin;
+            let mut taken = ones[pin];
+            let clash = rivals.iter().find(|it| {
+                let before = taken;
+                taken |= it.to.mask();
+                before & it.to.mask() != 0
             });
-            let rivals = signals.iter().filter(|it| it.to.pin == pin);
-            let sources = Vec::from_iter(rivals.clone().flat_map(|it| frame.sources(it)));
-            let result = self.places..self.places + Place::from(width);
-            inputs.splice(bits[pin] as usize..bits[pin + 1] as usize, result.clone());
+            let Some(clash) = clash else { continue };
+            let result = self.places..self.places + Place::from(kind.inputs[pin].width);
+            inputs.push(Run::new(result.start, bits[pin]..bits[pin + 1]));
             self.places = result.end;
-            let gates = 8 * (sources.len() + result.len()) as u64;
-            self.size.add(&Size { gates, contest: Some(first.span), ..Size::default() });
-            let kind = BlockKind::Latest { at_first, feeds: rivals.map(|it| it.to).collect() };
-            contests.push(Contest { kind, sources, result });
+            let sources = Vec::from_iter(rivals.iter().map(|it| run(it)));
+            let gates = 8 * sources.iter().map(|it| u64::from(it.width)).sum::<u64>()
+                + 8 * result.len() as u64;
+            self.size.add(&Size { gates, contest: Some(clash.span), ..Size::default() });
+            let feeds = rivals.iter().map(|it| it.to).collect();
+            contests.push(Contest {
+                kind: BlockKind::Latest { at_first: ones[pin], feeds },
+                sources,
+                result,
+            });
         }
         (contests, inputs)
     }
@@ -261,18 +294,16 @@ struct Frame {
 }
 
 impl Frame {
-    fn internal(&self, pin: usize) -> std::ops::Range<Place> {
+    fn internal(&self, pin: usize) -> Range<Place> {
         self.internals[pin]..self.internals[pin + 1]
     }
 
-    /// One for each bit that is fed.
-    fn sources(&self, feed: &Feed) -> impl Iterator<Item = Place> + use<> {
-        let (first, step) = match feed.from {
-            Source::Constant(value) => (value.into(), 0),
-            Source::Clock => (Net::CLOCK.0, 0),
-            Source::Input(bits) => (places(&self.inputs, bits).start, 1),
-            Source::Internal(pin) => (self.internals[pin], 1),
-        };
-        (0..Place::from(feed.to.width)).map(move |bit| first + bit * step)
+    fn source(&self, feed: &Feed) -> Place {
+        match feed.from {
+            Source::Constant(value) => value.into(),
+            Source::Clock => Net::CLOCK.0,
+            Source::Input(bits) => places(&self.inputs, bits).start,
+            Source::Internal(pin) => self.internals[pin],
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::netlist::{Block, BlockKind, Bus, Net, Netlist, Node, WORD_BITS};
 /// The text takes about 70 bytes a gate.
 pub(crate) const MOST_GATES: u64 = 2_000_000;
 
-/// Those of IEEE 1800-2017 that are also names in HDL.
+/// Those of IEEE 1800-2017 that are also names in HDL, and its built-in classes.
 const KEYWORDS: &str = "alias always and assert assign assume automatic before begin bind bins \
     binsof bit break buf bufif0 bufif1 byte case casex casez cell chandle checker class clocking cmos \
     config const constraint context continue cover covergroup coverpoint cross deassign default \
@@ -27,7 +27,8 @@ const KEYWORDS: &str = "alias always and assert assign assume automatic before b
     soft solve specify specparam static string strong strong0 strong1 struct super supply0 supply1 \
     table tagged task this throughout time timeprecision timeunit tran tranif0 tranif1 tri tri0 tri1 \
     triand trior trireg type typedef union unique unique0 unsigned until untyped use uwire var \
-    vectored virtual void wait wand weak weak0 weak1 while wildcard wire with within wor xnor xor";
+    vectored virtual void wait wand weak weak0 weak1 while wildcard wire with within wor xnor xor \
+    mailbox process semaphore";
 
 /// A name that Verilog cannot take gets a `_` for each sign that is in the way, or at its end.
 fn identifier(name: &str) -> String {
@@ -133,18 +134,16 @@ impl Module<'_> {
         let store = block.clocked.split_last().map_or(String::new(), |(&load, input)| {
             format!("  if ({}) {word} <= {};", self.net(load), self.word(input))
         });
-        let counter = format!("at_{number}");
+        // Yosys takes minutes over such a loop, and lets it win over a file that is read after it.
         let zeroes = format!(
-            "for ({counter} = 0; {counter} <= {last}; {counter} = {counter} + 1) {words}[{counter}] = 0;"
+            "for (at_{number} = 0; at_{number} <= {last}; at_{number} = at_{number} + 1) {words}[at_{number}] = 0;"
         );
-        let reads = if kind == MemoryKind::Rom {
-            format!(" $readmemb(ROM_FILE, {words});")
-        } else {
-            String::new()
+        let start = match kind {
+            MemoryKind::Rom => format!("  initial $readmemb(ROM_FILE, {words});"),
+            _ => format!("`ifndef SYNTHESIS\n  integer at_{number};\n  initial {zeroes}\n`endif"),
         };
-        let declared = format!("reg [15:0] {words} [0:{last}];\n  integer {counter};\n  {out}");
-        let gates = format!("initial begin {zeroes}{reads} end\n  assign out_{number} = {word};");
-        self.write([declared, gates, store]);
+        let declared = format!("reg [15:0] {words} [0:{last}];\n{start}\n  {out}");
+        self.write([declared, format!("assign out_{number} = {word};"), store]);
         if kind == MemoryKind::Screen
             && self.add_port(port("input", block.prompt.len(), "screen_address"))
         {
@@ -162,7 +161,7 @@ impl Module<'_> {
     }
 
     fn finish(mut self, name: &str) -> String {
-        let Netlist { nodes, blocks, .. } = self.netlist;
+        let Netlist { nodes, blocks, inputs, outputs, .. } = self.netlist;
         let reads_clock =
             |node: &Node| matches!(node, Node::Nand(Net::CLOCK, _) | Node::Nand(_, Net::CLOCK));
         let [declarations, gates, stores] = &self.sections;
@@ -177,9 +176,12 @@ impl Module<'_> {
         let has_rom =
             blocks.iter().any(|it| matches!(it.kind, BlockKind::Memory(_, MemoryKind::Rom)));
         let parameter = if has_rom { " #(parameter ROM_FILE = \"rom.hack\")" } else { "" };
-        let (name, ports) = (identifier(name), self.ports.join(",\n  "));
+        let is_taken = inputs.iter().chain(outputs).any(|pin| pin.name == name);
+        let (name, ports) =
+            (identifier(name) + if is_taken { "_" } else { "" }, self.ports.join(",\n  "));
         format!(
             "// {name} as Nands and flip-flops, written by `hack build`.\n\
+             /* verilator lint_off SYMRSVDWORD */\n\
              module {name}{parameter} (\n  {ports}\n);\n{declarations}\n{gates}{clocked}endmodule\n"
         )
     }

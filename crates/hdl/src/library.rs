@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hack_source::{Diagnostic, FileId, Sources, Span, did_you_mean};
+use hack_source::{Diagnostic, FileId, Sources, Span, did_you_mean, grouped};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::{self, Name};
@@ -12,6 +12,8 @@ use crate::{declarations, listing, loops, messages, wiring};
 /// How deep chips may lie in each other.
 const DEEPEST: usize = 100;
 const MOST_FILES: usize = 10_000;
+/// Each takes about 500 bytes.
+const MOST_CONNECTIONS: usize = 400_000;
 const MOST_FILE_BYTES: usize = 4 << 20;
 
 pub struct ChipFile {
@@ -38,6 +40,8 @@ pub struct Library {
     pub sources: Sources,
     chips: Vec<Chip>,
     by_file: FxHashMap<String, ChipId>,
+    /// In all the files.
+    connections: usize,
     /// How many levels of parts each chip has.
     depths: Vec<usize>,
     /// Outermost first.
@@ -63,6 +67,7 @@ impl Default for Library {
             sources,
             chips: chips.collect(),
             by_file,
+            connections: 0,
             depths: vec![0; BUILT_INS.len()],
             under_way,
         }
@@ -98,6 +103,16 @@ impl Library {
         (BUILT_INS.len()..self.chips.len()).map(ChipId)
     }
 
+    fn check_room(&self) -> Result<(), Diagnostic> {
+        if self.by_file.len() < MOST_FILES && self.connections <= MOST_CONNECTIONS {
+            return Ok(());
+        }
+        let (files, connections) = (grouped(MOST_FILES as u64), grouped(MOST_CONNECTIONS as u64));
+        Err(Diagnostic::error(format!(
+            "at most {files} chips are loaded at once, with {connections} connections in all"
+        )))
+    }
+
     /// What is wrong in the chip and its parts is in their `diagnostics`.
     pub fn load(&mut self, file: ChipFile, shelf: &mut dyn Shelf) -> Result<ChipId, Diagnostic> {
         if let Some(&id) = self.by_file.get(&file.name) {
@@ -108,14 +123,12 @@ impl Library {
             let error = format!("`{name}` is too large: a chip's file may have at most {most} MiB");
             return Err(Diagnostic::error(error));
         }
-        if self.by_file.len() >= MOST_FILES {
-            return Err(Diagnostic::error(format!(
-                "at most {MOST_FILES} chips are loaded at once"
-            )));
-        }
+        self.check_room()?;
         let id = self.sources.add_bytes(&file.name, &file.bytes)?;
         let mut chip = blank(stem(&file.name), Some(id));
         chip.syntax = syntax::parse(id, self.sources.text(id));
+        self.connections += chip.syntax.parts.iter().map(|it| it.connections.len()).sum::<usize>();
+        self.check_room()?;
         declarations::read(&mut chip, &file.bytes);
 
         self.under_way.push(Loading {

@@ -15,6 +15,9 @@ use crate::port::Port;
 use crate::recording::MOST_INPUT_CHANGES;
 use crate::{Console, FaultReport, Input, Options, Recording, Setting};
 
+/// Those of a user's CPU, which take some milliseconds.
+const OPERATIONS_A_SLICE: u64 = 1 << 23;
+
 /// How a session stands after a slice of cycles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
@@ -53,6 +56,8 @@ pub struct Session {
     cycle_limit: Option<u64>,
     /// The cycle limit of a replay.
     last_cycle: Option<u64>,
+    /// A user's CPU may be slow, and the caller must still get to look round.
+    longest_slice: u64,
     /// Whether cycles pass while a person takes time over a key.
     keeps_time: bool,
     status: Status,
@@ -104,9 +109,20 @@ impl Session {
         };
         let keeps_time =
             options.is_recorded || options.is_filmed || cycle_limit.is_some() || may_read_clock;
+        let operations = options.processor.map(|it| it.cycle.ops().len() as u64);
+        let longest_slice = operations.map_or(u64::MAX, |it| OPERATIONS_A_SLICE / it.max(1));
         let (status, end) = (Status::Running, None);
-        let mut session =
-            Self { machine, observers, settings, cycle_limit, last_cycle, keeps_time, status, end };
+        let mut session = Self {
+            machine,
+            observers,
+            settings,
+            cycle_limit,
+            last_cycle,
+            longest_slice,
+            keeps_time,
+            status,
+            end,
+        };
         session.start();
         Ok(session)
     }
@@ -128,7 +144,7 @@ impl Session {
     /// also returns at a breakpoint or a watched word, and after work on the disk, of which a slice
     /// could hold hours.
     pub fn run(&mut self, cycles: u64, until_key_read: bool, tracer: &mut dyn Tracer) -> Status {
-        let slice_end = self.machine.cycles().saturating_add(cycles);
+        let slice_end = self.machine.cycles().saturating_add(cycles.min(self.longest_slice));
         let reads = self.machine.input().reads();
         while self.status == Status::Running {
             let now = self.machine.cycles();

@@ -1,10 +1,11 @@
 //! Loads the chip that a script names, and finds what there is to say of it.
 
 use std::collections::HashMap;
+use std::mem::discriminant;
 use std::path::Path;
 
 use hack_gates::{Design, not_started};
-use hack_hdl::{BUILT_INS, Body, BuiltIn, ChipId, EXTENSION, Library, is_chip_file};
+use hack_hdl::{BUILT_INS, Body, BuiltIn, Chip, ChipId, EXTENSION, Library, Part, is_chip_file};
 use hack_source::{Diagnostic, Severity};
 
 use crate::chip::ChipUnderTest;
@@ -82,7 +83,7 @@ pub(crate) fn load(
         .iter()
         .filter_map(|chip| Some((chip.name.clone(), library.sources.name(chip.file?).to_owned())));
     let findings = Findings {
-        notes: reliance(&library, top, file).into_iter().chain(objections).collect(),
+        notes: reliance(&library, top, file, built_in).into_iter().chain(objections).collect(),
         remarks: remarks.map(|it| render(&it)).collect(),
         interface: library[top].interface(),
         files: files.collect(),
@@ -90,8 +91,9 @@ pub(crate) fn load(
     Ok(Some(ChipUnderTest::new(&library[top], simulator, findings, records_waves)))
 }
 
-/// Whether a pass would be the built-in chip's, and not the student's.
-fn reliance(library: &Library, top: ChipId, file: &str) -> Option<Note> {
+/// Whether a pass would be the built-in chip's, and not the student's. The script has asked for
+/// `file`, which is that of the `wanted` chip.
+fn reliance(library: &Library, top: ChipId, file: &str, wanted: Option<&BuiltIn>) -> Option<Note> {
     let (chip, name) = (&library[top], &library[top].name);
     let note = |brief: String, message: Diagnostic| Note::new(brief, &message, &library.sources);
     if chip.file.is_none() {
@@ -109,12 +111,22 @@ fn reliance(library: &Library, top: ChipId, file: &str) -> Option<Note> {
             .filter(|_| id == top || library[part.chip].name != chip.name)?;
         Some((format!("`{}` is the built-in `{}`", chip.name, library[part.chip].name), part))
     });
-    // So does the same chip under another of the web IDE's names, as `XOr` is for `Xor`.
-    let original = BuiltIn::named(name);
-    let renamed = chip.parts().iter().find_map(|part| {
-        let Body::BuiltIn(other) = library[part.chip].body else { return None };
-        (!other.is_in_java() && original?.function == other.function)
-            .then(|| (format!("`{name}` is made of the built-in `{}`", other.name), part))
+    // So does a built-in chip that does the same on as many bits or more, as `XOr` and `Xor16` do.
+    let bits = |chip: &Chip| chip.inputs.iter().map(|pin| u32::from(pin.width)).sum::<u32>();
+    let outdoes = |part: &&Part| {
+        let (Body::BuiltIn(other), Some(wanted)) = (&library[part.chip].body, wanted) else {
+            return false;
+        };
+        let is_alike = discriminant(&other.function) == discriminant(&wanted.function);
+        is_alike
+            && library
+                .built_in(wanted.name)
+                .is_some_and(|it| bits(&library[part.chip]) >= bits(&library[it]))
+    };
+    let renamed =
+        library.used_by(top).into_iter().find_map(|id| library[id].parts().iter().find(outdoes));
+    let renamed = renamed.map(|part| {
+        (format!("`{name}` is made of the built-in `{}`", library[part.chip].name), part)
     });
     let (brief, part) = declared.or(renamed)?;
     let message = Diagnostic::note(format!("{brief}, which is no work of yours")).at(part.span, "");

@@ -150,13 +150,17 @@ fn each_students_chip_is_graded_for_what_it_is() {
         );
         folder.write(format!("class/huge/01/L{level}.hdl"), text);
     }
+    folder.write(
+        "class/lower/01/xor.hdl",
+        xor("PARTS: Xor(a=a, b=b, out=out);").replace("CHIP X", "CHIP x"),
+    );
     folder.write("class/missing/01/Or.hdl", "");
     let run =
         folder.hack("test class --with teacher").exits(1).says("too large").says("contains itself");
     let rows = run.stdout.split("\n\n").nth(1).unwrap().lines().skip(1);
     let rows =
         Vec::from_iter(rows.map(|it| Vec::from_iter(it.split_whitespace().take(3)).join(" ")));
-    let expected = "built-in 0/1 1B,huge 0/1 1F,itself 0/1 1F,missing 0/1 1M,right 1/1 1/1,stub 0/1 1N,wrong 0/1 1F";
+    let expected = "built-in 0/1 1B,huge 0/1 1F,itself 0/1 1F,lower 0/1 1B,missing 0/1 1M,right 1/1 1/1,stub 0/1 1N,wrong 0/1 1F";
     assert_eq!(rows.join(","), expected);
     assert!(!folder.path("class/right/01/Xor.out").exists());
 }

@@ -169,7 +169,11 @@ impl Pair {
         let mut look_into = |name: &str, index: Option<u16>| {
             let Some(states) = self.state(name) else { return };
             let shown = || format!("{name}[{}]", index.map_or(String::new(), |it| it.to_string()));
-            compare(&shown, [0, 1].map(|at| chips[at].read(states[at], index.unwrap_or(0).into())));
+            let words = [0, 1].map(|at| chips[at].read(states[at], index.unwrap_or(0).into()));
+            // No ROM is large enough for the counter's top bit.
+            if name != "PC" || (words[0] ^ words[1]) & ADDRESS_MASK != 0 {
+                compare(&shown, words);
+            }
         };
         if self.outputs.is_empty() {
             REGISTERS.into_iter().for_each(|name| look_into(name, None));

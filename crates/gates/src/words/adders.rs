@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::builder::Word;
 use super::homes::{Homes, Lanes};
-use crate::aig::{Aig, Literal};
+use crate::aig::{Aig, Literal, Samples};
 use crate::netlist::NARROWEST_BUS;
 use crate::sat::Sat;
 
@@ -19,19 +19,18 @@ const MOST_WORK: u64 = 50_000_000;
 const CANDIDATE_WORK: u64 = 20;
 
 /// A bus's value in each sample.
-type Samples = [u16; SAMPLES];
+type Values = [u16; SAMPLES];
 
 pub(super) struct Adders<'a> {
-    buses: Vec<(&'a Lanes, Samples)>,
+    buses: Vec<(&'a Lanes, Values)>,
     /// By the lowest bits of their samples.
-    alike: FxHashMap<Samples, Vec<usize>>,
-    /// Each node's value, a bit a sample.
-    values: Vec<u32>,
+    alike: FxHashMap<Values, Vec<usize>>,
+    nodes: Samples,
     sat: Sat,
     work: u64,
 }
 
-fn lowest(samples: Samples) -> Samples {
+fn lowest(samples: Values) -> Values {
     samples.map(|word| word % (1 << NARROWEST_BUS))
 }
 
@@ -39,13 +38,8 @@ impl<'a> Adders<'a> {
     pub fn new(aig: &Aig, buses: &'a [Lanes]) -> Self {
         let mut random = StdRng::seed_from_u64(0);
         let (alike, sat) = (FxHashMap::default(), Sat::new(MOST_WORK));
-        let mut this = Self { buses: Vec::new(), alike, values: vec![0], sat, work: 0 };
-        for node in 1..aig.len() {
-            let value = aig
-                .operands(node)
-                .map_or_else(|| random.random(), |[a, b]| this.value(a) & this.value(b));
-            this.values.push(value);
-        }
+        let nodes = Samples::of(aig, |_| random.random());
+        let mut this = Self { buses: Vec::new(), alike, nodes, sat, work: 0 };
         for (number, bus) in buses.iter().enumerate() {
             let samples = this.samples(bus);
             this.buses.push((bus, samples));
@@ -54,14 +48,10 @@ impl<'a> Adders<'a> {
         this
     }
 
-    fn value(&self, literal: Literal) -> u32 {
-        self.values[literal.node()] ^ u32::from(literal.is_inverted()).wrapping_neg()
-    }
-
-    fn samples(&self, bus: &Lanes) -> Samples {
+    fn samples(&self, bus: &Lanes) -> Values {
         std::array::from_fn(|sample| {
             let bit =
-                |bit: &Option<Literal>| bit.map_or(0, |it| self.value(it) >> sample & 1) as u16;
+                |bit: &Option<Literal>| bit.map_or(0, |it| self.nodes.at(it) >> sample & 1) as u16;
             bus.iter().rev().fold(0, |word, it| word << 1 | bit(it))
         })
     }
@@ -89,7 +79,7 @@ impl<'a> Adders<'a> {
             if !is_usable(homes, first) || first.iter().flatten().all(|it| it.is_constant()) {
                 continue;
             }
-            let rest: Samples = std::array::from_fn(|it| own[it].wrapping_sub(samples[it]));
+            let rest: Values = std::array::from_fn(|it| own[it].wrapping_sub(samples[it]));
             let constant = Lanes::from_iter(
                 (0..width).map(|lane| Some(Literal::FALSE ^ (rest[0] >> lane & 1 != 0))),
             );

@@ -19,7 +19,7 @@ fn a_design_that_is_too_large_is_refused_unexpanded() {
         ("Nand(a=in, b=in, out=out);", 23, "8,388,608 gates, and the limit is 8,000,000"),
         ("Nand(a=in, b=in, out=out);", 90, "or more gates"),
         ("RAM16K(load=in, out[0]=out);", 10, "gates, and the limit"),
-        ("", 40, "pins in its parts, and the limit is 250,000,000"),
+        ("", 40, "pins in its parts, and the limit is 500,000,000"),
     ] {
         let chips = doubling(parts, levels)
             .with(&format!("CHIP Not {{ IN in; OUT out; PARTS: Level{levels}(in=in, out=out); }}"));
@@ -31,6 +31,24 @@ fn a_design_that_is_too_large_is_refused_unexpanded() {
         let comparison = Judge::new(&loaded.library).compare(loaded.top).cloned();
         assert_eq!(comparison, Some(Comparison::Undecided("it is too large".into())));
     }
+}
+
+#[test]
+fn wide_parts_take_no_room_until_they_are_expanded() {
+    let pins = String::from_iter((0..250).map(|it| format!(", p{it}[64]")));
+    let chips = Chips::default().with(&format!("CHIP Wide {{ IN a{pins}; PARTS: }}"));
+    let chips = chips.with(&format!("CHIP T {{ IN a; PARTS: {} }}", "Wide(a=a);".repeat(40_000)));
+    assert!(
+        chips.load("T").design().simulator().err().unwrap().headline.contains("pins in its parts")
+    );
+}
+
+#[test]
+fn a_refusal_names_the_part_that_could_not_be_made_smaller() {
+    let wasteful = format!("{}Not(in=true, out=wantsA)", "Not16(in=false);".repeat(2));
+    let chips = Chips::ours().edited("Mux", "Not(in=sel, out=wantsA)", &wasteful);
+    let error = chips.load("RAM16K").design().simulator().err().unwrap();
+    assert!(error.help[0].contains("`Mux` is not"), "{error:?}");
 }
 
 #[test]

@@ -188,3 +188,16 @@ fn a_gate_that_hides_a_flip_flop_is_not_taken_for_proved() {
     );
     assert_eq!(example(&chips, "Not").0, ["set in 1, tick, tock;", "tick, tock, output;"]);
 }
+
+#[test]
+fn a_computer_may_leave_out_the_top_bit_of_its_counter() {
+    // Under another name the CPU is not taken for the built-in one.
+    let chips = Chips::ours().edited("CPU", "PC(in=a,", "PC(in[0..14]=low, in[15]=false,");
+    let chips = chips.edited("CPU", "out=a,", "out=a, out[0..14]=low,").edited(
+        "CPU",
+        "CHIP CPU",
+        "CHIP Core",
+    );
+    let loaded = chips.edited("Computer", "    CPU(", "    Core(").load("Computer");
+    assert_eq!(compare(&loaded), Some(Comparison::NoDifferenceFound { cycles: 20_000 }));
+}

@@ -96,13 +96,30 @@ fn a_computer_reads_its_rom_from_a_file_and_has_ports_for_its_keyboard_and_scree
     // @KBD, D=M+1, @16385, M=D
     let rom = [24576, 0xFDD0, 16385, 0xE308].map(|word| format!("{word:016b}\n"));
     fs::write(folder.path().join("rom.hack"), rom.concat()).unwrap();
-    let mut chips =
-        Chips::ours().with("CHIP wire { IN input, a.b; OUT clk; PARTS: DFF(in=input, out=clk); }");
+    let mut chips = Chips::ours()
+        .with("CHIP wire { IN input, a.b, set, process; OUT clk; PARTS: DFF(in=input, out=clk); }");
     chips.0.remove("RAM16K");
     let modules = ["Computer", "wire"].map(|name| chips.load(name).design().verilog().unwrap());
     let bench = "module bench; reg clk = 0; wire [15:0] word; wire held;
         Computer computer(.clk(clk), .reset(1'b0), .key_code(16'd75), .screen_address(13'd1), .screen_word(word));
-        wire_ other(.clk_(clk), .input_(1'b1), .a_2e_b(1'b0), .clk(held));
+        wire_ other(.clk_(clk), .input_(1'b1), .a_2e_b(1'b0), .set(1'b0), .process_(1'b0), .clk(held));
         initial begin repeat (8) #1 clk = !clk; #1 $display(\"= %0d %0d\", word, held); $finish; end endmodule\n";
     assert_eq!(simulate(folder.path(), &(modules.concat() + bench)), ["76 1"]);
+}
+
+#[test]
+#[ignore = "needs Yosys"]
+fn a_rom_keeps_its_words_in_synthesis() {
+    let folder = tempfile::tempdir().unwrap();
+    let chip = "CHIP T { IN a[15]; OUT out[16], o[16]; PARTS: ROM32K(address=a, out=out); RAM16K(load=true, out=o); }";
+    fs::write(
+        folder.path().join("T.v"),
+        Chips::default().with(chip).load("T").design().verilog().unwrap(),
+    )
+    .unwrap();
+    fs::write(folder.path().join("rom.hack"), "0000000000000010\n1110110000010000\n").unwrap();
+    let script = "read_verilog T.v; proc; memory_collect; dump t:$mem_v2";
+    let run =
+        Command::new("yosys").args(["-p", script]).current_dir(folder.path()).output().unwrap();
+    assert!(String::from_utf8(run.stdout).unwrap().contains("x11101100000100000000000000000010\n"));
 }

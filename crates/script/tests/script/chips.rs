@@ -121,13 +121,16 @@ fn a_pass_that_is_the_built_in_chips_is_noted() {
     let xor = |body: &str| format!("CHIP Xor {{ IN a, b; OUT out; {body} }}");
     assert_eq!(noted(&[]), Some((Reliance::MissingFile, "tested the built-in `Xor`".into())));
     let hidden = ("Mine.hdl", "CHIP Mine { IN p, q; OUT r; BUILTIN Xor; }");
+    let wide =
+        ("Wide.hdl", "CHIP Wide { IN p, q; OUT r; PARTS: Xor16(a[0]=p, b[0]=q, out[0]=r); }");
     for (body, brief) in [
         ("BUILTIN Xor;", "`Xor` is the built-in `Xor`"),
         ("PARTS: Mine(p=a, q=b, r=out);", "`Mine` is the built-in `Xor`"),
         ("PARTS: XOr(a=a, b=b, out=out);", "`Xor` is made of the built-in `XOr`"),
+        ("PARTS: Wide(p=a, q=b, r=out);", "`Xor` is made of the built-in `Xor16`"),
     ] {
         assert_eq!(
-            noted(&[("Xor.hdl", &xor(body)), hidden]),
+            noted(&[("Xor.hdl", &xor(body)), hidden, wide]),
             Some((Reliance::BuiltInChip, brief.into()))
         );
     }
