@@ -96,26 +96,11 @@ impl ChipUnderTest {
             }
             (Some(_), ..) => format!("a script takes whole pins: write `{name}`"),
             (_, Some(_), None) => format!("write `{name}[]`, or an address in the brackets"),
-            _ if self.findings.files.contains_key(name)
-                && BuiltIn::named(name).is_some_and(BuiltIn::has_named_state) =>
-            {
-                return Err(self.hidden(name));
-            }
             _ => self.advice(name),
         };
         let brackets =
             index.map_or(String::new(), |it| if it == 0 { "[]".into() } else { format!("[{it}]") });
         Err(Diagnostic::error(format!("`{}` has no `{name}{brackets}`", self.name)).with_help(help))
-    }
-
-    /// For a part that has a file, which a script names.
-    fn hidden(&self, part: &str) -> Diagnostic {
-        Diagnostic::error(format!("a script cannot look into your own `{part}`"))
-            .with_help(format!(
-                "as in the course's tools, only a built-in part shows what it holds, and {} takes its place",
-                self.findings.files[part]
-            ))
-            .with_help("keep each project in its own folder; `--chips DIR` then still uses your other parts")
     }
 
     /// On a name that the chip does not have.

@@ -1,6 +1,5 @@
 //! Loads the chip that a script names, and finds what there is to say of it.
 
-use std::collections::HashMap;
 use std::mem::discriminant;
 use std::path::Path;
 
@@ -20,8 +19,6 @@ pub(crate) struct Findings {
     /// What may explain a wrong output, ready to print.
     pub remarks: String,
     pub interface: String,
-    /// By the names of the parts that have one.
-    pub files: HashMap<String, String>,
 }
 
 /// The file for a script of the web IDE's, which names none: `CPU.hdl` for `CPU-external`, and
@@ -72,6 +69,7 @@ pub(crate) fn load(
     if library[top].is_not_started() {
         return Ok(None);
     }
+    check_openness(looked_into, &used, &library)?;
     let simulator = design.simulator().map_err(|error| failure("is refused", vec![&error]))?;
 
     let objections = of(Severity::Note).filter(|it| it.headline.starts_with(WOULD_STOP));
@@ -79,16 +77,33 @@ pub(crate) fn load(
         objections.take(MOST_MESSAGES).map(|it| Note::new(WOULD_STOP, it, &library.sources));
     let stubs = used.iter().filter(|chip| chip.is_not_started()).map(|chip| not_started(chip));
     let remarks = stubs.chain(of(Severity::Warning).cloned()).take(MOST_MESSAGES);
-    let files = used
-        .iter()
-        .filter_map(|chip| Some((chip.name.clone(), library.sources.name(chip.file?).to_owned())));
     let findings = Findings {
         notes: reliance(&library, top, file, built_in).into_iter().chain(objections).collect(),
         remarks: remarks.map(|it| render(&it)).collect(),
         interface: library[top].interface(),
-        files: files.collect(),
     };
     Ok(Some(ChipUnderTest::new(&library[top], simulator, findings, records_waves)))
+}
+
+/// Refuses a script that looks into a part that has a file, before a large memory is expanded in vain.
+fn check_openness(
+    looked_into: &[&str],
+    used: &[&Chip],
+    library: &Library,
+) -> Result<(), Diagnostic> {
+    let can_be_open = |name: &&&str| BuiltIn::named(name).is_some_and(BuiltIn::has_named_state);
+    for name in looked_into.iter().filter(can_be_open) {
+        let is_open = used.iter().any(|chip| chip.name == *name && chip.file.is_none());
+        let file = used.iter().find(|chip| chip.name == *name).and_then(|chip| chip.file);
+        if let Some(file) = file.filter(|_| !is_open).map(|it| library.sources.name(it)) {
+            return Err(Diagnostic::error(format!("a script cannot look into your own `{name}`"))
+                .with_help(format!(
+                    "as in the course's tools, only a built-in part shows what it holds, and {file} takes its place"
+                ))
+                .with_help("keep each project in its own folder; `--chips DIR` then still uses your other parts"));
+        }
+    }
+    Ok(())
 }
 
 /// Whether a pass would be the built-in chip's, and not the student's. The script has asked for

@@ -80,3 +80,14 @@ fn a_long_chain_is_sound_and_a_long_loop_is_drawn_in_part() {
     assert_eq!(error.labels.len(), 12);
     assert!(error.help[0].ends_with("through 30001 parts in all"), "{}", error.help[0]);
 }
+
+#[test]
+fn the_files_have_at_most_400_000_connections_in_all() {
+    let part = format!("Not({}in=a);", "in=a,".repeat(999));
+    let large = |name: &str| format!("CHIP {name} {{ IN a; PARTS: {} }}", part.repeat(250));
+    let user = crate::top("One(a=a); Two(a=a); Not(in=a, out=out);");
+    let all = [("Top.hdl", &*user), ("One.hdl", &large("One")), ("Two.hdl", &large("Two"))];
+    let headlines = Folder::of(&all).load().headlines();
+    let refusal = "at most 10,000 chips are loaded at once, with 400,000 connections in all";
+    assert_eq!(headlines.iter().filter(|it| *it == refusal).count(), 1);
+}
