@@ -87,7 +87,7 @@ fn the_files_have_at_most_400_000_connections_in_all() {
     let large = |name: &str| format!("CHIP {name} {{ IN a; PARTS: {} }}", part.repeat(250));
     let user = crate::top("One(a=a); Two(a=a); Not(in=a, out=out);");
     let all = [("Top.hdl", &*user), ("One.hdl", &large("One")), ("Two.hdl", &large("Two"))];
-    let headlines = Folder::of(&all).load().headlines();
+    let loaded = Folder::of(&all).load();
     let refusal = "at most 10,000 chips are loaded at once, with 400,000 connections in all";
-    assert_eq!(headlines.iter().filter(|it| *it == refusal).count(), 1);
+    assert_eq!(loaded.headlines().iter().filter(|it| **it == refusal).count(), 1);
 }
