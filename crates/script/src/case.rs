@@ -51,7 +51,13 @@ impl Case {
         });
         let (standing, summary) = match &report.verdict {
             Verdict::Passed { lines } => (Standing::Passed, reservations(*lines, &report.notes)),
-            Verdict::NotStarted => (Standing::Skipped, "not started".to_owned()),
+            Verdict::NotStarted => {
+                let cause = report.notes.first().map(|note| format!(": {}", note.brief));
+                (
+                    Standing::Skipped,
+                    Self::printable(&format!("not started{}", cause.unwrap_or_default())),
+                )
+            }
             Verdict::Interactive => (Standing::Skipped, "interactive".to_owned()),
             Verdict::Failed(failure) => (
                 if failure.is_mismatch { Standing::Mismatch } else { Standing::Error },

@@ -28,13 +28,19 @@ pub(crate) fn file_for(script: &str) -> String {
     format!("{}.{EXTENSION}", if stem.starts_with("Computer") { "Computer" } else { stem })
 }
 
-/// None if the chip is not started. The script reads or sets the parts in `looked_into`.
+pub(crate) enum Loading {
+    Ready(Box<ChipUnderTest>),
+    /// The chip has no parts, or else not even a file, which the note then says.
+    NotStarted(Option<Note>),
+}
+
+/// The script reads or sets the parts in `looked_into`.
 pub(crate) fn load(
     file: &str,
     looked_into: &[&str],
     folder: &mut dyn Folder,
     records_waves: bool,
-) -> Result<Option<ChipUnderTest>, Failure> {
+) -> Result<Loading, Failure> {
     let path = Path::new(file);
     if !is_chip_file(path) {
         let error = Diagnostic::error(format!(
@@ -49,9 +55,15 @@ pub(crate) fn load(
     let top = folder
         .load_chip(file, looked_into, &mut library)?
         .or_else(|| library.built_in(built_in?.name));
-    let top = top.ok_or_else(|| {
-        Diagnostic::error(format!("there is no file `{file}`, nor a built-in chip `{name}`"))
-    })?;
+    let Some(top) = top else {
+        let note =
+            Diagnostic::note(format!("there is no file `{file}`, nor a built-in chip `{name}`"));
+        return Ok(Loading::NotStarted(Some(Note::new(
+            format!("there is no {file}"),
+            &note,
+            &library.sources,
+        ))));
+    };
     let used = Vec::from_iter(library.used_by(top).into_iter().rev().map(|id| &library[id]));
     let of = |severity| {
         used.iter().flat_map(|chip| &chip.diagnostics).filter(move |it| it.severity == severity)
@@ -67,7 +79,7 @@ pub(crate) fn load(
         return Err(failure("has errors", messages.filter(|it| it.is_error()).collect()));
     };
     if library[top].is_not_started() {
-        return Ok(None);
+        return Ok(Loading::NotStarted(None));
     }
     check_openness(looked_into, &used, &library)?;
     let simulator = design.simulator().map_err(|error| failure("is refused", vec![&error]))?;
@@ -82,7 +94,12 @@ pub(crate) fn load(
         remarks: remarks.map(|it| render(&it)).collect(),
         interface: library[top].interface(),
     };
-    Ok(Some(ChipUnderTest::new(&library[top], simulator, findings, records_waves)))
+    Ok(Loading::Ready(Box::new(ChipUnderTest::new(
+        &library[top],
+        simulator,
+        findings,
+        records_waves,
+    ))))
 }
 
 /// Refuses a script that looks into a part that has a file, before a large memory is expanded in vain.

@@ -98,7 +98,7 @@ pub enum Verdict {
     Passed {
         lines: usize,
     },
-    /// The chip under test has no parts yet.
+    /// The chip under test has no parts yet, or no file and a name that is not built in.
     NotStarted,
     /// The script has come to a loop that only a person can end.
     Interactive,

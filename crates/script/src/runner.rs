@@ -83,7 +83,7 @@ pub(crate) fn run(
     let verdict = runner.all().unwrap_or_else(Verdict::Failed);
     runner.note([runner.subject.notes(), &runner.objections.notes].concat());
     if verdict == Verdict::NotStarted {
-        return verdict.into();
+        return Report { notes: runner.notes, ..verdict.into() };
     }
     let waves = runner.subject.take_waves();
     Report { verdict, outputs: runner.outputs, notes: runner.notes, setup: runner.setup, waves }

@@ -6,6 +6,7 @@ use hack_driver::Executable;
 
 use super::Runner;
 use crate::chip::NoChip;
+use crate::chip_loading::Loading;
 use crate::script::{Command, Statement, Step};
 use crate::subject::{Subject, Trouble};
 use crate::ticktock::CpuEmulator;
@@ -49,8 +50,11 @@ impl Runner<'_> {
         // The old chip may be as large as the new one.
         self.subject = Box::new(NoChip);
         match chip_loading::load(file, &self.looked_into, self.folder, self.how.records_waves)? {
-            Some(chip) => self.subject = Box::new(chip),
-            None => (self.stopped, self.is_not_started) = (true, true),
+            Loading::Ready(chip) => self.subject = chip,
+            Loading::NotStarted(note) => {
+                (self.stopped, self.is_not_started) = (true, true);
+                self.notes = note.into_iter().collect();
+            }
         }
         Ok(())
     }

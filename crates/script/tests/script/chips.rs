@@ -107,6 +107,11 @@ fn a_chip_with_no_parts_is_not_started_and_spoils_one_that_uses_it() {
     ];
     let (report, _) = run("output-file N.out, load Not.hdl, output-list out; output;", &files);
     assert_eq!((report.verdict, report.outputs), (Verdict::NotStarted, Vec::new()));
+    let (report, _) = run("load Gone.hdl, set in 1, eval;", &files);
+    assert_eq!(
+        (report.verdict, &*report.notes[0].brief),
+        (Verdict::NotStarted, "there is no Gone.hdl")
+    );
     let script = "load T.hdl, compare-to T.cmp, output-list o; output;";
     fails(script, &files, &["o is 0 and should be 1", "the part `Not` is not started"]);
 }
@@ -179,7 +184,6 @@ fn mistakes_are_explained() {
         ("output-list time%D1.4.1;", "its format is `%S`"),
         ("ROM32K load P.asm;", "`T` has no `ROM32K`"),
         ("load P.asm;", "`P.asm` is no .hdl file"),
-        ("load Gone.hdl;", "no file `Gone.hdl`, nor a built-in chip"),
         ("while sel = 0 { eval; }", "never ends: `sel` stays 0"),
         ("repeat 999999 { tick, tock; }", "limit of 50000 steps"),
         ("repeat 999999 { set RAM8[0] 1, set RAM8[0] 2; }", "limit of 50000 steps"),
