@@ -306,9 +306,8 @@ impl Machine for Cpu {
 
     fn hidden_state(&self) -> u64 {
         let of_gates = self.gates.as_ref().map(|gates| FxBuildHasher.hash_one(gates.flip_flops()));
-        [self.pc(), self.a(), self.d()]
-            .into_iter()
-            .fold(of_gates.unwrap_or(0), |all, it| all << u16::BITS | u64::from(it))
+        let registers = [self.pc(), self.a(), self.d()].into_iter();
+        registers.fold(0, |all, it| all << u16::BITS | u64::from(it)) ^ of_gates.unwrap_or(0)
     }
 
     fn fingerprint(&self) -> u64 {
