@@ -4,6 +4,9 @@ use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
+use hack_driver::shown;
+use hack_source::Diagnostic;
+
 use crate::terminal;
 
 pub type Result<T = ()> = std::result::Result<T, Failure>;
@@ -68,4 +71,9 @@ impl Failure {
 pub fn cause(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or_default().to_lowercase()
+}
+
+/// `action` is a verb, such as "read".
+pub fn cannot(action: &str, path: &Path, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot {action} {}: {}", shown(path), cause(error)))
 }

@@ -15,7 +15,7 @@ pub use check::check;
 pub use shelf::{ChipShelf, Tree};
 pub use verilog::{only_verilog, write_verilog};
 
-use crate::failure::{Failure, Result, cause};
+use crate::failure::{Failure, Result, cannot};
 use crate::{files, terminal};
 
 /// Chips that have been read from files that the user has named, or from beside those.
@@ -33,11 +33,8 @@ impl Chips {
     /// A part that has no file beside its user is sought in the folder `tree`.
     pub fn load(paths: &[PathBuf], tree: Option<&Path>) -> Result<Self> {
         let tree = tree.map(Tree::of).transpose()?;
-        let mut read = |path: &Path| {
-            files::read_plain(path).map_err(|error| {
-                Diagnostic::error(format!("cannot read {}: {}", path.display(), cause(&error)))
-            })
-        };
+        let mut read =
+            |path: &Path| files::read_plain(path).map_err(|it| cannot("read", path, &it));
         let (mut library, mut shelf) =
             (Library::default(), ChipShelf::new(tree.as_ref(), &[], &mut read));
         let (mut tops, mut messages) = (Vec::new(), Vec::new());

@@ -12,10 +12,10 @@ use hack_source::{Diagnostic, Sources};
 
 use super::grading::{Findings, Program, Work};
 use super::names::{self, Real};
-use super::rules::{Reading, Rules, cannot};
+use super::rules::{Reading, Rules};
 use super::suggestion::suggest_comparison;
 use crate::chips::{ChipShelf, Tree};
-use crate::failure::Failure;
+use crate::failure::{Failure, cannot};
 use crate::files;
 use crate::target::select;
 

@@ -1,6 +1,6 @@
 //! What a script may touch. Graders run strangers' scripts, so each is held to its own folder.
 
-use std::io::{self, ErrorKind};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use hack_driver::{Kind, shown};
@@ -8,7 +8,7 @@ use hack_source::Diagnostic;
 
 use super::Inputs;
 use super::names::{self, Real};
-use crate::failure::cause;
+use crate::failure::cannot;
 use crate::files;
 
 /// Why a file is read, which decides what it may be if it lies outside the script's folder.
@@ -96,9 +96,4 @@ impl Rules {
         ))
         .with_help(format!("outside a script's own folder, {rule}")))
     }
-}
-
-/// `action` is a verb, such as "read".
-pub fn cannot(action: &str, path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot {action} {}: {}", shown(path), cause(error)))
 }

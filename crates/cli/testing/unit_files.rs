@@ -11,8 +11,8 @@ use hack_vm::Program;
 
 use super::folder::{MOST_PROGRAM_BYTES, MOST_READ_BYTES};
 use super::names::Real;
-use super::rules::{Reading, Rules, cannot};
-use crate::failure::cause;
+use super::rules::{Reading, Rules};
+use crate::failure::{cannot, cause};
 use crate::files;
 use crate::tested::TestedProgram;
 

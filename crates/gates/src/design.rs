@@ -13,6 +13,9 @@ use crate::{Judge, Simulator, verilog};
 /// These bound the memory of an expansion, and its time.
 const MOST_GATES: u64 = 8_000_000;
 const MOST_PINS: u64 = 500_000_000;
+/// For a design that is made into words. It keeps the start short, and a CPU of the book's has a few
+/// thousand.
+const MOST_GATES_FOR_WORDS: u64 = 200_000;
 /// From this size on, it pays to prove the small parts and take the built-in gates for them.
 const LARGE: u64 = 100_000;
 
@@ -21,8 +24,7 @@ pub struct Design<'a> {
     pub(crate) library: &'a Library,
     top: ChipId,
     plans: FxHashMap<ChipId, Plan>,
-    /// The parts that are taken for the built-in chips.
-    stand_ins: FxHashSet<ChipId>,
+    choices: Choices,
 }
 
 /// What a chip costs. Built-in parts count with the gates that we make them of.
@@ -40,20 +42,23 @@ pub struct Figures {
 
 /// A warning for those who use `part`, which has no parts of its own yet.
 pub fn not_started(part: &Chip) -> Diagnostic {
-    let mut warning = Diagnostic::warning(format!(
-        "the part `{}` is not started, so its outputs are 0",
-        part.name
-    ));
-    warning.labels.extend(part.span().map(|span| (span, String::new())));
+    let headline = format!("the part `{}` is not started, so its outputs are 0", part.name);
+    let warning = at_name(Diagnostic::warning(headline), part);
     warning.with_help("write it first, or move its file away to use the built-in one")
 }
 
+/// Points at the chip's name, if it has a file.
+pub(crate) fn at_name(mut message: Diagnostic, chip: &Chip) -> Diagnostic {
+    message.labels.extend(chip.span().map(|span| (span, String::new())));
+    message
+}
+
 /// How parts are to be expanded.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Choices<'a> {
+#[derive(Default)]
+struct Choices {
     /// Those that are to be taken for the built-in chips of their names.
-    pub stand_ins: Option<&'a FxHashSet<ChipId>>,
-    pub makes_ram_of_gates: bool,
+    stand_ins: FxHashSet<ChipId>,
+    makes_ram_of_gates: bool,
 }
 
 impl<'a> Design<'a> {
@@ -62,28 +67,36 @@ impl<'a> Design<'a> {
         library[top].is_sound.then(|| Self::with(library, top, Choices::default()))
     }
 
-    pub(crate) fn with(library: &'a Library, top: ChipId, choices: Choices<'_>) -> Self {
-        let stand_ins = choices.stand_ins.cloned().unwrap_or_default();
-        let mut design = Self { library, top, plans: FxHashMap::default(), stand_ins };
-        design.plan(top, choices);
+    /// The parts in `stand_ins` are taken for the built-in chips of their names.
+    pub(crate) fn standing_in(
+        library: &'a Library,
+        top: ChipId,
+        stand_ins: FxHashSet<ChipId>,
+    ) -> Self {
+        Self::with(library, top, Choices { stand_ins, ..Choices::default() })
+    }
+
+    fn with(library: &'a Library, top: ChipId, choices: Choices) -> Self {
+        let mut design = Self { library, top, plans: FxHashMap::default(), choices };
+        design.plan(top);
         design
     }
 
     /// The library limits how deep this goes.
-    fn plan(&mut self, id: ChipId, choices: Choices<'_>) {
+    fn plan(&mut self, id: ChipId) {
         if self.plans.contains_key(&id) {
             return;
         }
         let (library, chip) = (self.library, &self.library[id]);
-        let is_replaced = id != self.top && self.stand_ins.contains(&id);
+        let is_replaced = id != self.top && self.choices.stand_ins.contains(&id);
         let plan = match (&chip.body, library.built_in(&chip.name).filter(|_| is_replaced)) {
-            (Body::BuiltIn(it), _) => Plan::of_built_in(chip, it, choices.makes_ram_of_gates),
+            (Body::BuiltIn(it), _) => Plan::of_built_in(chip, it, self.choices.makes_ram_of_gates),
             (_, Some(original)) => {
-                self.plan(original, choices);
+                self.plan(original);
                 Plan::of_stand_in(id, original, library, &self.plans)
             }
             (Body::Parts(parts), None) => {
-                parts.iter().for_each(|part| self.plan(part.chip, choices));
+                parts.iter().for_each(|part| self.plan(part.chip));
                 Plan::of_parts(chip, parts, library, &self.plans)
             }
         };
@@ -94,19 +107,13 @@ impl<'a> Design<'a> {
         &self.library[self.top]
     }
 
-    pub(crate) fn top(&self) -> ChipId {
-        self.top
-    }
-
     pub(crate) fn size(&self) -> Size {
         self.plans[&self.top].size
     }
 
     /// An error about the chip as a whole.
     pub(crate) fn error(&self, headline: String) -> Diagnostic {
-        let mut error = Diagnostic::error(headline);
-        error.labels.extend(self.chip().span().map(|span| (span, String::new())));
-        error
+        at_name(Diagnostic::error(headline), self.chip())
     }
 
     /// `purpose` ends the sentence "It is too large to".
@@ -125,7 +132,7 @@ impl<'a> Design<'a> {
     }
 
     /// A pin that is fed twice is no circuit. Only scripts do with it what the course's tool does.
-    pub(crate) fn check_feeds(&self, purpose: &str) -> Result<(), Diagnostic> {
+    fn check_feeds(&self, purpose: &str) -> Result<(), Diagnostic> {
         let Some(span) = self.size().contest else { return Ok(()) };
         let error = format!("a chip with a pin that is fed twice is no circuit to {purpose}");
         Err(Diagnostic::error(error).at(span, "remove one of the two connections"))
@@ -140,16 +147,26 @@ impl<'a> Design<'a> {
         Ok(Logic::of(&self.netlist(false)?))
     }
 
+    /// With its buses, and with nothing but gates and flip-flops.
+    pub(crate) fn logic_for_words(&self, purpose: &str) -> Result<Logic, Diagnostic> {
+        self.check_feeds(purpose)?;
+        let choices = Choices { makes_ram_of_gates: true, ..Choices::default() };
+        let design = Self::with(self.library, self.top, choices);
+        design.check_size(MOST_GATES_FOR_WORDS, purpose)?;
+        if design.size().blocks > 0 {
+            let name = &self.chip().name;
+            let error = format!("`{name}` has a ROM, a screen or a keyboard among its parts");
+            return Err(self.error(error).with_help("the computer that runs it has those"));
+        }
+        Ok(Logic::of(&design.netlist(true)?))
+    }
+
     /// Its [`Simulator::work`] starts at what it has taken to make it.
     pub fn simulator(&self) -> Result<Simulator, Diagnostic> {
         let (mut judge, mut smaller) = (Judge::new(self.library), None);
         if self.size().gates > LARGE {
-            let stand_ins = Some(judge.proved_parts(self.top));
-            smaller = Some(Self::with(
-                self.library,
-                self.top,
-                Choices { stand_ins, ..Choices::default() },
-            ));
+            let stand_ins = judge.proved_parts(self.top).clone();
+            smaller = Some(Self::standing_in(self.library, self.top, stand_ins));
         }
         let design = smaller.as_ref().unwrap_or(self);
         let mut simulator = Simulator::new(design.logic().map_err(|error| design.advise(error))?);
@@ -161,7 +178,7 @@ impl<'a> Design<'a> {
     fn advise(&self, refusal: Diagnostic) -> Diagnostic {
         let is_unproved = |id: &ChipId| {
             let chip = &self.library[*id];
-            let stands_in = self.stand_ins.contains(id);
+            let stands_in = self.choices.stand_ins.contains(id);
             *id != self.top
                 && chip.file.is_some()
                 && !stands_in

@@ -8,7 +8,7 @@ use hack_hdl::{Body, BuiltIn, ChipId, Library};
 use hack_source::{Diagnostic, Severity, counted};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::design::{Choices, Design};
+use crate::design::{Design, at_name};
 use crate::logic::Logic;
 
 /// A part of a large design is proved only up to this size, and with this much work in all.
@@ -48,9 +48,7 @@ impl Comparison {
             Comparison::Proved | Comparison::NoDifferenceFound { .. } => return None,
             Comparison::Undecided(why) => {
                 let headline = format!("`{name}` is not compared with the built-in chip, as {why}");
-                let mut warning = Diagnostic::warning(headline);
-                warning.labels.extend(library[id].span().map(|it| (it, String::new())));
-                warning
+                at_name(Diagnostic::warning(headline), &library[id])
             }
             Comparison::Differs { example, blamed } if blamed.is_empty() => {
                 example.error(library, id)
@@ -142,7 +140,7 @@ impl<'a> Judge<'a> {
             let pins = library[original].interface();
             return Some(Comparison::Undecided(format!("that has other pins: `{pins}`")));
         }
-        let mut comparison = self.compare_with(id, original, &self.stand_ins.clone());
+        let mut comparison = self.compare_with(id, original, self.stand_ins.clone());
         match &mut comparison {
             Comparison::Proved => drop(self.stand_ins.insert(id)),
             Comparison::NoDifferenceFound { .. } if !built_in.is_combinational() => {
@@ -170,20 +168,30 @@ impl<'a> Judge<'a> {
         blamed.sort_unstable();
         let seems_right = !blamed.is_empty()
             && matches!(
-                self.compare_with(id, original, &mended),
+                self.compare_with(id, original, mended),
                 Comparison::Proved | Comparison::NoDifferenceFound { .. }
             );
         if seems_right { blamed } else { Vec::new() }
+    }
+
+    /// Those of a chip and of its `original`.
+    fn designs(
+        &self,
+        id: ChipId,
+        original: ChipId,
+        stand_ins: FxHashSet<ChipId>,
+    ) -> [Design<'a>; 2] {
+        [(id, stand_ins), (original, FxHashSet::default())]
+            .map(|(id, it)| Design::standing_in(self.library, id, it))
     }
 
     fn compare_with(
         &mut self,
         id: ChipId,
         original: ChipId,
-        stand_ins: &FxHashSet<ChipId>,
+        stand_ins: FxHashSet<ChipId>,
     ) -> Comparison {
-        let choices = Choices { stand_ins: Some(stand_ins), ..Choices::default() };
-        let [design, reference] = [id, original].map(|it| Design::with(self.library, it, choices));
+        let [design, reference] = self.designs(id, original, stand_ins);
         let (Ok(netlist), Ok(right)) = (design.netlist(false), reference.logic()) else {
             return Comparison::Undecided("it is too large".to_owned());
         };
@@ -210,8 +218,7 @@ impl<'a> Judge<'a> {
 
     fn proves(&mut self, id: ChipId) -> Option<bool> {
         let (original, _) = self.original(id).filter(|it| it.1.is_combinational())?;
-        let choices = Choices { stand_ins: Some(&self.stand_ins), ..Choices::default() };
-        let [design, reference] = [id, original].map(|it| Design::with(self.library, it, choices));
+        let [design, reference] = self.designs(id, original, self.stand_ins.clone());
         design.chip().has_pins_of(reference.chip()).then_some(())?;
         design.check_size(MOST_GATES_OF_A_PART, "").ok()?;
         self.work += design.work();

@@ -5,14 +5,9 @@ use hack_machine::{Processor, ProcessorPin};
 use hack_source::Diagnostic;
 
 use crate::aig::Literal;
-use crate::design::{Choices, Design};
-use crate::logic::Logic;
+use crate::design::Design;
 use crate::netlist::Bus;
 use crate::words::Words;
-
-/// This keeps the start short. A CPU of the book's has a few thousand.
-const MOST_GATES: u64 = 200_000;
-const PURPOSE: &str = "run programs on";
 
 /// With `is_alone` it is not to run in step with our CPU.
 pub fn processor(design: &Design<'_>, is_alone: bool) -> Result<Processor, Diagnostic> {
@@ -25,16 +20,7 @@ pub fn processor(design: &Design<'_>, is_alone: bool) -> Result<Processor, Diagn
     if chip.is_not_started() {
         return Err(design.error(format!("`{}` is not started: it has no parts", chip.name)));
     }
-    design.check_feeds(PURPOSE)?;
-    let choices = Choices { makes_ram_of_gates: true, ..Choices::default() };
-    let design = Design::with(library, design.top(), choices);
-    design.check_size(MOST_GATES, PURPOSE)?;
-    if design.size().blocks > 0 {
-        let error = format!("`{}` has a ROM, a screen or a keyboard among its parts", chip.name);
-        return Err(design.error(error).with_help("the computer that runs it has those"));
-    }
-
-    let logic = Logic::of(&design.netlist(true)?);
+    let logic = design.logic_for_words("run programs on")?;
     let bits = |buses: &[Bus<Literal>], pin: ProcessorPin| {
         buses.iter().find(|it| it.name == pin.name()).map(|it| it.bits.clone())
     };

@@ -17,12 +17,9 @@ use rustc_hash::FxHashSet;
 
 use self::homes::{Homes, Lanes};
 use crate::aig::Literal;
-use crate::design::{Choices, Design};
+use crate::design::Design;
 use crate::logic::Logic;
 use crate::netlist::{Bus, NARROWEST_BUS, WORD_BITS};
-
-/// Its flip-flops must fit the slots, even a few to a word.
-const MOST_GATES: u64 = 200_000;
 
 /// Logic that has no blocks, as it is while the clock is about to tick. The slots hold the inputs,
 /// the outputs and then the flip-flops.
@@ -100,14 +97,7 @@ pub struct WordCircuit {
 
 impl WordCircuit {
     pub fn new(design: &Design<'_>, engine: Engine) -> Result<Self, Diagnostic> {
-        let choices = Choices { makes_ram_of_gates: true, ..Choices::default() };
-        let design = Design::with(design.library, design.top(), choices);
-        design.check_feeds("compile")?;
-        design.check_size(MOST_GATES, "compile")?;
-        if design.size().blocks > 0 {
-            return Err(design.error("a ROM, a screen or a keyboard cannot be compiled".to_owned()));
-        }
-        let logic = Logic::of(&design.netlist(true)?);
+        let logic = design.logic_for_words("compile")?;
         let words =
             |pin: &Bus<Literal>| Vec::from_iter(pin.bits.chunks(WORD_BITS).map(<[_]>::to_vec));
         let sides = [&logic.inputs, &logic.outputs];

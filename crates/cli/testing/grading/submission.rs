@@ -6,15 +6,15 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use hack_driver::{Kind, is_hidden, shown};
+use hack_hdl::is_chip_file;
 use hack_script::Case;
 use hack_source::Diagnostic;
 use walkdir::{DirEntry, WalkDir};
 
 use super::place::Place;
-use crate::failure::cause;
+use crate::failure::{cannot, cause};
 use crate::files;
 use crate::testing::names::{Real, has_extension};
-use crate::testing::rules::cannot;
 
 /// These bound the time and the memory that a student's folder takes.
 const MOST_ENTRIES: usize = 100_000;
@@ -141,9 +141,9 @@ impl<'a> Submission<'a> {
 
 /// Whether a script could test such a file.
 pub fn is_work(path: &Path) -> bool {
-    Kind::of(path).is_some() || has_extension(path, &["hdl"])
+    Kind::of(path).is_some() || is_chip_file(path)
 }
 
-pub fn is_called(file: &Path, name: &str) -> bool {
+fn is_called(file: &Path, name: &str) -> bool {
     file.file_name().is_some_and(|it| it.eq_ignore_ascii_case(name))
 }

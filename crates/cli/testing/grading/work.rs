@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use hack_driver::{Kind, Prefer, Selection, shown};
 use hack_platform::os;
 use hack_script::{Case, Note};
-use hack_source::{Diagnostic, Sources};
+use hack_source::{Diagnostic, Sources, words};
 
 use super::assignment::Task;
 use super::marks::Mark;
@@ -156,8 +156,7 @@ fn with_helpers(class: &Path, submission: &Submission<'_>) -> Selection {
         // The build says what is wrong with a file that cannot be read.
         let bytes = submission.may_read(file).ok().and_then(|it| files::read_plain(it.path()).ok());
         let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default());
-        let words = text.split(|it: char| !it.is_alphanumeric() && it != '_');
-        taken.extend(words.filter_map(|word| others.remove(word)));
+        taken.extend(words(&text).filter_map(|word| others.remove(word)));
         (next, bytes_read) = (next + 1, bytes_read + text.len());
     }
     taken.into_iter().map(Path::to_owned).collect()
